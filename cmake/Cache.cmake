@@ -1,0 +1,10 @@
+# The per-user folder for what is slow to fetch or build. scripts/common.sh has the same default.
+if(NOT "$ENV{HUNCH_CACHE}" STREQUAL "")
+  set(default_cache "$ENV{HUNCH_CACHE}")
+elseif(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
+  set(default_cache "$ENV{XDG_CACHE_HOME}/hunch")
+else()
+  set(default_cache "$ENV{HOME}/.cache/hunch")
+endif()
+get_filename_component(default_cache "${default_cache}" ABSOLUTE)
+set(HUNCH_CACHE "${default_cache}" CACHE PATH "Where fetched sources and built dependencies are kept")

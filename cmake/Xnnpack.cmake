@@ -1,0 +1,113 @@
+# Defines Hunch::xnnpack, Hunch::pthreadpool and Hunch::cpuinfo: the system's where its XNNPACK is
+# new enough, and otherwise the pinned versions, built once into the cache.
+include(${CMAKE_CURRENT_LIST_DIR}/Cache.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/XnnpackSources.cmake)
+include(CheckSymbolExists)
+
+option(HUNCH_SYSTEM_XNNPACK "Use the system's XNNPACK if it is new enough" ON)
+
+# Sets `usable`. xnn_define_unary dates from the weeks before the pinned commit.
+function(hunch_check_system_xnnpack)
+  set(CMAKE_REQUIRED_LIBRARIES XNNPACK pthreadpool cpuinfo)
+  check_symbol_exists(xnn_define_unary "cpuinfo.h;xnnpack.h" HUNCH_SYSTEM_XNNPACK_IS_USABLE)
+  set(usable ${HUNCH_SYSTEM_XNNPACK_IS_USABLE} PARENT_SCOPE)
+endfunction()
+
+function(hunch_run_logged log)
+  execute_process(COMMAND ${ARGN} OUTPUT_FILE ${log} ERROR_FILE ${log} RESULT_VARIABLE failed)
+  if(failed)
+    file(READ ${log} output)
+    message(NOTICE "${output}")
+    message(FATAL_ERROR "Building XNNPACK failed. The output above is also in ${log}")
+  endif()
+endfunction()
+
+# Builds cmake/xnnpack into `prefix`, which appears whole or not at all.
+function(hunch_build_xnnpack prefix)
+  file(LOCK ${HUNCH_CACHE}/xnnpack.lock GUARD FUNCTION TIMEOUT 0 RESULT_VARIABLE busy)
+  if(busy)
+    message(STATUS "Waiting for another build of XNNPACK in ${HUNCH_CACHE}")
+    file(LOCK ${HUNCH_CACHE}/xnnpack.lock GUARD FUNCTION)
+  endif()
+  if(EXISTS ${prefix})
+    return()
+  endif()
+
+  set(options -DCMAKE_BUILD_TYPE=Release)
+  foreach(name xnnpack pthreadpool cpuinfo)
+    hunch_fetch_source(${name})
+    if(NOT folder AND name STREQUAL cpuinfo)
+      hunch_fetch_cpuinfo_packages()
+    endif()
+    if(NOT folder)
+      message(FATAL_ERROR "Cannot fetch ${name} from ${${name}_upstream} (with git) or from this "
+                          "machine's apt mirror. To build offline, see docs/building.md.")
+    endif()
+    string(TOUPPER ${name}_SOURCE_DIR variable)
+    list(APPEND options -D${variable}=${folder})
+  endforeach()
+  foreach(variable CMAKE_C_COMPILER CMAKE_CXX_COMPILER CMAKE_MAKE_PROGRAM CMAKE_TOOLCHAIN_FILE HUNCH_CACHE)
+    if(${variable})
+      list(APPEND options -D${variable}=${${variable}})
+    endif()
+  endforeach()
+
+  message(STATUS "Building XNNPACK into ${prefix}. This takes a few minutes, once")
+  set(work ${HUNCH_CACHE}/xnnpack-build)
+  file(REMOVE_RECURSE ${work})
+  # The result is shared, so one build's flags (a sanitizer, say) must stay out of it.
+  set(cmake ${CMAKE_COMMAND} -E env --unset=CFLAGS --unset=CXXFLAGS --unset=ASMFLAGS --unset=LDFLAGS
+            --unset=DESTDIR ${CMAKE_COMMAND})
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+  hunch_run_logged(${work}.log ${cmake} -S ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/xnnpack -B ${work}
+                   -G ${CMAKE_GENERATOR} ${options})
+  hunch_run_logged(${work}.log ${cmake} --build ${work} --config Release --parallel ${cores})
+  hunch_run_logged(${work}.log ${cmake} --install ${work} --config Release --prefix ${work}/prefix)
+  file(RENAME ${work}/prefix ${prefix})
+  file(REMOVE_RECURSE ${work} ${work}.log)
+endfunction()
+
+# Sets `prefix` to the cache folder for these pins, this recipe and this compiler.
+function(hunch_name_xnnpack_prefix)
+  file(READ ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/xnnpack/CMakeLists.txt recipe)
+  string(SHA256 key "${xnnpack_commit} ${pthreadpool_commit} ${cpuinfo_commit} ${recipe} \
+${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION} ${CMAKE_LIBRARY_ARCHITECTURE}")
+  string(SUBSTRING ${key} 0 12 key)
+  set(prefix ${HUNCH_CACHE}/xnnpack-${CMAKE_SYSTEM_PROCESSOR}-${key} PARENT_SCOPE)
+endfunction()
+
+function(hunch_add_xnnpack)
+  foreach(name xnnpack pthreadpool cpuinfo)
+    add_library(Hunch::${name} INTERFACE IMPORTED GLOBAL)
+  endforeach()
+
+  set(usable OFF)
+  if(HUNCH_SYSTEM_XNNPACK)
+    hunch_check_system_xnnpack()
+  endif()
+  if(usable)
+    message(STATUS "XNNPACK: the system's")
+    set(xnnpack XNNPACK)
+    set(pthreadpool pthreadpool)
+    set(cpuinfo cpuinfo)
+  else()
+    hunch_name_xnnpack_prefix()
+    if(NOT EXISTS ${prefix})
+      hunch_build_xnnpack(${prefix})
+    endif()
+    message(STATUS "XNNPACK: ${prefix}")
+    set(xnnpack ${prefix}/lib/libXNNPACK.a ${prefix}/lib/libmicrokernels-prod.a stdc++ m)
+    set(pthreadpool ${prefix}/lib/libpthreadpool.a)
+    file(GLOB cpuinfo ${prefix}/lib/libcpuinfo.a ${prefix}/lib/libcpuinfo.so)
+    set_target_properties(Hunch::xnnpack Hunch::pthreadpool Hunch::cpuinfo PROPERTIES
+                          INTERFACE_INCLUDE_DIRECTORIES ${prefix}/include)
+    # If the cache is cleared, the next build configures again and so refills it.
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${prefix}/include/xnnpack.h)
+  endif()
+
+  target_link_libraries(Hunch::cpuinfo INTERFACE ${cpuinfo} Threads::Threads)
+  target_link_libraries(Hunch::pthreadpool INTERFACE ${pthreadpool} Threads::Threads)
+  target_link_libraries(Hunch::xnnpack INTERFACE ${xnnpack} Hunch::pthreadpool Hunch::cpuinfo)
+endfunction()
+
+hunch_add_xnnpack()

@@ -1,0 +1,84 @@
+"""Fixtures for the tests that drive the command. HUNCH names the binary and HUNCH_DATA the data."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Hunch:
+    """Runs the command and checks its exit status."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __call__(self, *args, status=0, stdin="", timeout=300, env=None, **options):
+        """Returns the completed process. Its output is bytes if `stdin` is, and otherwise text.
+
+        `env` adds to the environment. Other options go to subprocess.run.
+        """
+        command = [str(self.path), *map(str, args)]
+        if isinstance(stdin, str):
+            options = {"encoding": "utf-8", "errors": "replace", **options}
+        result = subprocess.run(
+            command,
+            input=stdin,
+            capture_output=True,
+            timeout=timeout,
+            env={**os.environ, **(env or {})},
+            check=False,
+            **options,
+        )
+        assert result.returncode == status, (
+            f"{' '.join(command)} exited with {result.returncode}, not {status}:\n{result.stderr}"
+        )
+        return result
+
+    def json(self, *args, **options):
+        """Runs with --json and returns the one value printed."""
+        return json.loads(self(*args, "--json", **options).stdout)
+
+    def json_lines(self, *args, **options):
+        """Runs with --json and returns the value on each line."""
+        lines = self(*args, "--json", **options).stdout.splitlines()
+        return [json.loads(line) for line in lines]
+
+
+@pytest.fixture(scope="session")
+def hunch():
+    path = Path(os.environ.get("HUNCH") or ROOT / "build/hunch").resolve()
+    if not path.is_file():
+        pytest.fail(f"{path} is missing: build it, or set HUNCH", pytrace=False)
+    return Hunch(path)
+
+
+@pytest.fixture(scope="session")
+def data():
+    path = Path(os.environ.get("HUNCH_DATA") or ROOT.parent / "shared/data").resolve()
+    if not path.is_dir():
+        message = f"no test data in {path}: set HUNCH_DATA"
+        if os.environ.get("HUNCH_REQUIRE_DATA") == "1":
+            pytest.fail(message, pytrace=False)
+        pytest.skip(message)
+    return path
+
+
+@pytest.fixture(scope="session")
+def reference_model(hunch, data, tmp_path_factory):
+    path = tmp_path_factory.mktemp("reference") / "reference.hunch"
+    hunch("convert", data / "birds/reference/model.yaml", "-o", path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def birds_model():
+    return ROOT / "models/birds/birds.hunch"
+
+
+@pytest.fixture(scope="session")
+def crow():
+    return ROOT / "examples/crow.jpg"
