@@ -1,0 +1,175 @@
+#include "core/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static hunch_status too_large(const char *path, size_t limit, hunch_error *error) {
+    return hn_fail(error, HUNCH_ERROR_LIMIT, "%s: larger than the limit of %zu MiB", path,
+                   limit / HN_MIB);
+}
+
+hunch_status hn_stream_read(FILE *stream, const char *name, size_t limit, hn_bytes *bytes,
+                            hunch_error *error) {
+    struct stat info;
+    const bool sized = fstat(fileno(stream), &info) == 0 && S_ISREG(info.st_mode);
+    if (sized && (uintmax_t)info.st_size > limit) {
+        return too_large(name, limit, error);
+    }
+    hn_bytes read = {0};
+    size_t capacity = sized ? (size_t)info.st_size + 1 : HN_MIB / 16;
+    for (;; capacity = capacity > limit / 2 ? limit + 1 : capacity * 2) {
+        unsigned char *grown = realloc(read.data, capacity);
+        if (!grown) {
+            free(read.data);
+            return hn_within(name, hn_out_of_memory(error), error);
+        }
+        read.data = grown;
+        read.size += fread(read.data + read.size, 1, capacity - read.size, stream);
+        if (read.size < capacity || read.size > limit) {
+            break;
+        }
+    }
+    if (ferror(stream) || read.size > limit) {
+        const hunch_status status =
+            ferror(stream) ? hn_fail_errno(error, name) : too_large(name, limit, error);
+        free(read.data);
+        return status;
+    }
+    read.data[read.size] = 0;
+    *bytes = read;
+    return HUNCH_OK;
+}
+
+hunch_status hn_file_read(const char *path, size_t limit, hn_bytes *bytes, hunch_error *error) {
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) {
+        return hn_fail_errno(error, path);
+    }
+    const hunch_status status = hn_stream_read(stream, path, limit, bytes, error);
+    fclose(stream);
+    return status;
+}
+
+static hunch_status map_open_file(int file, const char *path, size_t limit, hn_mapping *mapping,
+                                  hunch_error *error) {
+    struct stat info;
+    if (fstat(file, &info) != 0) {
+        return hn_fail_errno(error, path);
+    }
+    if (!S_ISREG(info.st_mode)) {
+        return hn_fail(error, HUNCH_ERROR_IO, "%s: %s", path,
+                       S_ISDIR(info.st_mode) ? "is a folder, not a file" : "not a regular file");
+    }
+    if ((uintmax_t)info.st_size > limit) {
+        return too_large(path, limit, error);
+    }
+    // The file is laid over zeroed pages, so that the slack is readable even where the file ends
+    // exactly on a page.
+    const size_t size = (size_t)info.st_size;
+    void *base = mmap(NULL, size + HN_SLACK, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (base == MAP_FAILED) {
+        return hn_fail_errno(error, path);
+    }
+    if (size > 0 && mmap(base, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0) == MAP_FAILED) {
+        const hunch_status status = hn_fail_errno(error, path);
+        munmap(base, size + HN_SLACK);
+        return status;
+    }
+    *mapping = (hn_mapping){.data = base, .size = size};
+    return HUNCH_OK;
+}
+
+hunch_status hn_file_map(const char *path, size_t limit, hn_mapping *mapping, hunch_error *error) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) {
+        return hn_fail_errno(error, path);
+    }
+    const hunch_status status = map_open_file(file, path, limit, mapping, error);
+    close(file);
+    return status;
+}
+
+void hn_file_unmap(hn_mapping *mapping) {
+    if (mapping->data) {
+        munmap((void *)mapping->data, mapping->size + HN_SLACK);
+    }
+    *mapping = (hn_mapping){0};
+}
+
+// Runs the writer, gets its bytes to the disk, and closes the stream.
+static hunch_status write_and_close(FILE *stream, const char *path, hn_writer *writer,
+                                    const void *context, hunch_error *error) {
+    hunch_status status = writer(stream, context, error);
+    if (status == HUNCH_OK && (fflush(stream) != 0 || ferror(stream) ||
+                               (fsync(fileno(stream)) != 0 && errno != EINVAL))) {
+        status = hn_fail_errno(error, path);
+    }
+    if (fclose(stream) != 0 && status == HUNCH_OK) {
+        status = hn_fail_errno(error, path);
+    }
+    return status;
+}
+
+// Creates a file beside `target` and puts its name in `name`. Unlike mkstemp, it obeys the umask.
+static FILE *create_beside(const char *target, char *name, size_t capacity) {
+    FILE *stream = NULL;
+    int attempt = 0;
+    do {
+        snprintf(name, capacity, "%s.%d-%d.tmp", target, (int)getpid(), attempt++);
+        stream = fopen(name, "wbxe");
+    } while (!stream && errno == EEXIST);
+    return stream;
+}
+
+// Makes a rename last through a power cut, on file systems that can. Overwrites `path`.
+static void sync_folder_of(char *path) {
+    const int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
+hunch_status hn_file_replace(const char *path, hn_writer *writer, const void *context,
+                             hunch_error *error) {
+    struct stat old;
+    const bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        FILE *stream = fopen(path, "wbe");
+        return stream ? write_and_close(stream, path, writer, context, error)
+                      : hn_fail_errno(error, path);
+    }
+    char resolved[PATH_MAX];
+    const char *target = realpath(path, resolved) ? resolved : path;
+    char temporary[PATH_MAX + 32];
+    FILE *stream = create_beside(target, temporary, sizeof temporary);
+    if (!stream) {
+        return hn_fail_errno(error, path);
+    }
+    if (exists) {
+        fchmod(fileno(stream), old.st_mode & ACCESSPERMS);
+    }
+    hunch_status status = write_and_close(stream, path, writer, context, error);
+    if (status == HUNCH_OK && rename(temporary, target) != 0) {
+        status = hn_fail_errno(error, path);
+    }
+    if (status == HUNCH_OK) {
+        sync_folder_of(temporary);
+    } else {
+        unlink(temporary);
+    }
+    return status;
+}
+
+char *hn_path_beside(hn_arena *arena, const char *path, const char *name) {
+    const char *slash = strrchr(path, '/');
+    const int folder_length = name[0] == '/' || !slash ? 0 : (int)(slash - path) + 1;
+    return hn_arena_printf(arena, "%.*s%s", folder_length, path, name);
+}

@@ -1,0 +1,76 @@
+// Looking things up in a model.
+#include "core/model.h"
+
+#include <stdlib.h>
+
+#include "core/text.h"
+
+const char *const hn_kind_names[] = {"yes_no", "any", "one", "grade"};
+const char *const hn_task_names[] = {"classes", "binary", "regression"};
+const char *const hn_precision_names[] = {"fp32", "fp16", "int8"};
+const char *const hn_filter_names[] = {"bilinear", "bicubic", "lanczos", "box", "nearest"};
+const char *const hn_head_input_names[] = {"probabilities", "logits", "values"};
+const char *const hn_activation_names[] = {"none", "relu", "gelu", "silu", "sigmoid", "tanh"};
+
+void hunch_model_free(hunch_model *model) {
+    if (model) {
+        hn_file_unmap(&model->file);
+        hn_arena_free(&model->arena);
+        free(model);
+    }
+}
+
+const char *hunch_model_name(const hunch_model *model) {
+    return model->name;
+}
+
+hunch_task hunch_model_task(const hunch_model *model) {
+    return model->task;
+}
+
+const char *hunch_model_checksum(const hunch_model *model) {
+    return model->checksum;
+}
+
+bool hunch_model_has_backbone(const hunch_model *model) {
+    return model->graph != NULL;
+}
+
+size_t hunch_model_question_count(const hunch_model *model) {
+    return model->question_count;
+}
+
+size_t hunch_model_concept_count(const hunch_model *model) {
+    return model->concept_count;
+}
+
+size_t hunch_model_label_count(const hunch_model *model) {
+    return model->label_count;
+}
+
+const hunch_question *hunch_model_question(const hunch_model *model, size_t index) {
+    return index < model->question_count ? &model->questions[index] : NULL;
+}
+
+const char *hunch_model_concept(const hunch_model *model, size_t index) {
+    return index < model->concept_count ? model->concepts[index] : NULL;
+}
+
+const char *hunch_model_label(const hunch_model *model, size_t index) {
+    return index < model->label_count ? model->labels[index] : NULL;
+}
+
+size_t hunch_model_find_question(const hunch_model *model, const char *id, hunch_error *error) {
+    const hn_names ids = HN_FIELD_NAMES(model->questions, model->question_count, id);
+    return hn_names_find(ids, id, "question", error);
+}
+
+size_t hunch_model_find_label(const hunch_model *model, const char *label, hunch_error *error) {
+    return hn_names_find(HN_NAMES(model->labels, model->label_count), label, "label", error);
+}
+
+size_t hunch_question_find_option(const hunch_question *question, const char *id,
+                                  hunch_error *error) {
+    const hn_names ids = HN_FIELD_NAMES(question->options, question->option_count, id);
+    return hn_names_find(ids, id, "option", error);
+}

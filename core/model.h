@@ -1,0 +1,139 @@
+// The inside of a model. The loader fills it from a file, and the converter from a manifest.
+#ifndef HUNCH_CORE_MODEL_H
+#define HUNCH_CORE_MODEL_H
+
+#include "core/arena.h"
+#include "core/file.h"
+#include "hunch/model.h"
+
+enum {
+    HN_FORMAT_VERSION = 1,
+    HN_MAX_QUESTIONS = 4096,
+    HN_MAX_CONCEPTS = 16384,
+    HN_MAX_LABELS = 100000,
+    HN_MAX_HEAD_LAYERS = 16,
+    HN_MAX_INPUT_SIDE = 4096, // Pixels, after the resize.
+};
+
+typedef enum hn_precision {
+    HN_PRECISION_FP32,
+    HN_PRECISION_FP16,
+    HN_PRECISION_INT8,
+    HN_PRECISION_COUNT,
+} hn_precision;
+
+// Pillow's filters of the same names.
+typedef enum hn_filter {
+    HN_FILTER_BILINEAR,
+    HN_FILTER_BICUBIC,
+    HN_FILTER_LANCZOS,
+    HN_FILTER_BOX,
+    HN_FILTER_NEAREST,
+    HN_FILTER_COUNT,
+} hn_filter;
+
+// From an image to the backbone's input, as torchvision's Resize, CenterCrop, ToTensor, Normalize.
+typedef struct hn_preprocessing {
+    size_t shorter_side;                // Resize so that the shorter side is this long,
+    size_t resize_height, resize_width; // or to exactly this size, or, if all are 0, not at all.
+    hn_filter filter;
+    size_t height, width;  // The central crop, padded with black where the image is smaller.
+    size_t channels;       // 1 or 3.
+    float mean[3], std[3]; // For pixels scaled to 0..1.
+} hn_preprocessing;
+
+// What the head takes for a concept. For a grade it always takes the z-scored value.
+typedef enum hn_head_input {
+    HN_HEAD_PROBABILITIES,
+    HN_HEAD_LOGITS,
+    HN_HEAD_VALUES, // Every question is a grade.
+    HN_HEAD_INPUT_COUNT,
+} hn_head_input;
+
+typedef enum hn_activation {
+    HN_ACTIVATION_NONE,
+    HN_ACTIVATION_RELU,
+    HN_ACTIVATION_GELU, // The exact form, with erf.
+    HN_ACTIVATION_SILU,
+    HN_ACTIVATION_SIGMOID,
+    HN_ACTIVATION_TANH,
+    HN_ACTIVATION_COUNT,
+} hn_activation;
+
+typedef struct hn_layer {
+    size_t inputs, outputs;
+    const float *weights; // [inputs][outputs], so that what one input adds is one row.
+    const float *bias;    // [outputs]
+    hn_activation activation;
+} hn_layer;
+
+typedef struct hn_head {
+    hn_head_input input;
+    hn_layer layers[HN_MAX_HEAD_LAYERS];
+    size_t layer_count;
+} hn_head;
+
+// An array that may be absent, with a count of 0.
+typedef struct hn_floats {
+    const float *values;
+    size_t count;
+} hn_floats;
+
+// What `convert --fit` measured. Each part may be absent, except that a head on logits needs the
+// inputs that stand for answers before it can take one.
+typedef struct hn_fit {
+    hn_floats isotonic_in;   // Knots of the calibration of p: increasing, with lines between them,
+    hn_floats isotonic_out;  // and the calibrated p at each.
+    hn_floats temperature;   // One value, which divides the logits of the probabilities shown.
+    hn_floats grade_spread;  // [concepts] The standard deviation of a grade's z-scored error.
+    hn_floats false_input;   // [concepts] What a head on logits takes for a false concept,
+    hn_floats true_input;    // and for a true one.
+    hn_floats concept_rates; // [labels][concepts] The mean answer among a label's cases.
+} hn_fit;
+
+struct hunch_model {
+    const char *name;
+    hunch_question *questions;
+    size_t question_count;
+    const char **concepts;
+    size_t concept_count;
+    const char **labels;
+    size_t label_count;
+    hunch_task task;
+    hn_head head;
+    hn_fit fit;
+
+    struct hn_graph *graph; // NULL for a head-only model, and then the next two mean nothing.
+    hn_precision precision;
+    hn_preprocessing preprocessing;
+
+    char checksum[17];
+    hn_mapping file;
+    hn_arena arena; // Owns all of the above that does not point into the file.
+};
+
+// The words for these in files and messages.
+#define HN_KIND_COUNT (HUNCH_KIND_GRADE + 1)
+#define HN_TASK_COUNT (HUNCH_TASK_REGRESSION + 1)
+extern const char *const hn_kind_names[HN_KIND_COUNT];
+extern const char *const hn_task_names[HN_TASK_COUNT];
+extern const char *const hn_precision_names[HN_PRECISION_COUNT];
+extern const char *const hn_filter_names[HN_FILTER_COUNT];
+extern const char *const hn_head_input_names[HN_HEAD_INPUT_COUNT];
+extern const char *const hn_activation_names[HN_ACTIVATION_COUNT];
+
+// To build a model: calloc it, fill in the fields with memory from its arena, and call these, in
+// this order. Each checks every rule that the rest of the library relies on.
+
+// Checks one question, and sets its concept count and, for yes_no, its options.
+hunch_status hn_question_finish(hunch_question *question, hunch_error *error);
+
+// Checks the name, the labels and the finished questions as a whole, and names the concepts.
+hunch_status hn_model_finish_names(hunch_model *model, hunch_error *error);
+
+// Checks the head and the fit against the concepts and labels, and sets the task.
+hunch_status hn_model_finish_head(hunch_model *model, hunch_error *error);
+
+hunch_status hn_preprocessing_check(const hn_preprocessing *preprocessing, hunch_error *error);
+
+#endif

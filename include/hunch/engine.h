@@ -1,0 +1,30 @@
+// An engine: image in, concept outputs out. It owns the packed weights and the threads.
+#ifndef HUNCH_ENGINE_H
+#define HUNCH_ENGINE_H
+
+#include "hunch/image.h"
+#include "hunch/model.h"
+
+typedef struct hunch_engine hunch_engine;
+
+// Zero is the default for every field.
+typedef struct hunch_engine_options {
+    size_t threads; // 0 means one for each physical core that this process may use.
+} hunch_engine_options;
+
+// `options` may be NULL. Fails for a head-only model.
+HUNCH_API hunch_status hunch_engine_create(const hunch_model *model,
+                                           const hunch_engine_options *options,
+                                           hunch_engine **engine, hunch_error *error);
+
+// Accepts NULL.
+HUNCH_API void hunch_engine_free(hunch_engine *engine);
+
+// Decodes and resizes the image and runs the backbone. The outputs belong to the engine and last
+// until its next run. Its threads sleep between runs, and a failed run leaves it usable.
+HUNCH_API hunch_status hunch_engine_run(hunch_engine *engine, const hunch_image *image,
+                                        hunch_outputs *outputs, hunch_error *error);
+
+HUNCH_API size_t hunch_engine_threads(const hunch_engine *engine);
+
+#endif

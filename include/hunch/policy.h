@@ -1,0 +1,21 @@
+// A policy: the costs, the budget and the rule that picks each question, for one model.
+#ifndef HUNCH_POLICY_H
+#define HUNCH_POLICY_H
+
+#include "hunch/model.h"
+
+typedef struct hunch_policy hunch_policy;
+
+// Reads a policy file. With a NULL path, gives untuned CooP with unit costs and a budget of 5.
+HUNCH_API hunch_status hunch_policy_load(const hunch_model *model, const char *path,
+                                         hunch_policy **policy, hunch_error *error);
+
+// Accepts NULL.
+HUNCH_API void hunch_policy_free(hunch_policy *policy);
+
+HUNCH_API double hunch_policy_budget(const hunch_policy *policy);
+
+// Returns NaN for a question out of range.
+HUNCH_API double hunch_policy_cost(const hunch_policy *policy, size_t question);
+
+#endif

@@ -1,0 +1,75 @@
+// A session: one case, from concept outputs through questions and answers to a label.
+//
+// A session allocates nothing after it is created, and can be started again for the next case. A
+// call that fails leaves it unchanged.
+#ifndef HUNCH_SESSION_H
+#define HUNCH_SESSION_H
+
+#include "hunch/model.h"
+#include "hunch/policy.h"
+
+typedef struct hunch_session hunch_session;
+
+typedef struct hunch_answer {
+    uint64_t options; // Bit i is set if option i is true. Exactly one, except for the kind `any`.
+    bool cannot_tell; // Costs the same, changes nothing, and is not asked again.
+} hunch_answer;
+
+typedef struct hunch_prediction {
+    size_t label;       // HUNCH_NOT_FOUND for regression.
+    double probability; // NaN for regression.
+    double value;       // For regression only.
+} hunch_prediction;
+
+// The question that a policy would ask next, and why. Only `score` is normalised.
+typedef struct hunch_choice {
+    size_t question;
+    double cpu; // Concept prediction uncertainty, in nats.
+    double cis; // Concept importance score.
+    double cost;
+    double score;
+} hunch_choice;
+
+// With a NULL policy the session predicts and takes interventions, but asks nothing.
+HUNCH_API hunch_status hunch_session_create(const hunch_model *model, const hunch_policy *policy,
+                                            hunch_session **session, hunch_error *error);
+
+// Accepts NULL.
+HUNCH_API void hunch_session_free(hunch_session *session);
+
+// Replaces the policy's budget for this session, in this case and later ones.
+HUNCH_API hunch_status hunch_session_set_budget(hunch_session *session, double budget,
+                                                hunch_error *error);
+
+// Begins a case with no answers. Copies the outputs, which must be finite.
+HUNCH_API hunch_status hunch_session_start(hunch_session *session, hunch_outputs outputs,
+                                           hunch_error *error);
+
+// Picks the next question, or returns false if there is none to ask within the budget. It gives the
+// same choice until the answers change.
+HUNCH_API bool hunch_session_next(hunch_session *session, hunch_choice *choice);
+
+// Takes the answer to any open question that the budget allows, and spends its cost.
+HUNCH_API hunch_status hunch_session_answer(hunch_session *session, size_t question,
+                                            hunch_answer answer, hunch_error *error);
+
+// Sets an open question's concepts by hand, at no cost: an intervention.
+HUNCH_API hunch_status hunch_session_intervene(hunch_session *session, size_t question,
+                                               hunch_answer answer, hunch_error *error);
+
+// Takes back the last answer or intervention, and its cost. Returns false if there is none.
+HUNCH_API bool hunch_session_undo(hunch_session *session);
+
+HUNCH_API hunch_prediction hunch_session_prediction(const hunch_session *session);
+
+// Writes up to `capacity` labels, likeliest first, and returns how many.
+HUNCH_API size_t hunch_session_top(const hunch_session *session, hunch_prediction *top,
+                                   size_t capacity);
+
+// A concept's probability, or a grade's level, as predicted or answered. NaN if out of range.
+HUNCH_API double hunch_session_concept(const hunch_session *session, size_t index);
+
+HUNCH_API double hunch_session_spent(const hunch_session *session);
+HUNCH_API double hunch_session_budget_left(const hunch_session *session);
+
+#endif

@@ -1,0 +1,23 @@
+// The manifest, model.yaml: everything about a model that its ONNX files do not say.
+#ifndef HUNCH_QUANT_MANIFEST_H
+#define HUNCH_QUANT_MANIFEST_H
+
+#include "core/model.h"
+
+// Paths are ready to open. Every string lives in the model's arena.
+typedef struct hn_manifest {
+    // Has its name, questions, concepts, labels and head input. Its preprocessing is as stated,
+    // with 0 for each size left out. Its `channels` is how many values mean and std list, or 0 if
+    // they are single numbers or left out; all three of each are filled in either way.
+    hunch_model *model;
+    const char *backbone;       // NULL for a head-only model.
+    const char *head;           // NULL if the backbone's file holds the whole model,
+    const char *concept_tensor; // which is then cut at this tensor.
+    const char *check;          // A table of images and the outputs they should give, or NULL.
+    bool percentile_answers;    // logit_answers: percentiles, rather than medians.
+} hn_manifest;
+
+// On success the caller frees `manifest->model`.
+hunch_status hn_manifest_read(const char *path, hn_manifest *manifest, hunch_error *error);
+
+#endif
