@@ -1,0 +1,72 @@
+// The inside of a policy. Its owner may edit any field between two calls on the sessions that use
+// it, except that costs change through hn_policy_set_costs.
+#ifndef HUNCH_POLICY_POLICY_H
+#define HUNCH_POLICY_POLICY_H
+
+#include <stdio.h>
+
+#include "core/model.h"
+#include "hunch/policy.h"
+#include "policy/rule.h"
+#include "policy/scores.h"
+
+// What to do when the best question costs more than is left.
+typedef enum hn_when_unaffordable {
+    HN_UNAFFORDABLE_SKIP, // Ask the best question that fits.
+    HN_UNAFFORDABLE_STOP, // End the case, as the paper's Algorithm 1 does.
+    HN_UNAFFORDABLE_COUNT,
+} hn_when_unaffordable;
+
+extern const char *const hn_when_unaffordable_names[HN_UNAFFORDABLE_COUNT];
+
+struct hunch_policy {
+    const hunch_model *model;
+    const hn_rule *rule;
+    double budget; // A session copies it when it is created.
+    hn_when_unaffordable when_unaffordable;
+    bool *never_ask; // [questions]
+
+    double *costs;       // [questions] What an answer spends.
+    double *given_costs; // [questions] The same before scaling, as the file has them.
+    double total_cost;   // What the costs were scaled to add up to, or 0 if they were not.
+
+    // Each rule's settings. All are valid whichever rule is chosen.
+    hn_coop coop;
+    size_t *order;      // [questions] Greedy asks the first `order_count` of these in turn,
+    size_t order_count; // and then the other questions in the model's order.
+    uint64_t seed;      // For Random.
+
+    hn_arena arena;
+};
+
+// Untuned CooP with unit costs and a budget of 5.
+hunch_status hn_policy_create(const hunch_model *model, hunch_policy **policy, hunch_error *error);
+
+// As hunch_policy_load, but also accepts a rule that needs the truth.
+hunch_status hn_policy_read(const hunch_model *model, const char *path, hunch_policy **policy,
+                            hunch_error *error);
+
+// A copy that shares nothing but the model.
+hunch_status hn_policy_copy(const hunch_policy *policy, hunch_policy **copy, hunch_error *error);
+
+// Takes a cost above 0 for each question, scales them to add up to `total` unless that is 0, and
+// resets CooP's cost range to hn_policy_cost_span. `costs` may be the policy's own `given_costs`.
+void hn_policy_set_costs(hunch_policy *policy, const double *costs, double total);
+
+// From the cheapest question to the dearest.
+hn_range hn_policy_cost_span(const hunch_policy *policy);
+
+// Writes YAML that reads back as the same policy, with the settings of the chosen rule only. Every
+// number is written in full, so round what should be short.
+void hn_policy_write(const hunch_policy *policy, FILE *stream);
+
+// Replaces the file at `path` with `comment`, which is plain lines of text or NULL, and the policy.
+hunch_status hn_policy_save(const hunch_policy *policy, const char *comment, const char *path,
+                            hunch_error *error);
+
+// Whether `cost` can be spent after `spent`. Rounding is forgiven: three times 0.1 fits 0.3.
+static inline bool hn_budget_allows(double budget, double spent, double cost) {
+    return spent + cost - budget <= budget * 1e-12;
+}
+
+#endif

@@ -1,0 +1,43 @@
+// The inside of a session, and the calls that rules and studies need beyond the public ones.
+//
+// Every figure of a session is a function of the case and the set of answers, bit for bit,
+// whatever their order. So states can be memoised.
+#ifndef HUNCH_POLICY_SESSION_H
+#define HUNCH_POLICY_SESSION_H
+
+#include "hunch/session.h"
+#include "policy/policy.h"
+
+// What is true of a labelled case.
+typedef struct hn_truth {
+    const hunch_answer *answers; // [questions] Each must pass hn_check_answer.
+    size_t label;
+    double value; // For regression, in place of the label.
+} hn_truth;
+
+// Gives Skyline the truth of the case just started. The answers are not copied. Starting a case
+// forgets the truth, and without it Skyline asks nothing.
+void hn_session_set_truth(hunch_session *session, hn_truth truth);
+
+// Names the case just started, for Random: its order is a function of the seed and this number
+// alone. By default a session's cases are numbered from 0 as they start.
+void hn_session_set_stream(hunch_session *session, uint64_t stream);
+
+// Whether a question has had neither an answer nor an intervention.
+bool hn_session_is_open(const hunch_session *session, size_t question);
+
+// The head's outputs given the answers so far, which policy/head.h can read. They last until the
+// answers change.
+const float *hn_session_outputs(const hunch_session *session);
+
+// The head's outputs if a question had this valid answer, in place of any that it has. The session
+// stays as it is. They last until the next call on it.
+const float *hn_session_suppose(hunch_session *session, size_t question, hunch_answer answer);
+
+// One turn of the rollout, apart from any session: of the questions that are open, allowed and
+// affordable, the one that scores highest, the earlier of equals. HUNCH_NOT_FOUND ends the case.
+// `scores` has one for each question, with NaN for those that are not open.
+size_t hn_rollout_choose(const hunch_policy *policy, const double *scores, double budget,
+                         double spent);
+
+#endif
