@@ -9,6 +9,10 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 
+# A sanitizer's usual exit status, 1, would pass for the command's own refusal of bad input.
+for variable in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
+    os.environ[variable] = f"exitcode=99:{os.environ.get(variable, '')}"
+
 
 class Hunch:
     """Runs the command and checks its exit status."""

@@ -1,0 +1,20 @@
+# shellcheck shell=bash disable=SC2034
+# Every system package that Hunch needs. The names hold on Debian 12 and 13 and on Ubuntu.
+
+build_tools=(gcc libc6-dev cmake ninja-build pkg-config protobuf-c-compiler)
+libraries=(libjansson-dev libyaml-dev libxxhash-dev libcsv-dev libjpeg-dev libpng-dev libexif-dev
+    libprotobuf-c-dev libonnx-dev libcmocka-dev)
+system_xnnpack=(libxnnpack-dev libpthreadpool-dev libcpuinfo-dev)
+# XNNPACK's own build runs two scripts in Python, which need only its standard library.
+xnnpack_build_tools=(g++ git ca-certificates python3 libfxdiv-dev)
+
+test_tools=(python3-venv strace)
+lint_tools=(git clang-format clang-tidy shellcheck)
+aarch64_tools=(gcc-aarch64-linux-gnu g++-aarch64-linux-gnu qemu-user)
+
+# Succeeds if apt offers the pinned XNNPACK or a newer one.
+apt_has_xnnpack() {
+    local version
+    version=$(LC_ALL=C apt-cache policy libxnnpack-dev | awk '$1 == "Candidate:" {print $2}')
+    [[ $version == [0-9]* ]] && dpkg --compare-versions "$version" ge 0.0~git20241108
+}
