@@ -21,13 +21,20 @@ typedef struct hunch_pixels {
     size_t stride; // Bytes from one row to the next. 0 means that the rows are packed.
 } hunch_pixels;
 
-// Set `pixels`, or `data` and `size`, or `path`, and leave the rest zero. Nothing is kept after the
-// call that takes it. An encoded image is recognised by its content, not its name.
+// A rectangle, in pixels from the top left of the upright image.
+typedef struct hunch_region {
+    size_t x, y, width, height;
+} hunch_region;
+
+// Set `pixels`, or `data` and `size`, or `path`, and leave the others zero. Nothing is kept after
+// the call that takes it. An encoded image is recognised by its content, not its name.
 typedef struct hunch_image {
     const char *path; // A file. With `data` or `pixels`, only a name for messages.
     const void *data; // An encoded image in memory.
     size_t size;
     const hunch_pixels *pixels;
+    hunch_region region; // The part to use, cut before any reduction. All zero means the whole.
+    bool flip;           // Mirrors that part left to right.
 } hunch_image;
 
 #endif

@@ -1,0 +1,32 @@
+# The table of subcommands, in the order of `hunch --help`. NAME.c defines cli_NAME_command.
+set(commands predict ask preview info bench eval tune)
+if(HUNCH_CONVERTER)
+  list(APPEND commands convert)
+endif()
+
+set(sources
+    arguments.c
+    help.c
+    inputs.c
+    main.c
+    output.c
+    terminal.c)
+
+set(rows "")
+foreach(command IN LISTS commands)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${command}.c)
+    list(APPEND sources ${command}.c)
+    string(APPEND rows " ROW(${command})")
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT commands.h CONTENT "#define CLI_COMMANDS(ROW)${rows}\n")
+
+set(links "")
+foreach(name quant study policy runtime image core)
+  if(TARGET hunch_${name})
+    list(APPEND links hunch_${name})
+  endif()
+endforeach()
+
+hunch_executable(hunch SOURCES ${sources} LINKS ${links})
+target_include_directories(hunch PRIVATE ${PROJECT_BINARY_DIR})

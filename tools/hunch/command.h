@@ -1,0 +1,94 @@
+// A subcommand: a table of what it takes, from which its parsing and its help follow.
+//
+//     enum { MODEL, THREADS, JSON };
+//     static const cli_flag flags[] = {
+//         [MODEL] = CLI_MODEL_OPERAND,
+//         [THREADS] = {.name = "threads", .value = "N", .type = CLI_INTEGER, .help = "..."},
+//         [JSON] = CLI_JSON_FLAG,
+//     };
+//     static int run(const cli_value *args) { ... args[THREADS].integer ... }
+//     const cli_command cli_NAME_command = {.name = "NAME", .summary = "...", CLI_FLAGS(flags),
+//     ...};
+#ifndef HUNCH_TOOLS_HUNCH_COMMAND_H
+#define HUNCH_TOOLS_HUNCH_COMMAND_H
+
+#include <stdio.h>
+
+#include "core/arena.h"
+#include "hunch/image.h"
+
+enum {
+    CLI_EXIT_OK,
+    CLI_EXIT_FAILURE,
+    CLI_EXIT_USAGE
+};
+
+typedef enum cli_type {
+    CLI_TEXT,
+    CLI_INTEGER, // A whole number, 0 or more.
+    CLI_NUMBER,  // A finite number, 0 or more.
+    CLI_CHOICE,  // One of `choices`.
+    CLI_REGION,  // X,Y,W,H
+} cli_type;
+
+// A flag, or without a name an operand. Operands are filled in the order of the table.
+typedef struct cli_flag {
+    const char *name;  // Without the dashes.
+    char letter;       // The short form, if there is one.
+    const char *value; // What help calls the value, such as "FILE". NULL for a switch.
+    const char *help;
+    cli_type type;
+    bool required;
+    bool repeats;         // May be given many times. An operand takes all that are left.
+    bool commas;          // Takes a list, such as 1,2,4. Implies `repeats`.
+    bool positive;        // Refuses 0.
+    double most;          // Refuses more than this, unless it is 0.
+    const char *fallback; // The default, as it would be typed.
+    const char *const *choices;
+    size_t choice_count;
+} cli_flag;
+
+#define CLI_CHOICES(names) .type = CLI_CHOICE, .choices = (names), .choice_count = HN_COUNT(names)
+
+// What was given for a flag: its last value, else its fallback, else zeros.
+typedef struct cli_value {
+    bool given; // For a switch, its value.
+    const char *text;
+    size_t integer; // For a choice, its index.
+    double number;
+    hunch_region region;
+    const struct cli_value *all; // Every value, in order.
+    size_t count;
+} cli_value;
+
+typedef struct cli_command {
+    const char *name;
+    const char *summary; // One line, without a full stop.
+    const char *details; // Optional text that ends its help, such as examples. Ends in a newline.
+    const cli_flag *flags;
+    size_t flag_count;
+    int (*run)(const cli_value *args); // Gets a value for each flag, and returns the exit status.
+} cli_command;
+
+#define CLI_FLAGS(table) .flags = (table), .flag_count = HN_COUNT(table)
+
+// Flags that mean the same in every command that has them.
+// clang-format off
+#define CLI_MODEL_OPERAND {.value = "MODEL", .required = true, .help = "A .hunch file"}
+#define CLI_JSON_FLAG {.name = "json", .help = "Write JSON"}
+#define CLI_POLICY_FLAG {.name = "policy", .value = "FILE", \
+    .help = "The costs, budget and policy (default: policy.yaml beside the model)"}
+#define CLI_THREADS_FLAG {.name = "threads", .value = "N", .type = CLI_INTEGER, .positive = true, \
+    .most = CLI_MAX_THREADS, .help = "How many threads to use (default: one for each core)"}
+#define CLI_REGION_FLAG {.name = "region", .value = "X,Y,W,H", .type = CLI_REGION, \
+    .help = "Use only this part of the upright image, in pixels from its top left"}
+#define CLI_FLIP_FLAG {.name = "flip", .help = "Mirror the image, or the region, left to right"}
+// clang-format on
+#define CLI_MAX_THREADS 1024
+
+// Parses the words after `hunch`, the command's name first, and runs the command or gives its help.
+int cli_run(const cli_command *command, int argc, char **argv);
+
+void cli_print_help(const cli_command *command);
+
+#endif

@@ -1,0 +1,63 @@
+#include "tools/hunch/inputs.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/image/image.h"
+
+hunch_status cli_open_model(cli_inputs *inputs, const char *path, hunch_error *error) {
+    inputs->model_path = path;
+    return hunch_model_open(path, &inputs->model, error);
+}
+
+hunch_status cli_open_policy(cli_inputs *inputs, const char *path, hunch_error *error) {
+    if (!path) {
+        path = hn_path_beside(&inputs->arena, inputs->model_path, "policy.yaml");
+        if (!path) {
+            return hn_out_of_memory(error);
+        }
+        // A file that is there but cannot be read is an error, not a reason to use other costs.
+        struct stat info;
+        if (lstat(path, &info) != 0 && errno == ENOENT) {
+            path = NULL;
+        }
+    }
+    inputs->policy_path = path;
+    return hunch_policy_load(inputs->model, path, &inputs->policy, error);
+}
+
+hunch_status cli_open_engine(cli_inputs *inputs, size_t threads, hunch_error *error) {
+    const hunch_engine_options options = {.threads = threads};
+    return hn_within(inputs->model_path,
+                     hunch_engine_create(inputs->model, &options, &inputs->engine, error), error);
+}
+
+hunch_status cli_open_session(cli_inputs *inputs, hunch_error *error) {
+    return hunch_session_create(inputs->model, inputs->policy, &inputs->session, error);
+}
+
+void cli_close(cli_inputs *inputs) {
+    hunch_session_free(inputs->session);
+    hunch_engine_free(inputs->engine);
+    hunch_policy_free(inputs->policy);
+    hunch_model_free(inputs->model);
+    hn_arena_free(&inputs->arena);
+    *inputs = (cli_inputs){0};
+}
+
+hunch_status cli_open_image(const char *argument, hunch_image *image, hn_bytes *bytes,
+                            hunch_error *error) {
+    if (strcmp(argument, "-") != 0) {
+        *image = (hunch_image){.path = argument};
+        return HUNCH_OK;
+    }
+    const char *name = "standard input";
+    if (isatty(STDIN_FILENO)) {
+        return hn_invalid(error, "%s: is a terminal; pipe an image in, or name its file", name);
+    }
+    HN_TRY(hn_stream_read(stdin, name, HN_MAX_IMAGE_BYTES, bytes, error));
+    *image = (hunch_image){.path = name, .data = bytes->data, .size = bytes->size};
+    return HUNCH_OK;
+}

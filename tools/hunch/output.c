@@ -1,0 +1,110 @@
+#include "tools/hunch/output.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "tools/hunch/command.h"
+#include "tools/hunch/terminal.h"
+
+static void print_message(const char *kind, const char *message) {
+    fflush(stdout); // Keeps results and messages in order where both go to one place.
+    cli_progress_clear();
+    fprintf(stderr, "hunch: %s%s\n", kind, message);
+}
+
+static HN_PRINTF(2, 0) void format_message(const char *kind, const char *format, va_list values) {
+    char message[2 * sizeof(hunch_error)];
+    vsnprintf(message, sizeof message, format, values);
+    hn_text_make_plain(message);
+    print_message(kind, message);
+}
+
+int cli_report(hunch_status status, const hunch_error *error) {
+    if (status == HUNCH_OK) {
+        return CLI_EXIT_OK;
+    }
+    print_message("", error->message);
+    return CLI_EXIT_FAILURE;
+}
+
+int cli_bad_usage(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    format_message("", format, values);
+    va_end(values);
+    return CLI_EXIT_USAGE;
+}
+
+void cli_warn(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    format_message("warning: ", format, values);
+    va_end(values);
+}
+
+void cli_print_plain(const char *text) {
+    char plain[PATH_MAX];
+    snprintf(plain, sizeof plain, "%s", text);
+    hn_text_make_plain(plain);
+    fputs(plain, stdout);
+}
+
+hunch_status cli_flush(hunch_error *error) {
+    if (fflush(stdout) != 0) {
+        return hn_fail_errno(error, "standard output");
+    }
+    return ferror(stdout) ? hn_fail(error, HUNCH_ERROR_IO, "standard output: a write failed")
+                          : HUNCH_OK;
+}
+
+// The length of the UTF-8 character at `text`, or 0 if jansson accepts none there.
+static size_t character_length(const char *text) {
+    for (size_t length = 1; length <= 4 && text[length - 1]; length++) {
+        json_t *character = json_stringn(text, length);
+        if (character) {
+            json_decref(character);
+            return length;
+        }
+    }
+    return 0;
+}
+
+json_t *cli_json_text(const char *text) {
+    json_t *string = json_string(text);
+    char *mended = string ? NULL : calloc(strlen(text) + 1, 3);
+    if (!mended) {
+        return string;
+    }
+    for (char *end = mended; *text;) {
+        const size_t length = character_length(text);
+        end = length ? mempcpy(end, text, length) : stpcpy(end, "\xef\xbf\xbd");
+        text += length ? length : 1;
+    }
+    string = json_string(mended);
+    free(mended);
+    return string;
+}
+
+json_t *cli_json_number(double number) {
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+hunch_status cli_json_write(FILE *stream, json_t *value, hunch_error *error) {
+    char *line = value ? json_dumps(value, JSON_REAL_PRECISION(9)) : NULL;
+    json_decref(value);
+    if (!line) {
+        return hn_out_of_memory(error);
+    }
+    fprintf(stream, "%s\n", line);
+    free(line);
+    return HUNCH_OK;
+}
+
+hunch_status cli_json_print(json_t *value, hunch_error *error) {
+    HN_TRY(cli_json_write(stdout, value, error));
+    return cli_flush(error);
+}

@@ -1,0 +1,39 @@
+// Results on standard output, and messages on standard error.
+#ifndef HUNCH_TOOLS_HUNCH_OUTPUT_H
+#define HUNCH_TOOLS_HUNCH_OUTPUT_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "core/error.h"
+
+// Prints the message if `status` is a failure. Returns the exit status that it calls for.
+int cli_report(hunch_status status, const hunch_error *error);
+
+// Prints one line, and returns the exit status for bad usage.
+int cli_bad_usage(const char *format, ...) HN_PRINTF(1, 2);
+
+void cli_warn(const char *format, ...) HN_PRINTF(1, 2);
+
+// Prints text from outside, such as a file's name, with control characters as '?'.
+void cli_print_plain(const char *text);
+
+// Sends on what was printed, and fails if any of it so far could not be written. Every command is
+// checked with this at exit.
+hunch_status cli_flush(hunch_error *error);
+
+// A JSON string for any bytes, such as a file's name. What is not UTF-8 becomes U+FFFD.
+json_t *cli_json_text(const char *text);
+
+// A JSON number, or null for NaN and infinity, which JSON lacks.
+json_t *cli_json_number(double number);
+
+// Writes `value` on one line and releases it. Numbers get 9 digits, which keep any float exactly.
+// NULL, as jansson gives when memory runs out, is an error. The stream remembers a failed write.
+hunch_status cli_json_write(FILE *stream, json_t *value, hunch_error *error);
+
+// The same on standard output, which it flushes, so that a program in a pipe gets each line at
+// once.
+hunch_status cli_json_print(json_t *value, hunch_error *error);
+
+#endif
