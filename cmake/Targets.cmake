@@ -15,12 +15,14 @@ function(hunch_configure_target target)
   target_link_libraries(${target} PRIVATE m)
 endfunction()
 
-# hunch_library(NAME SOURCES file... [LINKS target...]) makes the static library hunch_NAME.
+# hunch_library(NAME SOURCES file... [LINKS target...]) makes the static library hunch_NAME, and
+# lists it in the global property HUNCH_LIBRARIES.
 function(hunch_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
   add_library(hunch_${name} STATIC ${arg_SOURCES})
   hunch_configure_target(hunch_${name})
   target_link_libraries(hunch_${name} PUBLIC ${arg_LINKS})
+  set_property(GLOBAL APPEND PROPERTY HUNCH_LIBRARIES hunch_${name})
 endfunction()
 
 # hunch_executable(NAME SOURCES file... [LINKS target...]) makes the program NAME, which lands at

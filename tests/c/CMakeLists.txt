@@ -2,12 +2,8 @@
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 
-set(links PkgConfig::cmocka)
-foreach(name quant study policy runtime core)
-  if(TARGET hunch_${name})
-    list(APPEND links hunch_${name})
-  endif()
-endforeach()
+get_property(links GLOBAL PROPERTY HUNCH_LIBRARIES)
+list(APPEND links PkgConfig::cmocka)
 set(source_dir HUNCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 if(support)
