@@ -1,0 +1,62 @@
+"""Feature extractors: any timm model, and DINOv2 as its authors publish it."""
+
+import timm
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
+from timm.layers.pos_embed import resample_abs_pos_embed
+from torch import Tensor, nn
+
+from .files import InputError
+
+DINOV2 = {
+    "facebook/dinov2-small": "vit_small_patch14_dinov2",
+    "facebook/dinov2-base": "vit_base_patch14_dinov2",
+}
+
+# Parts of a weight's name in the published DINOv2 files, and timm's names for them.
+DINOV2_NAMES = {
+    "embeddings.cls_token": "cls_token",
+    "embeddings.position_embeddings": "pos_embed",
+    "embeddings.patch_embeddings.projection": "patch_embed.proj",
+    "encoder.layer": "blocks",
+    "attention.attention": "attn",
+    "attention.output.dense": "attn.proj",
+    "layer_scale1.lambda1": "ls1.gamma",
+    "layer_scale2.lambda1": "ls2.gamma",
+    "layernorm": "norm",
+}
+
+
+def create(name: str, pretrained: bool, shape: tuple[int, int, int]) -> nn.Module:
+    """A network from images of `shape` (channels, height, width) to feature vectors."""
+    architecture = DINOV2.get(name, name.removeprefix("timm/"))
+    if not timm.is_model(architecture):
+        raise InputError(f'unknown backbone "{name}"; use a timm model, or {", ".join(DINOV2)}')
+    family = timm.get_pretrained_cfg(architecture)
+    size = {"img_size": shape[1:]} if family and family.fixed_input_size else {}
+    backbone: nn.Module = timm.create_model(
+        architecture,
+        pretrained=pretrained and name not in DINOV2,
+        num_classes=0,
+        in_chans=shape[0],
+        **size,  # type: ignore[arg-type]
+    )
+    if pretrained and name in DINOV2:
+        backbone.load_state_dict(_dinov2_weights(name, [side // 14 for side in shape[1:]]))
+    return backbone.eval()
+
+
+def _dinov2_weights(name: str, grid: list[int]) -> dict[str, Tensor]:
+    """The published weights in timm's layout, with position embeddings fixed for `grid`."""
+    weights = {}
+    for key, weight in load_file(hf_hub_download(name, "model.safetensors")).items():
+        for published, ours in DINOV2_NAMES.items():
+            key = key.replace(published, ours)
+        weights[key] = weight
+    del weights["embeddings.mask_token"]
+    for query in [key for key in weights if ".query." in key]:
+        parts = [weights.pop(query.replace("query", part)) for part in ("query", "key", "value")]
+        weights[query.replace("query", "qkv")] = torch.cat(parts)
+    weights["pos_embed"] = resample_abs_pos_embed(weights["pos_embed"], grid)
+    return weights

@@ -1,0 +1,87 @@
+"""What a run leaves for `hunch`: ONNX graphs, their manifest, and tables of concept outputs."""
+
+import copy
+from pathlib import Path
+
+import torch
+import yaml
+from torch import Tensor, nn
+
+from .manifest import Manifest
+from .network import Network, label_logits
+from .tables import Cases, write_rows
+
+OPSET = 20  # the first with a Gelu operator
+
+
+def export_head(run: Path, manifest: Manifest, network: Network) -> None:
+    """Writes head.onnx and head-only.yaml, a model that runs on tables of concept outputs."""
+    _export(network.head, (len(manifest.concepts),), run / "head.onnx", "concepts", "label")
+    document = _describe(run, manifest, network)
+    del document["backbone"], document["image"]
+    _write_yaml(run / "head-only.yaml", document)
+
+
+def export_backbone(run: Path, manifest: Manifest, network: Network, backbone: nn.Module) -> None:
+    """Writes backbone.onnx, from image to concept outputs, and the whole model's model.yaml."""
+    whole = nn.Sequential(backbone, network.plain_concept_layers())
+    _export(whole, manifest.image.shape, run / "backbone.onnx", "image", "concepts")
+    _write_yaml(run / "model.yaml", _describe(run, manifest, network))
+
+
+def write_outputs(run: Path, split: str, manifest: Manifest, cases: Cases, outputs: Tensor) -> None:
+    """Writes SPLIT-raw.csv: the table with `raw:` columns in place of its images."""
+    concepts = manifest.concepts
+    rows = [
+        {"id": row["image"], "label": row["label"]}
+        | {concept: row[concept] for concept in concepts}
+        | {f"raw:{concept}": f"{x:.5f}" for concept, x in zip(concepts, raw, strict=True)}
+        for row, raw in zip(cases.rows, outputs.tolist(), strict=True)
+    ]
+    write_rows(run / f"{split}-raw.csv", rows)
+
+
+def write_predictions(
+    run: Path, split: str, manifest: Manifest, cases: Cases, predicted: Tensor
+) -> None:
+    """Writes pytorch-SPLIT.csv: each image's top label or predicted value."""
+    if manifest.labels:
+        labels = [manifest.labels[index] for index in label_logits(predicted).argmax(1).tolist()]
+    else:
+        labels = [f"{value:.5f}" for value in predicted[:, 0].tolist()]
+    rows = [{"image": row["image"], "label": y} for row, y in zip(cases.rows, labels, strict=True)]
+    write_rows(run / f"pytorch-{split}.csv", rows)
+
+
+def _export(module: nn.Module, shape: tuple[int, ...], path: Path, source: str, sink: str) -> None:
+    torch.onnx.export(
+        copy.deepcopy(module).cpu().to(memory_format=torch.contiguous_format).eval(),
+        (torch.zeros(1, *shape),),
+        path,
+        input_names=[source],
+        output_names=[sink],
+        opset_version=OPSET,
+        external_data=False,
+        verbose=False,
+    )
+
+
+def _describe(run: Path, manifest: Manifest, network: Network) -> dict[str, object]:
+    """The user's manifest, with the keys that training decides filled in."""
+    all_grades = all(question.kind == "grade" for question in manifest.questions)
+    document = manifest.document | {
+        "backbone": "backbone.onnx",
+        "head": "head.onnx",
+        "head_input": "values" if all_grades else network.head_input,
+    }
+    if manifest.labels:
+        (run / "labels.txt").write_text("".join(f"{label}\n" for label in manifest.labels), "utf-8")
+        document["labels"] = "labels.txt"
+    return document
+
+
+def _write_yaml(path: Path, document: dict[str, object]) -> None:
+    """Scalars were read as text. Without YAML's implicit types, 224 is written back unquoted."""
+    dumper = type("Untyped", (yaml.SafeDumper,), {"yaml_implicit_resolvers": {}})
+    style = {"sort_keys": False, "allow_unicode": True, "default_flow_style": None}
+    path.write_text(yaml.dump(document, Dumper=dumper, **style), "utf-8")
