@@ -1,3 +1,8 @@
 hunch_library(policy
-    SOURCES yaml.c yaml_value.c
+    SOURCES concepts.c explain.c factors.c head.c outcomes.c policy.c policy_read.c policy_write.c
+            prediction.c rollout.c rule.c scores.c session.c vector.c yaml.c yaml_value.c
+            rules/coop.c rules/greedy.c rules/random.c rules/skyline.c
     LINKS hunch_core PkgConfig::yaml)
+
+# These let the compiler vectorise clamps and maxima. Neither changes a result or needs a library.
+set_source_files_properties(vector.c PROPERTIES COMPILE_OPTIONS "-fno-trapping-math;-fopenmp-simd")

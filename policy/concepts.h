@@ -26,6 +26,11 @@ void hn_predicted_inputs(const hunch_model *model, const hunch_question *questio
 void hn_answered_inputs(const hunch_model *model, const hunch_question *question, uint64_t options,
                         float *inputs);
 
+// Whether an answer makes the question's i-th concept true. Not for a grade.
+static inline bool hn_answer_affirms(const hunch_question *question, uint64_t options, size_t i) {
+    return (options >> (question->kind == HUNCH_KIND_YES_NO ? 1 : i)) & 1;
+}
+
 // What the head takes for one concept, other than a grade, that is known to be true or false.
 float hn_known_input(const hunch_model *model, size_t concept, bool truth);
 

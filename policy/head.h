@@ -3,6 +3,7 @@
 #define HUNCH_POLICY_HEAD_H
 
 #include "core/model.h"
+#include "hunch/session.h"
 
 // The number of outputs: one a label, or just one for a binary or regression head.
 static inline size_t hn_head_output_count(const hn_head *head) {
@@ -19,10 +20,18 @@ size_t hn_head_width(const hn_head *head);
 void hn_layer_sums(const hn_layer *layer, const float *inputs, float *sums);
 
 // Runs the rest of the head from its first layer's sums. `work` has room for twice the head's
-// width. The outputs that it returns lie in `work` or `sums`.
+// width. The outputs that it returns lie there, and are finite.
 const float *hn_head_finish(const hn_head *head, const float *sums, float *work);
 
 // These read a head's outputs.
+
+// A binary head's one logit is that of the second label, against 0 for the first.
+static inline double hn_head_logit(const hunch_model *model, const float *outputs, size_t label) {
+    if (model->task == HUNCH_TASK_BINARY) {
+        return label ? outputs[0] : 0;
+    }
+    return outputs[label];
+}
 
 // The top label, the earlier of equals, or HUNCH_NOT_FOUND for regression.
 size_t hn_head_label(const hunch_model *model, const float *outputs);
@@ -35,5 +44,8 @@ double hn_head_probability(const hunch_model *model, const float *outputs, size_
 static inline double hn_head_temperature(const hunch_model *model) {
     return model->fit.temperature.count ? model->fit.temperature.values[0] : 1;
 }
+
+// The top label with the probability that is shown for it, or the value.
+hunch_prediction hn_head_prediction(const hunch_model *model, const float *outputs);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "core/model.h"
+#include "core/text.h"
 #include "hunch/policy.h"
 #include "policy/rule.h"
 #include "policy/scores.h"
@@ -34,10 +35,13 @@ struct hunch_policy {
     hn_coop coop;
     size_t *order;      // [questions] Greedy asks the first `order_count` of these in turn,
     size_t order_count; // and then the other questions in the model's order.
-    uint64_t seed;      // For Random.
+    uint64_t seed;      // For Random. A file holds up to 2^32 − 1.
 
     hn_arena arena;
 };
+
+// No number in a policy file is larger, so that no sum or score overflows.
+#define HN_POLICY_LARGEST 1e30
 
 // Untuned CooP with unit costs and a budget of 5.
 hunch_status hn_policy_create(const hunch_model *model, hunch_policy **policy, hunch_error *error);
@@ -56,6 +60,18 @@ void hn_policy_set_costs(hunch_policy *policy, const double *costs, double total
 // From the cheapest question to the dearest.
 hn_range hn_policy_cost_span(const hunch_policy *policy);
 
+// For the rules' settings. Each accepts a NULL node, and then leaves the result as it was.
+
+// A number from 0 to HN_POLICY_LARGEST.
+hunch_status hn_policy_read_amount(const struct hn_yaml *node, double *amount, hunch_error *error);
+
+// A list of the model's questions, none of them twice. `questions` has room for all of them.
+hunch_status hn_policy_read_questions(const struct hn_yaml *node, const hunch_model *model,
+                                      size_t *questions, size_t *count, hunch_error *error);
+
+// A number in full, with the point that YAML 1.1 readers need before an exponent.
+hn_number_text hn_policy_number(double value);
+
 // Writes YAML that reads back as the same policy, with the settings of the chosen rule only. Every
 // number is written in full, so round what should be short.
 void hn_policy_write(const hunch_policy *policy, FILE *stream);
@@ -64,9 +80,11 @@ void hn_policy_write(const hunch_policy *policy, FILE *stream);
 hunch_status hn_policy_save(const hunch_policy *policy, const char *comment, const char *path,
                             hunch_error *error);
 
+#define HN_BUDGET_ROUNDING 1e-12
+
 // Whether `cost` can be spent after `spent`. Rounding is forgiven: three times 0.1 fits 0.3.
 static inline bool hn_budget_allows(double budget, double spent, double cost) {
-    return spent + cost - budget <= budget * 1e-12;
+    return spent + cost - budget <= budget * HN_BUDGET_ROUNDING;
 }
 
 #endif

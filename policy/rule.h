@@ -25,6 +25,12 @@ typedef struct hn_rule {
 
 extern const hn_rule hn_rule_coop, hn_rule_greedy, hn_rule_random, hn_rule_skyline;
 
+enum {
+    HN_RULE_COUNT = 4,
+};
+
+extern const hn_rule *const hn_rules[HN_RULE_COUNT];
+
 // Returns NULL with a message that suggests the nearest name.
 const hn_rule *hn_rule_find(const char *name, hunch_error *error);
 

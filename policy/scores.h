@@ -33,7 +33,8 @@ double hn_cis(hunch_session *session, size_t question, hn_cis_form form);
 
 // x′ = (x − low) / (high − low), not clamped, and 0 for an empty range.
 static inline double hn_normalise(double x, hn_range range) {
-    return range.high > range.low ? (x - range.low) / (range.high - range.low) : 0;
+    const double width = range.high - range.low;
+    return width > 1e-30 ? (x - range.low) / width : 0;
 }
 
 // score = α·CPU′ + β·CIS′ − γ·cost′

@@ -6,6 +6,7 @@
 #define HUNCH_POLICY_SESSION_H
 
 #include "hunch/session.h"
+#include "policy/factors.h"
 #include "policy/policy.h"
 
 // What is true of a labelled case.
@@ -14,6 +15,39 @@ typedef struct hn_truth {
     size_t label;
     double value; // For regression, in place of the label.
 } hn_truth;
+
+struct hunch_session {
+    const hunch_model *model;
+    const hunch_policy *policy; // NULL if the session asks nothing.
+    double budget;
+    uint64_t cases; // How many have been started.
+
+    // The case.
+    float *outputs;   // [concepts] The backbone's.
+    double **chances; // [questions][options] See hn_option_chances.
+    hn_truth truth;
+    uint64_t stream;
+
+    // The answers, in the order given: the paper's S.
+    hunch_step *steps; // [questions]
+    size_t step_count;
+    const hunch_step **step_of; // [questions] NULL for one that is open.
+
+    // What follows from the case and the answers.
+    float *inputs;             // [concepts] The head's.
+    float *sums;               // Its first layer's.
+    float *work;               // For hn_head_finish.
+    const float *head_outputs; // In `work`.
+    size_t label;              // k, the top label.
+    double confidence;         // P(k) with no temperature, or the value for regression.
+
+    // Room to try answers in. Nothing here lasts from one call to the next.
+    float *base_sums, *trial_sums, *trial_work;
+    double *scores; // [questions]
+
+    hn_factors factors;
+    hn_arena arena;
+};
 
 // Gives Skyline the truth of the case just started. The answers are not copied. Starting a case
 // forgets the truth, and without it Skyline asks nothing.
@@ -33,6 +67,13 @@ const float *hn_session_outputs(const hunch_session *session);
 // The head's outputs if a question had this valid answer, in place of any that it has. The session
 // stays as it is. They last until the next call on it.
 const float *hn_session_suppose(hunch_session *session, size_t question, hunch_answer answer);
+
+// The same, if `count` of the head's inputs, from the concept `first` on, had these values.
+const float *hn_session_suppose_inputs(hunch_session *session, size_t first, const float *inputs,
+                                       size_t count);
+
+// The question that hunch_session_next would give, without its figures, or HUNCH_NOT_FOUND.
+size_t hn_rollout_next(hunch_session *session);
 
 // One turn of the rollout, apart from any session: of the questions that are open, allowed and
 // affordable, the one that scores highest, the earlier of equals. HUNCH_NOT_FOUND ends the case.

@@ -30,6 +30,30 @@ typedef struct hunch_choice {
     double score;
 } hunch_choice;
 
+// An answer or intervention that a session has taken.
+typedef struct hunch_step {
+    size_t question;
+    hunch_answer answer;
+    double cost;  // 0 for an intervention.
+    double spent; // In all, up to and including this step.
+} hunch_step;
+
+// What one concept does for the prediction.
+typedef struct hunch_reason {
+    size_t concept_index;
+    // How far the label's logit would fall against the runner-up's, or a regressed value would
+    // fall, if the concept were undecided: at even odds, or at its mean for a grade.
+    double weight;
+} hunch_reason;
+
+// One answer that would change the label.
+typedef struct hunch_flip {
+    size_t question;
+    hunch_answer answer;
+    double chance; // Of that answer, going by the backbone.
+    hunch_prediction prediction;
+} hunch_flip;
+
 // With a NULL policy the session predicts and takes interventions, but asks nothing.
 HUNCH_API hunch_status hunch_session_create(const hunch_model *model, const hunch_policy *policy,
                                             hunch_session **session, hunch_error *error);
@@ -60,6 +84,11 @@ HUNCH_API hunch_status hunch_session_intervene(hunch_session *session, size_t qu
 // Takes back the last answer or intervention, and its cost. Returns false if there is none.
 HUNCH_API bool hunch_session_undo(hunch_session *session);
 
+HUNCH_API size_t hunch_session_step_count(const hunch_session *session);
+
+// Steps count from 0, oldest first. NULL if out of range. It lasts until the answers change.
+HUNCH_API const hunch_step *hunch_session_step(const hunch_session *session, size_t index);
+
 HUNCH_API hunch_prediction hunch_session_prediction(const hunch_session *session);
 
 // Writes up to `capacity` labels, likeliest first, and returns how many.
@@ -68,6 +97,16 @@ HUNCH_API size_t hunch_session_top(const hunch_session *session, hunch_predictio
 
 // A concept's probability, or a grade's level, as predicted or answered. NaN if out of range.
 HUNCH_API double hunch_session_concept(const hunch_session *session, size_t index);
+
+// Writes up to `capacity` concepts that count for the label against the runner-up, weightiest
+// first, and returns how many. For regression, those that move the value most in either direction.
+HUNCH_API size_t hunch_session_explain(hunch_session *session, hunch_reason *reasons,
+                                       size_t capacity);
+
+// Finds the likeliest answer to any one question, open or not, that would change the label. Returns
+// false if there is none. Of an `any` question with over 8 options, it tries the answers that
+// depart from the likeliest in any one option, or only in the 8 least certain.
+HUNCH_API bool hunch_session_find_flip(hunch_session *session, hunch_flip *flip);
 
 HUNCH_API double hunch_session_spent(const hunch_session *session);
 HUNCH_API double hunch_session_budget_left(const hunch_session *session);

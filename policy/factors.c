@@ -1,0 +1,116 @@
+#include "policy/factors.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "policy/concepts.h"
+#include "policy/vector.h"
+
+enum {
+    BLOCK = 256, // Labels at a time, so that the tables stay in the nearest cache.
+    TABLE_ROWS = 1 << (HN_EXACT_OPTIONS / 2),
+    CACHE_LINE = 64,
+
+    // Weights start between e^−87 and 1, and factors raise them by e^60 at most. So a sum over all
+    // labels fits a float, and a weight that was held at e^−87 stays too small to matter.
+    MOST_REACH = 60,
+};
+
+static float *allocate_aligned(hn_arena *arena, size_t count) {
+    float *values = hn_arena_alloc(arena, count + CACHE_LINE / sizeof(float), sizeof(float));
+    return values ? values + (-(uintptr_t)values % CACHE_LINE) / sizeof(float) : NULL;
+}
+
+static void tabulate_concept(const hunch_model *model, size_t concept, hn_factors *factors) {
+    const float *weights = model->head.layers[0].weights + concept * factors->labels;
+    const double rise =
+        (double)hn_known_input(model, concept, true) - hn_known_input(model, concept, false);
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (size_t l = 0; l < factors->labels; l++) {
+        least = rise * weights[l] < least ? rise * weights[l] : least;
+        most = rise * weights[l] > most ? rise * weights[l] : most;
+    }
+    factors->reach[concept] = most - least;
+    float *row = factors->rows + concept * factors->stride;
+    for (size_t l = 0; most - least <= MOST_REACH && l < factors->labels; l++) {
+        row[l] = (float)exp(rise * weights[l] - least);
+    }
+}
+
+hunch_status hn_factors_create(const hunch_model *model, hn_arena *arena, hn_factors *factors,
+                               hunch_error *error) {
+    *factors = (hn_factors){0};
+    if (model->task != HUNCH_TASK_CLASSES || model->head.layer_count != 1 ||
+        model->head.layers[0].activation != HN_ACTIVATION_NONE) {
+        return HUNCH_OK;
+    }
+    factors->labels = model->label_count;
+    factors->stride = (model->label_count + HN_LANES - 1) / HN_LANES * HN_LANES;
+    factors->rows = allocate_aligned(arena, model->concept_count * factors->stride);
+    factors->tables = allocate_aligned(arena, (size_t)2 * TABLE_ROWS * BLOCK);
+    if (!factors->rows || !factors->tables) {
+        return hn_out_of_memory(error);
+    }
+    HN_TRY(HN_ALLOC(arena, factors->reach, model->concept_count, error));
+    for (size_t c = 0; c < model->concept_count; c++) {
+        tabulate_concept(model, c, factors);
+    }
+    return HUNCH_OK;
+}
+
+bool hn_factors_suit(const hn_factors *factors, const hn_concept_set *set) {
+    double reach = 0;
+    for (size_t i = 0; factors->labels && i < set->count; i++) {
+        reach += factors->reach[set->concepts[i]];
+    }
+    return factors->labels && set->count && reach <= MOST_REACH;
+}
+
+// Given a table's first row, for the `width` labels from `start`, doubles it for each concept.
+static hn_rows fill_table(const hn_factors *factors, const size_t *concepts, size_t count,
+                          size_t start, size_t width, float *table) {
+    size_t rows = 1;
+    for (size_t i = 0; i < count; i++, rows *= 2) {
+        const float *factor = factors->rows + concepts[i] * factors->stride + start;
+        for (size_t row = 0; row < rows; row++) {
+            hn_multiply(table + (rows + row) * width, table + row * width, factor, width);
+        }
+    }
+    return (hn_rows){table, rows};
+}
+
+void hn_factors_enumerate(const hn_factors *factors, const hn_concept_set *set, const float *logits,
+                          size_t label, double *probabilities) {
+    const size_t answers = (size_t)1 << set->count;
+    const size_t half = set->count > 1 ? set->count / 2 : 1;
+    const float top = hn_max(logits, factors->labels);
+    float *low_table = factors->tables;
+    float *high_table = factors->tables + (size_t)TABLE_ROWS * BLOCK;
+    float denominators[HN_EXACT_ANSWERS];
+    memset(denominators, 0, answers * sizeof *denominators);
+
+    for (size_t start = 0; start < factors->labels; start += BLOCK) {
+        const size_t width = factors->stride - start < BLOCK ? factors->stride - start : BLOCK;
+        const size_t real = factors->labels - start < width ? factors->labels - start : width;
+        hn_exp(low_table, logits + start, top, 1, real);
+        memset(low_table + real, 0, (width - real) * sizeof *low_table);
+        for (size_t l = 0; l < width; l++) {
+            high_table[l] = 1;
+        }
+        const hn_rows low = fill_table(factors, set->concepts, half, start, width, low_table);
+        const hn_rows high =
+            fill_table(factors, set->concepts + half, set->count - half, start, width, high_table);
+        hn_add_dots(denominators, low, high, width);
+
+        for (size_t j = 0; label >= start && label < start + width && j < high.count; j++) {
+            for (size_t i = 0; i < low.count; i++) {
+                probabilities[j * low.count + i] =
+                    low_table[i * width + label - start] * high_table[j * width + label - start];
+            }
+        }
+    }
+    for (size_t a = 0; a < answers; a++) {
+        probabilities[a] /= denominators[a];
+    }
+}

@@ -1,0 +1,42 @@
+// The fast way through a question's joint answers, for a linear head over many labels.
+//
+// Making concept c true adds a fixed row to the logits, and so multiplies each label's weight
+// exp(logit) by a fixed factor F[c]. Split n concepts into two halves, and for each half tabulate
+// the product of factors under each of its answers. Then the softmax's denominators under all 2^n
+// joint answers are the dot products of the two tables' rows, and no answer needs an exp().
+#ifndef HUNCH_POLICY_FACTORS_H
+#define HUNCH_POLICY_FACTORS_H
+
+#include "core/model.h"
+
+enum {
+    HN_EXACT_OPTIONS = 8, // The most whose joint answers are enumerated.
+    HN_EXACT_ANSWERS = 1 << HN_EXACT_OPTIONS,
+};
+
+// Concepts that are each true or false. In joint answer a, bit i is the truth of concepts[i].
+typedef struct hn_concept_set {
+    size_t concepts[HN_EXACT_OPTIONS];
+    size_t count;
+} hn_concept_set;
+
+typedef struct hn_factors {
+    size_t labels; // 0 if the head has no factors.
+    size_t stride; // The labels, padded to whole vectors.
+    float *rows;   // [concepts][stride] F, scaled so that a row's least is 1.
+    double *reach; // [concepts] The logarithm of a row's greatest.
+    float *tables; // Room for the two tables.
+} hn_factors;
+
+hunch_status hn_factors_create(const hunch_model *model, hn_arena *arena, hn_factors *factors,
+                               hunch_error *error);
+
+// False if the head has no factors, if the set is empty, or if the product of this set's could
+// overflow.
+bool hn_factors_suit(const hn_factors *factors, const hn_concept_set *set);
+
+// P(label) under each joint answer, from the logits when the whole set is false.
+void hn_factors_enumerate(const hn_factors *factors, const hn_concept_set *set, const float *logits,
+                          size_t label, double *probabilities);
+
+#endif

@@ -1,0 +1,179 @@
+// Reading a policy file.
+#include <string.h>
+
+#include "policy/policy.h"
+#include "policy/yaml.h"
+
+hunch_status hn_policy_read_amount(const hn_yaml *node, double *amount, hunch_error *error) {
+    HN_TRY(hn_yaml_number(node, amount, error));
+    if (node && *amount < 0) {
+        return hn_yaml_invalid(node, error, "%s must be 0 or more, not %s", node->key, node->text);
+    }
+    if (node && *amount > HN_POLICY_LARGEST) {
+        return hn_yaml_invalid(node, error, "%s is past the limit of 1e30", node->key);
+    }
+    *amount += 0.0; // No −0.
+    return HUNCH_OK;
+}
+
+static hunch_status read_cost(const hn_yaml *node, double *cost, hunch_error *error) {
+    HN_TRY(hn_yaml_number(node, cost, error));
+    if (node && *cost <= 0) {
+        return hn_yaml_invalid(node, error, "%s: a cost must be above 0, not %s", node->key,
+                               node->text);
+    }
+    if (node && (*cost < 1 / HN_POLICY_LARGEST || *cost > HN_POLICY_LARGEST)) {
+        return hn_yaml_invalid(node, error, "%s: a cost must be from 1e-30 to 1e30, not %s",
+                               node->key, node->text);
+    }
+    return HUNCH_OK;
+}
+
+hunch_status hn_policy_read_questions(const hn_yaml *node, const hunch_model *model,
+                                      size_t *questions, size_t *count, hunch_error *error) {
+    const hn_names ids = HN_FIELD_NAMES(model->questions, model->question_count, id);
+    const hn_yaml *items = NULL;
+    HN_TRY(hn_yaml_list(node, &items, count, error));
+    for (size_t i = 0; node && i < *count; i++) {
+        size_t question = 0;
+        HN_TRY(hn_yaml_choice(&items[i], ids, "question", &question, error));
+        for (size_t j = 0; j < i; j++) {
+            if (questions[j] == question) {
+                return hn_yaml_invalid(&items[i], error, "question \"%s\" is listed twice",
+                                       items[i].text);
+            }
+        }
+        questions[i] = question;
+    }
+    return HUNCH_OK;
+}
+
+// One line of `costs`. A question that is itself called "default" shares the default's line.
+static hunch_status read_cost_entry(const hn_yaml *entry, const hunch_model *model, double *costs,
+                                    double *usual, hunch_error *error) {
+    const size_t question = hunch_model_find_question(model, entry->key, NULL);
+    if (strcmp(entry->key, "default") == 0 ||
+        (question == HUNCH_NOT_FOUND && hn_text_matches(entry->key, "default"))) {
+        return read_cost(entry, usual, error);
+    }
+    if (question == HUNCH_NOT_FOUND) {
+        hunch_model_find_question(model, entry->key, error);
+        return hn_yaml_at(entry, HUNCH_ERROR_INVALID, error);
+    }
+    if (costs[question] > 0) {
+        return hn_yaml_invalid(entry, error, "question \"%s\" is listed twice", entry->key);
+    }
+    return read_cost(entry, &costs[question], error);
+}
+
+static hunch_status read_costs(const hn_yaml *root, hunch_policy *policy, hunch_error *error) {
+    const hn_yaml *entries = hn_yaml_get(root, "costs");
+    const size_t count = policy->model->question_count;
+    double *costs = policy->given_costs;
+    double usual = 1;
+    double total = 0;
+    memset(costs, 0, count * sizeof *costs);
+    HN_TRY(hn_yaml_map(entries, error));
+    for (size_t i = 0; entries && i < entries->count; i++) {
+        HN_TRY(read_cost_entry(&entries->items[i], policy->model, costs, &usual, error));
+    }
+    for (size_t q = 0; q < count; q++) {
+        costs[q] = costs[q] > 0 ? costs[q] : usual;
+    }
+    HN_TRY(read_cost(hn_yaml_get(root, "scale_costs_to"), &total, error));
+    hn_policy_set_costs(policy, costs, total);
+    return HUNCH_OK;
+}
+
+static hunch_status read_never_ask(const hn_yaml *node, hunch_policy *policy, hn_arena *scratch,
+                                   hunch_error *error) {
+    size_t *questions = NULL;
+    size_t count = 0;
+    HN_TRY(HN_ALLOC(scratch, questions, policy->model->question_count, error));
+    HN_TRY(hn_policy_read_questions(node, policy->model, questions, &count, error));
+    for (size_t i = 0; i < count; i++) {
+        policy->never_ask[questions[i]] = true;
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status read_rule(const hn_yaml *node, bool has_truth, hunch_policy *policy,
+                              hunch_error *error) {
+    if (!node) {
+        return HUNCH_OK;
+    }
+    const char *name = NULL;
+    HN_TRY(hn_yaml_text(node, &name, error));
+    policy->rule = hn_rule_find(name, error);
+    if (!policy->rule) {
+        return hn_yaml_at(node, HUNCH_ERROR_INVALID, error);
+    }
+    if (policy->rule->needs_truth && !has_truth) {
+        return hn_yaml_invalid(node, error,
+                               "the policy \"%s\" needs the true label, so only eval can run it",
+                               policy->rule->name);
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status check_keys(const hn_yaml *root, hunch_error *error) {
+    static const char *const common[] = {"budget",    "costs",  "scale_costs_to",
+                                         "never_ask", "policy", "when_unaffordable"};
+    const char *keys[HN_COUNT(common) + HN_RULE_COUNT];
+    size_t count = HN_COUNT(common);
+    memcpy((void *)keys, (const void *)common, sizeof common);
+    for (size_t i = 0; i < HN_RULE_COUNT; i++) {
+        if (hn_rules[i]->read) {
+            keys[count++] = hn_rules[i]->name;
+        }
+    }
+    return hn_yaml_keys(root, HN_NAMES(keys, count), error);
+}
+
+static hunch_status read_file(const char *path, bool has_truth, hunch_policy *policy,
+                              hn_arena *scratch, hunch_error *error) {
+    const hn_yaml *root = NULL;
+    HN_TRY(hn_yaml_read(scratch, path, &root, error));
+    HN_TRY(check_keys(root, error));
+    HN_TRY(hn_policy_read_amount(hn_yaml_get(root, "budget"), &policy->budget, error));
+    HN_TRY(read_costs(root, policy, error));
+    HN_TRY(read_never_ask(hn_yaml_get(root, "never_ask"), policy, scratch, error));
+    size_t when = policy->when_unaffordable;
+    HN_TRY(hn_yaml_choice(hn_yaml_get(root, "when_unaffordable"),
+                          HN_NAMES(hn_when_unaffordable_names, HN_UNAFFORDABLE_COUNT),
+                          "value for when_unaffordable", &when, error));
+    policy->when_unaffordable = (hn_when_unaffordable)when;
+    HN_TRY(read_rule(hn_yaml_get(root, "policy"), has_truth, policy, error));
+
+    // Every rule's settings are checked, so that changing `policy:` uncovers no old mistake.
+    for (size_t i = 0; i < HN_RULE_COUNT; i++) {
+        if (hn_rules[i]->read) {
+            HN_TRY(hn_rules[i]->read(hn_yaml_get(root, hn_rules[i]->name), policy, error));
+        }
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status load(const hunch_model *model, const char *path, bool has_truth,
+                         hunch_policy **policy, hunch_error *error) {
+    HN_TRY(hn_policy_create(model, policy, error));
+    hn_arena scratch = {0};
+    const hunch_status status =
+        path ? read_file(path, has_truth, *policy, &scratch, error) : HUNCH_OK;
+    hn_arena_free(&scratch);
+    if (status != HUNCH_OK) {
+        hunch_policy_free(*policy);
+        *policy = NULL;
+    }
+    return status;
+}
+
+hunch_status hunch_policy_load(const hunch_model *model, const char *path, hunch_policy **policy,
+                               hunch_error *error) {
+    return load(model, path, false, policy, error);
+}
+
+hunch_status hn_policy_read(const hunch_model *model, const char *path, hunch_policy **policy,
+                            hunch_error *error) {
+    return load(model, path, true, policy, error);
+}

@@ -1,0 +1,21 @@
+// Skyline: an oracle that knows the true label and every answer. It shows how much is to be gained.
+#include <math.h>
+
+#include "policy/head.h"
+#include "policy/session.h"
+
+// P(true label | true answer), or for regression minus the error that the true answer leaves.
+static double score(hunch_session *session, size_t question) {
+    const hn_truth *truth = &session->truth;
+    const float *outputs = hn_session_suppose(session, question, truth->answers[question]);
+    if (session->model->task == HUNCH_TASK_REGRESSION) {
+        return -fabs(outputs[0] - truth->value);
+    }
+    return hn_head_probability(session->model, outputs, truth->label, 1);
+}
+
+const hn_rule hn_rule_skyline = {
+    .name = "skyline",
+    .needs_truth = true,
+    .score = score,
+};

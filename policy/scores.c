@@ -1,0 +1,70 @@
+#include "policy/scores.h"
+
+#include <math.h>
+
+#include "policy/outcomes.h"
+
+const char *const hn_cis_form_names[] = {"paper", "magnitude"};
+
+// −p ln p, which tends to 0 with p.
+static double entropy_term(double p) {
+    return p > 0 && p < 1 ? -p * log(p) : 0;
+}
+
+// CPU = H[p(c | x)]. The options of an `any` are independent, so their entropies add up.
+double hn_cpu(const hunch_session *session, size_t question) {
+    const hunch_question *asked = &session->model->questions[question];
+    double entropy = 0;
+    for (size_t i = 0; i < asked->option_count; i++) {
+        const double p = session->chances[question][i];
+        entropy += entropy_term(p) + (asked->kind == HUNCH_KIND_ANY ? entropy_term(1 - p) : 0);
+    }
+    return entropy;
+}
+
+// E|X| for a normal X.
+static double mean_magnitude(double mean, double spread) {
+    if (fabs(mean) >= 6 * spread) {
+        return fabs(mean);
+    }
+    const double t = mean / spread * M_SQRT1_2;
+    return spread * M_2_SQRTPI * M_SQRT1_2 * exp(-t * t) + mean * erf(t);
+}
+
+// paper:     CIS = |E[P(k | answer)] − P(k)|
+// magnitude: CIS = E|P(k | answer) − P(k)|
+double hn_cis(hunch_session *session, size_t question, hn_cis_form form) {
+    hn_outcomes outcomes;
+    hn_list_outcomes(session, question, &outcomes);
+    double expected = 0;
+    for (size_t a = 0; a < outcomes.count; a++) {
+        const double change = outcomes.confidences[a] - session->confidence;
+        expected += outcomes.chances[a] *
+                    (form == HN_CIS_PAPER ? change : mean_magnitude(change, outcomes.spread));
+    }
+    return fabs(expected);
+}
+
+// The most that CPU can be for any of the model's questions.
+static double greatest_cpu(const hunch_model *model) {
+    double greatest = 0;
+    for (size_t q = 0; q < model->question_count; q++) {
+        const double options = (double)model->questions[q].option_count;
+        const bool any = model->questions[q].kind == HUNCH_KIND_ANY;
+        greatest = fmax(greatest, any ? options * M_LN2 : log(options));
+    }
+    return greatest;
+}
+
+// The ranges stand in for those that tuning would measure. Swings cancel in the paper's form of
+// CIS, so it is the smaller.
+hn_coop hn_coop_untuned(const hunch_model *model, hn_cis_form form) {
+    return (hn_coop){
+        .alpha = 0.1,
+        .beta = 1,
+        .gamma = 0.1,
+        .cis = form,
+        .cpu_range = {0, greatest_cpu(model)},
+        .cis_range = {0, form == HN_CIS_PAPER ? 0.02 : 0.1},
+    };
+}

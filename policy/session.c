@@ -1,0 +1,253 @@
+// A session's state: the case, the answers, and the prediction that follows from them.
+#include "policy/session.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "policy/concepts.h"
+#include "policy/head.h"
+#include "policy/vector.h"
+
+static hunch_status allocate(hunch_session *session, hunch_error *error) {
+    const hunch_model *model = session->model;
+    hn_arena *arena = &session->arena;
+    const size_t width = hn_head_width(&model->head);
+    HN_TRY(HN_ALLOC(arena, session->outputs, model->concept_count, error));
+    HN_TRY(HN_ALLOC(arena, session->inputs, model->concept_count, error));
+    HN_TRY(HN_ALLOC(arena, session->chances, model->question_count, error));
+    for (size_t q = 0; q < model->question_count; q++) {
+        HN_TRY(HN_ALLOC(arena, session->chances[q], model->questions[q].option_count, error));
+    }
+    HN_TRY(HN_ALLOC(arena, session->steps, model->question_count, error));
+    HN_TRY(HN_ALLOC(arena, session->step_of, model->question_count, error));
+    HN_TRY(HN_ALLOC(arena, session->scores, model->question_count, error));
+    HN_TRY(HN_ALLOC(arena, session->sums, width, error));
+    HN_TRY(HN_ALLOC(arena, session->base_sums, width, error));
+    HN_TRY(HN_ALLOC(arena, session->trial_sums, width, error));
+    HN_TRY(HN_ALLOC(arena, session->work, 2 * width, error));
+    HN_TRY(HN_ALLOC(arena, session->trial_work, 2 * width, error));
+    return hn_factors_create(model, arena, &session->factors, error);
+}
+
+// Runs the whole head, where an update would be quicker, so that no rounding is left behind by an
+// answer that was undone or by the order of answers.
+static void predict(hunch_session *session) {
+    const hunch_model *model = session->model;
+    hn_layer_sums(&model->head.layers[0], session->inputs, session->sums);
+    session->head_outputs = hn_head_finish(&model->head, session->sums, session->work);
+    session->label = hn_head_label(model, session->head_outputs);
+    session->confidence = hn_head_probability(model, session->head_outputs, session->label, 1);
+}
+
+static hunch_status check_policy(const hunch_model *model, const hunch_policy *policy,
+                                 hunch_error *error) {
+    if (policy && policy->model != model) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "the policy was loaded for another model");
+    }
+    for (size_t q = 0; policy && q < model->question_count; q++) {
+        HN_TRY(hn_check_answerable(model, &model->questions[q], error));
+    }
+    return HUNCH_OK;
+}
+
+hunch_status hunch_session_create(const hunch_model *model, const hunch_policy *policy,
+                                  hunch_session **session, hunch_error *error) {
+    *session = NULL;
+    HN_TRY(check_policy(model, policy, error));
+    hunch_session *made = malloc(sizeof *made);
+    if (!made) {
+        return hn_out_of_memory(error);
+    }
+    *made =
+        (hunch_session){.model = model, .policy = policy, .budget = policy ? policy->budget : 0};
+    const hunch_status status = allocate(made, error);
+    if (status != HUNCH_OK) {
+        hunch_session_free(made);
+        return status;
+    }
+    predict(made);
+    *session = made;
+    return HUNCH_OK;
+}
+
+void hunch_session_free(hunch_session *session) {
+    if (session) {
+        hn_arena_free(&session->arena);
+        free(session);
+    }
+}
+
+hunch_status hunch_session_set_budget(hunch_session *session, double budget, hunch_error *error) {
+    if (!isfinite(budget) || budget < 0) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "the budget must be a finite number from 0 up");
+    }
+    session->budget = budget;
+    return HUNCH_OK;
+}
+
+static hunch_status check_outputs(const hunch_model *model, hunch_outputs outputs,
+                                  hunch_error *error) {
+    if (!outputs.values || outputs.count != model->concept_count) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "%zu outputs, but the model has %zu concepts",
+                       outputs.values ? outputs.count : 0, model->concept_count);
+    }
+    for (size_t c = 0; c < outputs.count; c++) {
+        if (!isfinite(outputs.values[c])) {
+            return hn_invalid(error, "the output for \"%s\" is not finite", model->concepts[c]);
+        }
+    }
+    return HUNCH_OK;
+}
+
+// Gives the head a question's answer, or the backbone's prediction if there is none to give.
+static void set_inputs(hunch_session *session, size_t index) {
+    const hunch_question *question = &session->model->questions[index];
+    const hunch_step *step = session->step_of[index];
+    const size_t first = question->first_concept;
+    if (step && !step->answer.cannot_tell) {
+        hn_answered_inputs(session->model, question, step->answer.options, session->inputs + first);
+    } else {
+        hn_predicted_inputs(session->model, question, session->outputs + first,
+                            session->inputs + first);
+    }
+}
+
+hunch_status hunch_session_start(hunch_session *session, hunch_outputs outputs,
+                                 hunch_error *error) {
+    const hunch_model *model = session->model;
+    HN_TRY(check_outputs(model, outputs, error));
+    memcpy(session->outputs, outputs.values, outputs.count * sizeof *outputs.values);
+    session->truth = (hn_truth){0};
+    session->stream = session->cases++;
+    session->step_count = 0;
+    for (size_t q = 0; q < model->question_count; q++) {
+        const hunch_question *question = &model->questions[q];
+        hn_option_chances(model, question, session->outputs + question->first_concept,
+                          session->chances[q]);
+        session->step_of[q] = NULL;
+        set_inputs(session, q);
+    }
+    predict(session);
+    return HUNCH_OK;
+}
+
+void hn_session_set_truth(hunch_session *session, hn_truth truth) {
+    session->truth = truth;
+}
+
+void hn_session_set_stream(hunch_session *session, uint64_t stream) {
+    session->stream = stream;
+}
+
+bool hn_session_is_open(const hunch_session *session, size_t question) {
+    return !session->step_of[question];
+}
+
+static hunch_status check_step(const hunch_session *session, size_t index, hunch_answer answer,
+                               hunch_error *error) {
+    const hunch_question *question = hunch_model_question(session->model, index);
+    if (session->cases == 0) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "no case has been started");
+    }
+    if (!question) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "no question %zu: the model has %zu", index,
+                       session->model->question_count);
+    }
+    if (!hn_session_is_open(session, index)) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "\"%s\" is already answered", question->id);
+    }
+    HN_TRY(hn_check_answer(question, answer, error));
+    return hn_check_answerable(session->model, question, error);
+}
+
+static void take_step(hunch_session *session, hunch_step step) {
+    if (step.answer.cannot_tell) {
+        step.answer.options = 0;
+    }
+    session->steps[session->step_count] = step;
+    session->step_of[step.question] = &session->steps[session->step_count++];
+    set_inputs(session, step.question);
+    predict(session);
+}
+
+hunch_status hunch_session_answer(hunch_session *session, size_t question, hunch_answer answer,
+                                  hunch_error *error) {
+    HN_TRY(check_step(session, question, answer, error));
+    if (!session->policy) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT,
+                       "a session without a policy takes only interventions");
+    }
+    const double cost = session->policy->costs[question];
+    const double spent = hunch_session_spent(session);
+    if (!hn_budget_allows(session->budget, spent, cost)) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "\"%s\" costs more than is left of the budget",
+                       session->model->questions[question].id);
+    }
+    take_step(session, (hunch_step){question, answer, cost, fmin(spent + cost, session->budget)});
+    return HUNCH_OK;
+}
+
+hunch_status hunch_session_intervene(hunch_session *session, size_t question, hunch_answer answer,
+                                     hunch_error *error) {
+    HN_TRY(check_step(session, question, answer, error));
+    take_step(session, (hunch_step){question, answer, 0, hunch_session_spent(session)});
+    return HUNCH_OK;
+}
+
+bool hunch_session_undo(hunch_session *session) {
+    if (session->step_count == 0) {
+        return false;
+    }
+    const size_t question = session->steps[--session->step_count].question;
+    session->step_of[question] = NULL;
+    set_inputs(session, question);
+    predict(session);
+    return true;
+}
+
+size_t hunch_session_step_count(const hunch_session *session) {
+    return session->step_count;
+}
+
+const hunch_step *hunch_session_step(const hunch_session *session, size_t index) {
+    return index < session->step_count ? &session->steps[index] : NULL;
+}
+
+double hunch_session_spent(const hunch_session *session) {
+    return session->step_count ? session->steps[session->step_count - 1].spent : 0;
+}
+
+double hunch_session_budget_left(const hunch_session *session) {
+    const double left = session->budget - hunch_session_spent(session);
+    return left > session->budget * HN_BUDGET_ROUNDING ? left : 0;
+}
+
+const float *hn_session_outputs(const hunch_session *session) {
+    return session->head_outputs;
+}
+
+const float *hn_session_suppose_inputs(hunch_session *session, size_t first, const float *inputs,
+                                       size_t count) {
+    const hn_head *head = &session->model->head;
+    const size_t width = head->layers[0].outputs;
+    float changes[HUNCH_MAX_OPTIONS];
+    for (size_t i = 0; i < count; i++) {
+        changes[i] = inputs[i] - session->inputs[first + i];
+    }
+    memcpy(session->trial_sums, session->sums, width * sizeof *session->sums);
+    hn_add_rows(session->trial_sums, changes, head->layers[0].weights + first * width, count,
+                width);
+    return hn_head_finish(head, session->trial_sums, session->trial_work);
+}
+
+const float *hn_session_suppose(hunch_session *session, size_t question, hunch_answer answer) {
+    const hunch_question *asked = &session->model->questions[question];
+    float inputs[HUNCH_MAX_OPTIONS];
+    if (answer.cannot_tell) {
+        hn_predicted_inputs(session->model, asked, session->outputs + asked->first_concept, inputs);
+    } else {
+        hn_answered_inputs(session->model, asked, answer.options, inputs);
+    }
+    return hn_session_suppose_inputs(session, asked->first_concept, inputs, asked->concept_count);
+}

@@ -1,0 +1,135 @@
+#include "policy/vector.h"
+
+#include <stdint.h>
+#include <string.h>
+
+// Choosing a clone needs glibc's indirect functions, which run before ThreadSanitizer is ready.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__) &&                  \
+    !defined(__clang__)
+#define CLONED __attribute__((target_clones("avx2", "default")))
+#else
+#define CLONED
+#endif
+#define INLINE static inline __attribute__((always_inline))
+
+typedef float lanes __attribute__((vector_size(HN_LANES * sizeof(float)), aligned(4), may_alias));
+
+#define LOAD(pointer) (*(const lanes *)(pointer))
+
+INLINE float add_lanes(const lanes *v) {
+    return (((*v)[0] + (*v)[4]) + ((*v)[2] + (*v)[6])) +
+           (((*v)[1] + (*v)[5]) + ((*v)[3] + (*v)[7]));
+}
+
+CLONED void hn_add_rows(float *restrict y, const float *scales, const float *rows, size_t count,
+                        size_t n) {
+    for (; count >= 4; count -= 4, scales += 4, rows += 4 * n) {
+        for (size_t i = 0; i < n; i++) {
+            y[i] += (scales[0] * rows[i] + scales[1] * rows[n + i]) +
+                    (scales[2] * rows[2 * n + i] + scales[3] * rows[3 * n + i]);
+        }
+    }
+    for (; count > 0; count--, scales++, rows += n) {
+        for (size_t i = 0; i < n; i++) {
+            y[i] += scales[0] * rows[i];
+        }
+    }
+}
+
+CLONED void hn_multiply(float *restrict y, const float *a, const float *b, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        y[i] = a[i] * b[i];
+    }
+}
+
+CLONED void hn_saturate(float *y, const float *x, size_t n) {
+    const float limit = 1e30F;
+    for (size_t i = 0; i < n; i++) {
+        float value = x[i] == x[i] ? x[i] : 0;
+        value = value < limit ? value : limit;
+        y[i] = value > -limit ? value : -limit;
+    }
+}
+
+CLONED float hn_max(const float *x, size_t n) {
+    float top = x[0];
+#pragma omp simd reduction(max : top)
+    for (size_t i = 0; i < n; i++) {
+        top = x[i] > top ? x[i] : top;
+    }
+    return top;
+}
+
+// exp(x) = 2^k × exp(r), where k = round(x / ln 2) and r = x − k ln 2 is within ±0.35. There the
+// Taylor series to r^7 is as good as a float.
+INLINE float exp_of_negative(float x) {
+    const float log2_e = 1.44269504F;
+    const float ln2_high = 0.693359375F; // Few bits, so that k times it is exact.
+    const float ln2_low = -2.12194440e-4F;
+    x = x > -87 ? x : -87;
+    x = x < 0 ? x : 0;
+    const int32_t k = (int32_t)(x * log2_e - 0.5F);
+    const float r = (x - (float)k * ln2_high) - (float)k * ln2_low;
+    const float r2 = r * r;
+    const float tail = (1.0F / 2 + r * (1.0F / 6)) + r2 * ((1.0F / 24 + r * (1.0F / 120)) +
+                                                           r2 * (1.0F / 720 + r * (1.0F / 5040)));
+    const union {
+        int32_t bits;
+        float value;
+    } power = {.bits = (k + 127) << 23};
+    return (1 + (r + r2 * tail)) * power.value;
+}
+
+CLONED void hn_exp(float *restrict y, const float *x, float top, float scale, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        y[i] = exp_of_negative((x[i] - top) * scale);
+    }
+}
+
+CLONED double hn_sum_exp(const float *x, float top, float scale, size_t n) {
+    enum {
+        BLOCK = 256
+    };
+    float terms[BLOCK + HN_LANES];
+    double sum = 0;
+    for (size_t start = 0; start < n; start += BLOCK) {
+        const size_t count = n - start < BLOCK ? n - start : BLOCK;
+        hn_exp(terms, x + start, top, scale, count);
+        memset(terms + count, 0, sizeof(lanes));
+        lanes partial = {0};
+        for (size_t i = 0; i < count; i += HN_LANES) {
+            partial += LOAD(terms + i);
+        }
+        sum += add_lanes(&partial);
+    }
+    return sum;
+}
+
+// Two rows of `a` against `height` rows of `b`. With four, eight sums are in flight, which hides
+// the latency of addition, and each load serves at least two of them.
+INLINE void add_tile(float *dots, size_t dots_width, const float *a, const float *b, size_t height,
+                     size_t n) {
+    lanes sums[4][2] = {0};
+    for (size_t i = 0; i < n; i += HN_LANES) {
+        for (size_t j = 0; j < height; j++) {
+            sums[j][0] += LOAD(a + i) * LOAD(b + j * n + i);
+            sums[j][1] += LOAD(a + n + i) * LOAD(b + j * n + i);
+        }
+    }
+    for (size_t j = 0; j < height; j++) {
+        dots[j * dots_width] += add_lanes(&sums[j][0]);
+        dots[j * dots_width + 1] += add_lanes(&sums[j][1]);
+    }
+}
+
+CLONED void hn_add_dots(float *dots, hn_rows a, hn_rows b, size_t n) {
+    for (size_t i = 0; i < a.count; i += 2) {
+        size_t j = 0;
+        for (; j + 4 <= b.count; j += 4) {
+            add_tile(dots + j * a.count + i, a.count, a.values + i * n, b.values + j * n, 4, n);
+        }
+        for (; j < b.count; j++) {
+            add_tile(dots + j * a.count + i, a.count, a.values + i * n, b.values + j * n, 1, n);
+        }
+    }
+}
