@@ -1,15 +1,36 @@
-// From any image to the tensor that a backbone takes.
+// From any image to the tensor that a backbone takes. All of it is safe on any thread.
 #ifndef HUNCH_RUNTIME_IMAGE_IMAGE_H
 #define HUNCH_RUNTIME_IMAGE_IMAGE_H
 
 #include "core/model.h"
 #include "hunch/image.h"
+#include "runtime/image/plan.h"
 
 #define HN_MAX_IMAGE_BYTES (512 * HN_MIB)
 
 // Decodes the image, turns it upright, resizes, crops and normalises it into `tensor`, which holds
-// [height][width][channels] floats. Messages begin with the image's name. Safe on any thread.
+// [height][width][channels] floats. Messages begin with the image's name.
 hunch_status hn_image_to_tensor(const hunch_image *image, const hn_preprocessing *preprocessing,
                                 float *tensor, hunch_error *error);
+
+// The same in stages, for those who time or show them. Set the first two fields, call the stages in
+// order, and free the arena whether or not they succeed.
+typedef struct hn_image_job {
+    const hunch_image *image;
+    const hn_preprocessing *preprocessing; // NULL gives the image at full size, and no tensor.
+    hn_plan plan;
+    hn_picture picture; // After decoding, the plan's window. After resizing, the result.
+    hn_arena arena;
+} hn_image_job;
+
+hunch_status hn_image_decode(hn_image_job *job, hunch_error *error);
+
+// Leaves an allocated picture, red first.
+hunch_status hn_image_resize(hn_image_job *job, hunch_error *error);
+
+void hn_image_normalise(const hn_image_job *job, float *tensor);
+
+// An hn_writer of an 8-bit PNG file. Its context is an hn_picture that hn_image_resize left.
+hunch_status hn_png_write(FILE *stream, const void *picture, hunch_error *error);
 
 #endif

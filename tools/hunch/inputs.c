@@ -61,3 +61,10 @@ hunch_status cli_open_image(const char *argument, hunch_image *image, hn_bytes *
     *image = (hunch_image){.path = name, .data = bytes->data, .size = bytes->size};
     return HUNCH_OK;
 }
+
+bool cli_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

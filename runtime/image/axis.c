@@ -1,0 +1,147 @@
+// The filters, and the weights that they give along one axis.
+#include <math.h>
+
+#include "runtime/image/resize.h"
+
+static double triangle(double x) {
+    return fmax(1 - fabs(x), 0);
+}
+
+// Keys' cubic with a = -1/2.
+static double cubic(double x) {
+    x = fabs(x);
+    if (x < 1) {
+        return (1.5 * x - 2.5) * x * x + 1;
+    }
+    return x < 2 ? -0.5 * (((x - 5) * x + 8) * x - 4) : 0;
+}
+
+static double sinc(double x) {
+    return x == 0 ? 1 : sin(M_PI * x) / (M_PI * x);
+}
+
+static double lanczos(double x) {
+    return x >= -3 && x < 3 ? sinc(x) * sinc(x / 3) : 0;
+}
+
+static double box(double x) {
+    return x > -0.5 && x <= 0.5 ? 1 : 0;
+}
+
+typedef struct filter {
+    double (*weight)(double x); // NULL for nearest, which picks a pixel.
+    double radius;
+    double oversampling; // The fewest averaged pixels that it needs for each one that it makes.
+} filter;
+
+// Box and nearest have hard edges, which averaged pixels cannot stand in for.
+static const filter filters[HN_FILTER_COUNT] = {
+    [HN_FILTER_BILINEAR] = {triangle, 1, 1.4}, [HN_FILTER_BICUBIC] = {cubic, 2, 1.4},
+    [HN_FILTER_LANCZOS] = {lanczos, 3, 1.4},   [HN_FILTER_BOX] = {box, 0.5, INFINITY},
+    [HN_FILTER_NEAREST] = {NULL, 0, INFINITY},
+};
+
+double hn_filter_most_reduction(hn_filter kind, size_t length, size_t resized) {
+    enum {
+        FEWEST_PIXELS = 32
+    }; // So that losing a part of one at each end does not matter.
+    return (double)length / fmax(filters[kind].oversampling * (double)resized, FEWEST_PIXELS);
+}
+
+// A filter stretched over source pixels.
+typedef struct kernel {
+    double (*weight)(double x);
+    double step;       // From one source pixel to the next, in the filter's own unit.
+    double radius;     // Source pixels.
+    double sharpening; // See weight_at.
+} kernel;
+
+static kernel kernel_for(const hn_scaling *scaling) {
+    const double stretch = fmax(scaling->extent / (double)scaling->resized, 1);
+    const double n = (double)scaling->reduction;
+    return (kernel){.weight = filters[scaling->filter].weight,
+                    .step = 1 / stretch,
+                    .radius = filters[scaling->filter].radius * stretch + (n > 1 ? 1 : 0),
+                    .sharpening = (1 - 1 / (n * n)) / 24};
+}
+
+// Averaging n pixels into one has already blurred the source, by a variance of (1 - 1/n²) / 12.
+// Taking half that times the filter's second difference cancels the blur to second order.
+static double weight_at(const kernel *k, double distance) {
+    const double x = distance * k->step;
+    const double weight = k->weight(x);
+    if (k->sharpening == 0) {
+        return weight;
+    }
+    return weight - k->sharpening * (k->weight(x - k->step) - 2 * weight + k->weight(x + k->step));
+}
+
+// The taps of the pixel centred at `centre`. `exact` is scratch space the size of `weights`.
+static hn_taps weigh(const kernel *k, double centre, size_t length, double *exact,
+                     int32_t *weights) {
+    const size_t first = (size_t)fmax(centre - k->radius + 0.5, 0);
+    const size_t end = (size_t)fmin(centre + k->radius + 0.5, (double)length);
+    double total = 0;
+    for (size_t i = first; i < end; i++) {
+        exact[i - first] = weight_at(k, (double)i - centre + 0.5);
+        total += exact[i - first];
+    }
+    for (size_t i = 0; total != 0 && i < end - first; i++) {
+        const double scaled = exact[i] / total * (1 << HN_WEIGHT_BITS);
+        weights[i] = (int32_t)(scaled + copysign(0.5, scaled));
+    }
+    return (hn_taps){{first, end - first}, weights};
+}
+
+static hunch_status filter_taps(const hn_scaling *scaling, hn_arena *arena, hn_taps *taps,
+                                hunch_error *error) {
+    const kernel k = kernel_for(scaling);
+    const double scale = scaling->extent / (double)scaling->resized;
+    const size_t most = 2 * (size_t)ceil(k.radius) + 1;
+    double *exact = NULL;
+    int32_t *weights = NULL;
+    HN_TRY(HN_ALLOC(arena, exact, most, error));
+    HN_TRY(HN_ALLOC(arena, weights, most * scaling->kept.count, error));
+    for (size_t i = 0; i < scaling->kept.count; i++) {
+        const double centre = scaling->start + ((double)(scaling->kept.first + i) + 0.5) * scale;
+        taps[i] = weigh(&k, centre, scaling->length, exact, weights + i * most);
+    }
+    return HUNCH_OK;
+}
+
+// Pillow finds each centre by adding to the last, and the rounding of that sum decides ties.
+static void nearest_taps(const hn_scaling *scaling, hn_taps *taps) {
+    static const int32_t whole = 1 << HN_WEIGHT_BITS;
+    const double scale = scaling->extent / (double)scaling->resized;
+    double centre = scale / 2;
+    for (size_t i = 0; i < scaling->kept.first; i++) {
+        centre += scale;
+    }
+    for (size_t i = 0; i < scaling->kept.count; i++) {
+        taps[i] = (hn_taps){{(size_t)fmin(centre, (double)scaling->length - 1), 1}, &whole};
+        centre += scale;
+    }
+}
+
+hunch_status hn_axis_prepare(const hn_scaling *scaling, hn_arena *arena, hn_axis *axis,
+                             hunch_error *error) {
+    const size_t count = scaling->kept.count;
+    if (scaling->reduction == 1 && scaling->length == scaling->resized) {
+        *axis = (hn_axis){.source = scaling->kept, .count = count};
+        return HUNCH_OK;
+    }
+    hn_taps *taps = NULL;
+    HN_TRY(HN_ALLOC(arena, taps, count, error));
+    if (scaling->filter == HN_FILTER_NEAREST) {
+        nearest_taps(scaling, taps);
+    } else {
+        HN_TRY(filter_taps(scaling, arena, taps, error));
+    }
+    const size_t first = taps[0].source.first;
+    for (size_t i = 0; i < count; i++) {
+        taps[i].source.first -= first;
+    }
+    const hn_span last = taps[count - 1].source;
+    *axis = (hn_axis){.source = {first, last.first + last.count}, .count = count, .taps = taps};
+    return HUNCH_OK;
+}

@@ -1,0 +1,33 @@
+// Image formats. Each is one file with a decoder, and one row of the table in format.c.
+#ifndef HUNCH_RUNTIME_IMAGE_FORMAT_H
+#define HUNCH_RUNTIME_IMAGE_FORMAT_H
+
+#include "runtime/image/image.h"
+
+// A decoder reads the header, calls hn_image_plan, and sets the job's picture to the plan's window,
+// in memory from the job's arena. It need decode nothing else, but must refuse a truncated file.
+typedef hunch_status hn_decoder(const unsigned char *data, size_t size, hn_image_job *job,
+                                hunch_error *error);
+
+static inline hunch_status hn_image_plan(hn_image_job *job, hn_image_header header,
+                                         hunch_error *error) {
+    return hn_plan_make(header, job->image, job->preprocessing, &job->arena, &job->plan, error);
+}
+
+hn_decoder hn_format_decode; // Picks one of the others by the content.
+hn_decoder hn_jpeg_decode;
+hn_decoder hn_png_decode;
+
+// As a decoder, but the picture is a view of the caller's own memory.
+hunch_status hn_pixels_view(const hunch_pixels *pixels, hn_image_job *job, hunch_error *error);
+
+// What begins EXIF data in a JPEG file, before its TIFF header. The string's own zero is part of
+// it.
+#define HN_EXIF_MARK "Exif\0"
+
+// Reads the orientation from EXIF data, with or without that mark. Where the data gives none, or is
+// damaged, this leaves it alone, as viewers do.
+hunch_status hn_exif_orientation(const unsigned char *data, size_t size, unsigned *orientation,
+                                 hunch_error *error);
+
+#endif

@@ -1,0 +1,108 @@
+#include "runtime/image/image.h"
+
+#include <stdlib.h>
+
+#include "runtime/image/format.h"
+
+static const char *name_of(const hunch_image *image) {
+    return image->path ? image->path : "image";
+}
+
+hunch_status hn_image_decode(hn_image_job *job, hunch_error *error) {
+    const hunch_image *image = job->image;
+    if (!image || (image->pixels && image->data) ||
+        (!image->pixels && !image->data && !image->path)) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "an image needs one of a path, data or pixels");
+    }
+    if (image->pixels) {
+        return hn_within(name_of(image), hn_pixels_view(image->pixels, job, error), error);
+    }
+    if (image->data) {
+        return hn_within(name_of(image), hn_format_decode(image->data, image->size, job, error),
+                         error);
+    }
+    hn_bytes file;
+    HN_TRY(hn_file_read(image->path, HN_MAX_IMAGE_BYTES, &file, error));
+    const hunch_status status = hn_format_decode(file.data, file.size, job, error);
+    free(file.data);
+    return hn_within(image->path, status, error);
+}
+
+static void put_red_first(hn_picture picture) {
+    const size_t size = picture.sample_size;
+    for (size_t y = 0; y < picture.height; y++) {
+        for (size_t x = 0; x < picture.width; x++) {
+            unsigned char *pixel = hn_picture_at(picture, x, y);
+            const uint32_t blue = hn_sample_get(pixel, 0, size);
+            hn_sample_set(pixel, 0, size, hn_sample_get(pixel, 2, size));
+            hn_sample_set(pixel, 2, size, blue);
+        }
+    }
+}
+
+static hunch_status resize(hn_image_job *job, hunch_error *error) {
+    const hn_plan *plan = &job->plan;
+    hn_picture window = job->picture;
+    if (job->preprocessing && job->preprocessing->channels < window.channels) {
+        HN_TRY(hn_picture_make_grey(&window, &job->arena, error));
+    }
+    const hn_picture upright = hn_picture_mirror(
+        plan->transposed ? hn_picture_transpose(window) : window, plan->mirror_x, plan->mirror_y);
+    hn_picture result = {.width = plan->width,
+                         .height = plan->height,
+                         .channels = window.channels,
+                         .sample_size = window.sample_size};
+    HN_TRY(hn_picture_alloc(&result, &job->arena, error));
+    HN_TRY(hn_resize(upright, &plan->x, &plan->y, hn_picture_cut(result, plan->placed), error));
+    if (window.blue_first) {
+        put_red_first(result);
+    }
+    job->picture = result;
+    return HUNCH_OK;
+}
+
+hunch_status hn_image_resize(hn_image_job *job, hunch_error *error) {
+    return hn_within(name_of(job->image), resize(job, error), error);
+}
+
+// In the order of torchvision's ToTensor and Normalize, which gives the same bits.
+static float normalised(uint32_t sample, uint32_t white, const hn_preprocessing *p, size_t c) {
+    return ((float)sample / (float)white - p->mean[c]) / p->std[c];
+}
+
+void hn_image_normalise(const hn_image_job *job, float *tensor) {
+    const hn_preprocessing *p = job->preprocessing;
+    const hn_picture picture = job->picture;
+    for (size_t c = 0; c < p->channels; c++) {
+        float levels[UINT8_MAX + 1];
+        for (uint32_t level = 0; level <= UINT8_MAX; level++) {
+            levels[level] = normalised(level, UINT8_MAX, p, c);
+        }
+        const size_t source = c % picture.channels; // Grey serves for every channel.
+        float *to = tensor + c;
+        for (size_t y = 0; y < picture.height; y++) {
+            const unsigned char *row = hn_picture_at(picture, 0, y);
+            for (size_t x = 0; x < picture.width; x++) {
+                const size_t i = x * picture.channels + source;
+                to[(y * picture.width + x) * p->channels] =
+                    picture.sample_size == 1
+                        ? levels[row[i]]
+                        : normalised(hn_sample_get(row, i, 2), UINT16_MAX, p, c);
+            }
+        }
+    }
+}
+
+hunch_status hn_image_to_tensor(const hunch_image *image, const hn_preprocessing *preprocessing,
+                                float *tensor, hunch_error *error) {
+    hn_image_job job = {.image = image, .preprocessing = preprocessing};
+    hunch_status status = hn_image_decode(&job, error);
+    if (status == HUNCH_OK) {
+        status = hn_image_resize(&job, error);
+    }
+    if (status == HUNCH_OK) {
+        hn_image_normalise(&job, tensor);
+    }
+    hn_arena_free(&job.arena);
+    return status;
+}

@@ -1,0 +1,183 @@
+// JPEG through libjpeg-turbo, which reduces while it decodes and skips what is outside the window.
+#include <setjmp.h>
+#include <stdio.h>
+
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+#include "runtime/image/format.h"
+
+enum {
+    MOST_REDUCTION = 8,
+    MOST_SCANS = 100, // Encoders write about 10. Each costs a pass over the image, however short.
+    CHROMA_REACH = 4, // Pixels. Upsampled colour is wrong this near the side of what is decoded.
+};
+
+typedef struct decoder {
+    struct jpeg_decompress_struct jpeg;
+    struct jpeg_error_mgr errors;
+    struct jpeg_progress_mgr progress;
+    const unsigned char *exif;
+    size_t exif_size;
+    jmp_buf escape;
+    hunch_status status;
+    hunch_error *error;
+} decoder;
+
+static hunch_status truncated(hunch_error *error) {
+    return hn_invalid(error, "the JPEG image is truncated");
+}
+
+static hunch_status explain(j_common_ptr jpeg, hunch_error *error) {
+    char message[JMSG_LENGTH_MAX];
+    jpeg->err->format_message(jpeg, message);
+    switch (jpeg->err->msg_code) {
+    case JWRN_JPEG_EOF:
+        return truncated(error);
+    case JERR_OUT_OF_MEMORY:
+        return hn_out_of_memory(error);
+    case JERR_IMAGE_TOO_BIG:
+        return hn_fail(error, HUNCH_ERROR_LIMIT, "the JPEG image is past a limit: %s", message);
+    case JERR_BAD_PRECISION:
+    case JERR_SOF_UNSUPPORTED:
+    case JERR_CONVERSION_NOTIMPL:
+        return hn_unsupported(error, "this kind of JPEG image cannot be read: %s", message);
+    default:
+        return hn_invalid(error, "the JPEG image is damaged: %s", message);
+    }
+}
+
+static void on_error(j_common_ptr jpeg) {
+    decoder *d = jpeg->client_data;
+    d->status = explain(jpeg, d->error);
+    longjmp(d->escape, 1);
+}
+
+// libjpeg only warns where it makes pixels up. Its other warnings are for harmless quirks.
+static void on_message(j_common_ptr jpeg, int level) {
+    const int code = jpeg->err->msg_code;
+    if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR &&
+        code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL) {
+        on_error(jpeg);
+    }
+}
+
+static void on_progress(j_common_ptr jpeg) {
+    decoder *d = jpeg->client_data;
+    if (d->jpeg.input_scan_number > MOST_SCANS) {
+        d->status = hn_fail(d->error, HUNCH_ERROR_LIMIT,
+                            "the JPEG image is past the limit of %d scans", MOST_SCANS);
+        longjmp(d->escape, 1);
+    }
+}
+
+// Notes where the first EXIF segment lies. A segment begins with its length, which counts itself.
+static boolean on_app1(j_decompress_ptr jpeg) {
+    decoder *d = jpeg->client_data;
+    const unsigned char *segment = jpeg->src->next_input_byte;
+    const size_t left = jpeg->src->bytes_in_buffer;
+    const size_t length = left < 2 ? 2 : (size_t)segment[0] << 8 | segment[1];
+    if (!d->exif && length <= left && length > 2 + sizeof HN_EXIF_MARK &&
+        memcmp(segment + 2, HN_EXIF_MARK, sizeof HN_EXIF_MARK) == 0) {
+        d->exif = segment + 2;
+        d->exif_size = length - 2;
+    }
+    jpeg->src->skip_input_data(jpeg, (long)length);
+    return TRUE;
+}
+
+// Decoding stops at the foot of the window, so it would not notice a file cut off below that.
+// Compressed data never holds this marker, and it is nearly always the last two bytes.
+static bool has_end_marker(const struct jpeg_source_mgr *rest) {
+    for (size_t end = rest->bytes_in_buffer; end >= 2; end--) {
+        if (rest->next_input_byte[end - 1] == JPEG_EOI && rest->next_input_byte[end - 2] == 0xff) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Adobe's programs store the inks inverted, and Pillow takes every file to be theirs.
+static void cmyk_to_rgb(hn_picture picture) {
+    for (size_t y = 0; y < picture.height; y++) {
+        for (size_t x = 0; x < picture.width; x++) {
+            unsigned char *pixel = hn_picture_at(picture, x, y);
+            for (size_t c = 0; c < 3; c++) {
+                pixel[c] = (unsigned char)((pixel[c] * pixel[3] + 127) / 255);
+            }
+        }
+    }
+}
+
+static hunch_status read_window(j_decompress_ptr jpeg, hn_image_job *job, hunch_error *error) {
+    const hunch_region window = job->plan.window;
+    const size_t right = window.x + window.width + CHROMA_REACH;
+    JDIMENSION left = window.x > CHROMA_REACH ? (JDIMENSION)window.x - CHROMA_REACH : 0;
+    JDIMENSION width = (right < jpeg->output_width ? (JDIMENSION)right : jpeg->output_width) - left;
+    jpeg_crop_scanline(jpeg, &left, &width); // Moves the left side out to a whole block.
+
+    const size_t components = (size_t)jpeg->output_components;
+    hn_picture rows = {.x_step = (ptrdiff_t)components,
+                       .y_step = (ptrdiff_t)(width * components),
+                       .channels = components == 1 ? 1 : 3,
+                       .sample_size = 1};
+    HN_TRY(HN_ALLOC(&job->arena, rows.data, window.height * width * components, error));
+    jpeg_skip_scanlines(jpeg, (JDIMENSION)window.y);
+    for (size_t y = 0; y < window.height; y++) {
+        jpeg_read_scanlines(jpeg, &(JSAMPROW){hn_picture_at(rows, 0, y)}, 1);
+    }
+    job->picture =
+        hn_picture_cut(rows, (hunch_region){window.x - left, 0, window.width, window.height});
+    if (components == 4) {
+        cmyk_to_rgb(job->picture);
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status decode(decoder *d, const unsigned char *data, size_t size, hn_image_job *job) {
+    j_decompress_ptr jpeg = &d->jpeg;
+    jpeg_create_decompress(jpeg);
+    jpeg->progress = &d->progress;
+    jpeg_mem_src(jpeg, data, size);
+    jpeg_set_marker_processor(jpeg, JPEG_APP0 + 1, on_app1);
+    jpeg_read_header(jpeg, TRUE);
+    if (jpeg->out_color_space == JCS_UNKNOWN) {
+        return hn_unsupported(d->error, "the JPEG image has %d channels; expected 1, 3 or 4",
+                              jpeg->num_components);
+    }
+    if (!has_end_marker(jpeg->src)) {
+        return truncated(d->error);
+    }
+    hn_image_header header = {
+        .width = jpeg->image_width, .height = jpeg->image_height, .most_reduction = MOST_REDUCTION};
+    if (d->exif) {
+        HN_TRY(hn_exif_orientation(d->exif, d->exif_size, &header.orientation, d->error));
+    }
+    HN_TRY(hn_image_plan(job, header, d->error));
+    jpeg->scale_num = 1;
+    jpeg->scale_denom = (unsigned)job->plan.reduction;
+    jpeg_start_decompress(jpeg);
+    return read_window(jpeg, job, d->error);
+}
+
+// Apart from its caller, so that no local variable changes between setjmp and longjmp.
+static hunch_status try_decode(decoder *d, const unsigned char *data, size_t size,
+                               hn_image_job *job) {
+    if (setjmp(d->escape)) {
+        return d->status;
+    }
+    return decode(d, data, size, job);
+}
+
+hunch_status hn_jpeg_decode(const unsigned char *data, size_t size, hn_image_job *job,
+                            hunch_error *error) {
+    decoder d = {.progress.progress_monitor = on_progress, .error = error};
+    d.jpeg.client_data = &d;
+    d.jpeg.err = jpeg_std_error(&d.errors);
+    d.errors.error_exit = on_error;
+    d.errors.emit_message = on_message;
+    const hunch_status status = try_decode(&d, data, size, job);
+    jpeg_destroy_decompress(&d.jpeg);
+    return status;
+}

@@ -1,0 +1,37 @@
+// Which stored pixels a result needs, worked out from an image's header before any is decoded.
+//
+//     stored ─▶ upright ─▶ region ─▶ flip ─▶ resize ─▶ central crop, padded
+//
+// That is the meaning. The plan runs it backwards, from the crop to a window of the stored image.
+#ifndef HUNCH_RUNTIME_IMAGE_PLAN_H
+#define HUNCH_RUNTIME_IMAGE_PLAN_H
+
+#include "runtime/image/resize.h"
+
+enum {
+    HN_MAX_IMAGE_SIDE = 65535,
+    HN_MAX_IMAGE_PIXELS = 250000000
+};
+
+typedef struct hn_image_header {
+    size_t width, height;  // As stored.
+    unsigned orientation;  // EXIF's 1 to 8. Anything else is upright.
+    size_t most_reduction; // The decoder can shrink by any power of two up to this, by averaging.
+} hn_image_header;
+
+typedef struct hn_plan {
+    size_t reduction;    // The decoder is to shrink the image by this,
+    hunch_region window; // and give these pixels of what that leaves.
+
+    bool transposed, mirror_x, mirror_y; // These, in order, turn the window upright and flip it.
+    hn_axis x, y;                        // These resize it,
+    hunch_region placed;                 // into this part
+    size_t width, height;                // of the result, whose other pixels are black.
+} hn_plan;
+
+// Checks the limits and the image's region. With no preprocessing, the result is the whole region.
+hunch_status hn_plan_make(hn_image_header header, const hunch_image *image,
+                          const hn_preprocessing *preprocessing, hn_arena *arena, hn_plan *plan,
+                          hunch_error *error);
+
+#endif
