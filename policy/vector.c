@@ -60,24 +60,34 @@ CLONED float hn_max(const float *x, size_t n) {
     return top;
 }
 
+// min(|x|, limit), and `limit` for NaN. Comparing the bits keeps a branch out of the caller's loop.
+INLINE float magnitude_up_to(float x, float limit) {
+    int32_t bits = 0;
+    int32_t most = 0;
+    memcpy(&bits, &x, sizeof bits);
+    memcpy(&most, &limit, sizeof most);
+    bits &= INT32_MAX;
+    bits = bits < most ? bits : most;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
 // exp(x) = 2^k × exp(r), where k = round(x / ln 2) and r = x − k ln 2 is within ±0.35. There the
 // Taylor series to r^7 is as good as a float.
 INLINE float exp_of_negative(float x) {
     const float log2_e = 1.44269504F;
     const float ln2_high = 0.693359375F; // Few bits, so that k times it is exact.
     const float ln2_low = -2.12194440e-4F;
-    x = x > -87 ? x : -87;
-    x = x < 0 ? x : 0;
+    x = -magnitude_up_to(x, 87);
     const int32_t k = (int32_t)(x * log2_e - 0.5F);
     const float r = (x - (float)k * ln2_high) - (float)k * ln2_low;
     const float r2 = r * r;
     const float tail = (1.0F / 2 + r * (1.0F / 6)) + r2 * ((1.0F / 24 + r * (1.0F / 120)) +
                                                            r2 * (1.0F / 720 + r * (1.0F / 5040)));
-    const union {
-        int32_t bits;
-        float value;
-    } power = {.bits = (k + 127) << 23};
-    return (1 + (r + r2 * tail)) * power.value;
+    const int32_t bits = (k + 127) << 23;
+    float power = 0;
+    memcpy(&power, &bits, sizeof power);
+    return (1 + (r + r2 * tail)) * power;
 }
 
 CLONED void hn_exp(float *restrict y, const float *x, float top, float scale, size_t n) {

@@ -23,8 +23,8 @@ void hn_saturate(float *y, const float *x, size_t n);
 // `n` is at least 1.
 float hn_max(const float *x, size_t n);
 
-// y = exp((x − top) × scale), to about one part in 10^7. Exponents are held between −87 and 0, so
-// that the result is always a normal number.
+// y = exp((x − top) × scale), to about one part in 10^7, where no x is above `top`. Exponents are
+// held at −87, so that the result is always a normal number.
 void hn_exp(float *restrict y, const float *x, float top, float scale, size_t n);
 
 // The sum of what hn_exp would write.
