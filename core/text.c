@@ -96,15 +96,24 @@ static size_t edit_distance(const char *a, const char *b) {
     return row[length];
 }
 
-static void report_unknown(hn_names names, const char *name, const char *what, hunch_error *error) {
-    char hint[sizeof error->message] = "";
+const char *hn_names_nearest(hn_names names, const char *name) {
+    const char *nearest = NULL;
     size_t best = strlen(name) / 3 + 2;
     for (size_t i = 0; i < names.count; i++) {
         const size_t distance = edit_distance(name, name_at(names, i));
         if (distance < best && distance < strlen(name)) {
             best = distance;
-            snprintf(hint, sizeof hint, "; did you mean \"%s\"?", name_at(names, i));
+            nearest = name_at(names, i);
         }
+    }
+    return nearest;
+}
+
+static void report_unknown(hn_names names, const char *name, const char *what, hunch_error *error) {
+    char hint[sizeof error->message] = "";
+    const char *nearest = hn_names_nearest(names, name);
+    if (nearest) {
+        snprintf(hint, sizeof hint, "; did you mean \"%s\"?", nearest);
     }
     const bool list = !hint[0] && names.count <= MOST_LISTED;
     for (size_t i = 0; list && i < names.count; i++) {

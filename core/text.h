@@ -37,6 +37,9 @@ typedef struct hn_names {
 // HUNCH_NOT_FOUND and the message: unknown WHAT "name"; did you mean "nearest"?
 size_t hn_names_find(hn_names names, const char *name, const char *what, hunch_error *error);
 
+// The name that `name` is most likely a misspelling of, or NULL.
+const char *hn_names_nearest(hn_names names, const char *name);
+
 // Fails with: WHAT "name" is listed twice.
 hunch_status hn_names_check_unique(hn_names names, const char *what, hunch_error *error);
 

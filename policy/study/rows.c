@@ -1,0 +1,110 @@
+#include "policy/study/rows.h"
+
+#include <csv.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "core/typed.h"
+
+typedef struct filling {
+    hn_row *row;
+    char *free; // The unused part of the row's storage.
+    bool ended, too_wide;
+} filling;
+
+// Text that already has apostrophes in front counts too, so that the escape can be undone.
+static bool is_formula(const char *text) {
+    const char first = text[strspn(text, "'")];
+    return first == '=' || first == '+' || first == '-' || first == '@';
+}
+
+static void take_cell(void *bytes, size_t size, void *context) {
+    filling *f = context;
+    if (f->row->count == HN_MAX_COLUMNS) {
+        f->too_wide = true;
+        return;
+    }
+    char *cell = f->free;
+    if (size > 0) {
+        memcpy(cell, bytes, size);
+    }
+    cell[size] = 0;
+    f->free += size + 1;
+    cell = hn_text_trim(cell);
+    f->row->cells[f->row->count++] = cell + (*cell == '\'' && is_formula(cell));
+}
+
+static void end_row(int terminator, void *context) {
+    (void)terminator;
+    ((filling *)context)->ended = true;
+}
+
+// By default libcsv takes a tab for a space, even when it is the delimiter.
+static int is_space(unsigned char c) {
+    return c == ' ';
+}
+
+hunch_status hn_row_create(hn_arena *arena, const char *text, hn_row *row, hunch_error *error) {
+    *row = (hn_row){0};
+    HN_TRY(HN_ALLOC(arena, row->cells, HN_MAX_COLUMNS, error));
+    return HN_ALLOC(arena, row->storage, strlen(text) + 1, error);
+}
+
+// Gives libcsv a line at a time, since a quoted cell may span several.
+static hunch_status feed(struct csv_parser *parser, hn_cursor *cursor, filling *f,
+                         hunch_error *error) {
+    do {
+        const size_t length = strcspn(cursor->at, "\n");
+        if (csv_parse(parser, cursor->at, length, take_cell, end_row, f) != length ||
+            csv_parse(parser, "\n", 1, take_cell, end_row, f) != 1) {
+            return csv_error(parser) != CSV_EPARSE
+                       ? hn_out_of_memory(error)
+                       : hn_invalid(
+                             error,
+                             "a stray quotation mark; quote the whole cell, and double each mark inside it");
+        }
+        cursor->at += length + (cursor->at[length] == '\n');
+        cursor->line++;
+    } while (!f->ended && *cursor->at);
+    if (f->too_wide) {
+        return hn_fail(error, HUNCH_ERROR_LIMIT, "past the limit of %d columns", HN_MAX_COLUMNS);
+    }
+    return f->ended ? HUNCH_OK : hn_invalid(error, "a quotation mark is never closed");
+}
+
+hunch_status hn_row_read(hn_cursor *cursor, hn_row *row, hunch_error *error) {
+    filling f = {.row = row, .free = row->storage};
+    row->count = 0;
+    row->line = cursor->line;
+    // Without CSV_STRICT, a stray quotation mark would swallow the rows after it.
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT | CSV_REPALL_NL);
+    csv_set_delim(&parser, (unsigned char)cursor->delimiter);
+    if (cursor->delimiter == '\t') {
+        csv_set_space_func(&parser, is_space);
+    }
+    const hunch_status status = feed(&parser, cursor, &f, error);
+    csv_free(&parser);
+    return status;
+}
+
+bool hn_row_is_blank(const hn_row *row, size_t first) {
+    while (first < row->count && !*row->cells[first]) {
+        first++;
+    }
+    return first >= row->count;
+}
+
+void hn_cell_write(FILE *stream, const char *prefix, const char *text) {
+    double number = 0;
+    const bool escape = !*prefix && is_formula(text) && !hn_parse_number(text, &number);
+    const char *quote = strpbrk(text, ",;\t\"\n") ? "\"" : "";
+    fprintf(stream, "%s%s%s", quote, escape ? "'" : "", prefix);
+    for (; *text; text++) {
+        if (*text == '"') {
+            fputc('"', stream);
+        }
+        fputc(*text, stream);
+    }
+    fputs(quote, stream);
+}

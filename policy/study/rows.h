@@ -1,0 +1,41 @@
+// CSV text through libcsv, a row at a time, and text back into a cell.
+#ifndef HUNCH_POLICY_STUDY_ROWS_H
+#define HUNCH_POLICY_STUDY_ROWS_H
+
+#include <stdio.h>
+
+#include "core/arena.h"
+
+enum {
+    HN_MAX_COLUMNS = 65536,
+};
+
+// Where a row begins. A copy can be read from again.
+typedef struct hn_cursor {
+    const char *at; // In text whose lines end with '\n'.
+    size_t line;
+    char delimiter;
+} hn_cursor;
+
+// Its cells are unquoted and trimmed, and last until the next row is read into it.
+typedef struct hn_row {
+    char **cells;
+    size_t count;
+    size_t line;
+    char *storage;
+} hn_row;
+
+// Makes room for any row of `text`.
+hunch_status hn_row_create(hn_arena *arena, const char *text, hn_row *row, hunch_error *error);
+
+// Reads the row at the cursor and moves past it. The message does not say where.
+hunch_status hn_row_read(hn_cursor *cursor, hn_row *row, hunch_error *error);
+
+// Whether no cell from `first` on holds anything.
+bool hn_row_is_blank(const hn_row *row, size_t first);
+
+// Writes `prefix` and `text` as one cell of a comma-separated row. What a spreadsheet would take
+// for a formula gets an apostrophe in front, which hn_row_read drops. `prefix` is a plain word.
+void hn_cell_write(FILE *stream, const char *prefix, const char *text);
+
+#endif

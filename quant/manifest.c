@@ -1,0 +1,367 @@
+#include "quant/manifest.h"
+
+#include <float.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/typed.h"
+#include "policy/yaml.h"
+
+#define KEYS(array) HN_NAMES(array, HN_COUNT(array))
+
+enum {
+    LABELS_FILE_MIB = 16,
+};
+
+static hunch_status require(const hn_yaml *map, const char *key, const hn_yaml **value,
+                            hunch_error *error) {
+    *value = hn_yaml_get(map, key);
+    return *value ? HUNCH_OK : hn_yaml_invalid(map, error, "%s is missing", key);
+}
+
+// A key that may be left out may also be null.
+static const hn_yaml *optional(const hn_yaml *map, const char *key) {
+    const hn_yaml *value = hn_yaml_get(map, key);
+    return value && value->kind != HN_YAML_NULL ? value : NULL;
+}
+
+// Questions
+
+// The node's text, or else one made from the id: "hooked seabird", or for a question "Wing color?".
+static hunch_status read_wording(hn_arena *arena, const hn_yaml *node, const char *id,
+                                 bool question, const char **text, hunch_error *error) {
+    if (node) {
+        return hn_yaml_text(node, text, error);
+    }
+    char *made = hn_arena_printf(arena, "%s%s", id, question && !strchr(id, '?') ? "?" : "");
+    if (!made) {
+        return hn_out_of_memory(error);
+    }
+    for (char *mark = made; (mark = strchr(mark, '_')) != NULL;) {
+        *mark = ' ';
+    }
+    if (question && made[0] >= 'a' && made[0] <= 'z') {
+        made[0] += 'A' - 'a';
+    }
+    *text = made;
+    return HUNCH_OK;
+}
+
+// `buff`, or {id: buff, text: pale yellowish brown}.
+static hunch_status read_option(hn_arena *arena, const hn_yaml *node, hunch_option *option,
+                                hunch_error *error) {
+    static const char *const keys[] = {"id", "text"};
+    const hn_yaml *id = node;
+    if (node->kind == HN_YAML_MAP) {
+        HN_TRY(hn_yaml_keys(node, KEYS(keys), error));
+        HN_TRY(require(node, "id", &id, error));
+    }
+    HN_TRY(hn_yaml_text(id, &option->id, error));
+    return read_wording(arena, optional(node, "text"), option->id, false, &option->text, error);
+}
+
+// `2`, or {level: 2, text: moderate}. Its id is the number.
+static hunch_status read_level(hn_arena *arena, const hn_yaml *node, hunch_option *option,
+                               hunch_error *error) {
+    static const char *const keys[] = {"level", "text"};
+    const hn_yaml *level = node;
+    if (node->kind == HN_YAML_MAP) {
+        HN_TRY(hn_yaml_keys(node, KEYS(keys), error));
+        HN_TRY(require(node, "level", &level, error));
+    }
+    HN_TRY(hn_yaml_number(level, &option->level, error));
+    option->id = hn_arena_printf(arena, "%s", hn_format_number(option->level, 0).text);
+    if (!option->id) {
+        return hn_out_of_memory(error);
+    }
+    return read_wording(arena, optional(node, "text"), option->id, false, &option->text, error);
+}
+
+static hunch_status read_options(hn_arena *arena, const hn_yaml *node, hunch_question *question,
+                                 hunch_error *error) {
+    const bool grade = question->kind == HUNCH_KIND_GRADE;
+    const hn_yaml *list = NULL;
+    const hn_yaml *items = NULL;
+    hunch_option *options = NULL;
+    HN_TRY(require(node, grade ? "levels" : "options", &list, error));
+    HN_TRY(hn_yaml_list(list, &items, &question->option_count, error));
+    HN_TRY(HN_ALLOC(arena, options, question->option_count, error));
+    for (size_t i = 0; i < question->option_count; i++) {
+        HN_TRY((grade ? read_level : read_option)(arena, &items[i], &options[i], error));
+    }
+    question->options = options;
+    return HUNCH_OK;
+}
+
+// Refuses `key` on a question of a kind that has no use for it.
+static hunch_status only_if(bool applies, const hn_yaml *node, const char *key, hunch_kind kind,
+                            hunch_error *error) {
+    const hn_yaml *value = optional(node, key);
+    if (value && !applies) {
+        return hn_yaml_invalid(value, error, "a question of kind %s takes no %s",
+                               hn_kind_names[kind], key);
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status read_kind(const hn_yaml *node, hunch_kind *kind, hunch_error *error) {
+    const hn_yaml *value = NULL;
+    size_t index = 0;
+    HN_TRY(require(node, "kind", &value, error));
+    HN_TRY(hn_yaml_choice(value, KEYS(hn_kind_names), "kind", &index, error));
+    *kind = (hunch_kind)index;
+    const bool grade = *kind == HUNCH_KIND_GRADE;
+    HN_TRY(only_if(!grade && *kind != HUNCH_KIND_YES_NO, node, "options", *kind, error));
+    HN_TRY(only_if(grade, node, "levels", *kind, error));
+    HN_TRY(only_if(grade, node, "mean", *kind, error));
+    return only_if(grade, node, "std", *kind, error);
+}
+
+static hunch_status read_question(hn_arena *arena, const hn_yaml *node, hunch_question *question,
+                                  hunch_error *error) {
+    static const char *const keys[] = {"id", "text", "kind", "options", "levels", "mean", "std"};
+    const hn_yaml *id = NULL;
+    HN_TRY(hn_yaml_keys(node, KEYS(keys), error));
+    HN_TRY(require(node, "id", &id, error));
+    HN_TRY(hn_yaml_text(id, &question->id, error));
+    HN_TRY(read_wording(arena, optional(node, "text"), question->id, true, &question->text, error));
+    HN_TRY(read_kind(node, &question->kind, error));
+    if (question->kind != HUNCH_KIND_YES_NO) {
+        HN_TRY(read_options(arena, node, question, error));
+    }
+    if (question->kind == HUNCH_KIND_GRADE) {
+        question->std = 1;
+        HN_TRY(hn_yaml_number(hn_yaml_get(node, "mean"), &question->mean, error));
+        HN_TRY(hn_yaml_number(hn_yaml_get(node, "std"), &question->std, error));
+    }
+    return hn_yaml_at(node, hn_question_finish(question, error), error);
+}
+
+static hunch_status read_questions(const hn_yaml *root, hunch_model *model, hunch_error *error) {
+    const hn_yaml *list = NULL;
+    const hn_yaml *items = NULL;
+    HN_TRY(require(root, "questions", &list, error));
+    HN_TRY(hn_yaml_list(list, &items, &model->question_count, error));
+    HN_TRY(HN_ALLOC(&model->arena, model->questions, model->question_count, error));
+    for (size_t q = 0; q < model->question_count; q++) {
+        HN_TRY(read_question(&model->arena, &items[q], &model->questions[q], error));
+    }
+    return HUNCH_OK;
+}
+
+// Paths and labels
+
+static hunch_status read_path(hn_arena *arena, const hn_yaml *node, const char **path,
+                              hunch_error *error) {
+    if (!node) {
+        return HUNCH_OK;
+    }
+    const char *name = NULL;
+    HN_TRY(hn_yaml_text(node, &name, error));
+    *path = hn_path_typed_beside(arena, node->path, name);
+    return *path ? HUNCH_OK : hn_out_of_memory(error);
+}
+
+// A label a line. Blank lines do not count.
+static hunch_status read_labels_file(const char *path, hunch_model *model, hunch_error *error) {
+    char *text = NULL;
+    HN_TRY(hn_file_read_text(&model->arena, path, LABELS_FILE_MIB * HN_MIB, &text, error));
+    HN_TRY(HN_ALLOC(&model->arena, model->labels, HN_MAX_LABELS, error));
+    for (size_t line = 1; text; line++) {
+        const char *label = hn_text_trim(strsep(&text, "\n"));
+        if (!hn_text_is_utf8(label) || !hn_text_is_plain(label)) {
+            return hn_invalid(error, "%s:%zu: a label must be UTF-8 text, without tabs", path,
+                              line);
+        }
+        if (*label && model->label_count == HN_MAX_LABELS) {
+            return hn_fail(error, HUNCH_ERROR_LIMIT, "%s: past the limit of %d labels", path,
+                           HN_MAX_LABELS);
+        }
+        if (*label) {
+            model->labels[model->label_count++] = label;
+        }
+    }
+    if (model->label_count == 0) {
+        return hn_invalid(error, "%s: holds no labels", path);
+    }
+    const hn_names labels = HN_NAMES(model->labels, model->label_count);
+    return hn_within(path, hn_names_check_unique(labels, "label", error), error);
+}
+
+static hunch_status read_labels(const hn_yaml *node, hunch_model *model, hunch_error *error) {
+    if (node && node->kind == HN_YAML_SCALAR) {
+        const char *path = NULL;
+        HN_TRY(read_path(&model->arena, node, &path, error));
+        return read_labels_file(path, model, error);
+    }
+    const hn_yaml *items = NULL;
+    HN_TRY(hn_yaml_list(node, &items, &model->label_count, error));
+    HN_TRY(HN_ALLOC(&model->arena, model->labels, model->label_count, error));
+    for (size_t i = 0; i < model->label_count; i++) {
+        HN_TRY(hn_yaml_text(&items[i], &model->labels[i], error));
+    }
+    return HUNCH_OK;
+}
+
+// The image
+
+// One number for both, or [height, width].
+static hunch_status read_size(const hn_yaml *node, size_t *height, size_t *width,
+                              hunch_error *error) {
+    if (!node || node->kind != HN_YAML_LIST) {
+        HN_TRY(hn_yaml_whole(node, 1, HN_MAX_INPUT_SIDE, height, error));
+        *width = *height;
+        return HUNCH_OK;
+    }
+    if (node->count != 2) {
+        return hn_yaml_invalid(node, error, "%s must be a number or [height, width]", node->key);
+    }
+    HN_TRY(hn_yaml_whole(&node->items[0], 1, HN_MAX_INPUT_SIDE, height, error));
+    return hn_yaml_whole(&node->items[1], 1, HN_MAX_INPUT_SIDE, width, error);
+}
+
+// One number for all channels, or a list that also says how many there are.
+static hunch_status read_channels(const hn_yaml *node, double least, float values[3],
+                                  size_t *channels, hunch_error *error) {
+    if (!node) {
+        return HUNCH_OK;
+    }
+    double numbers[3] = {0};
+    const size_t count = node->kind == HN_YAML_LIST ? node->count : 0;
+    if (node->kind != HN_YAML_LIST) {
+        HN_TRY(hn_yaml_number(node, numbers, error));
+    } else if ((count == 1 || count == 3) && (!*channels || *channels == count)) {
+        HN_TRY(hn_yaml_numbers(node, numbers, count, error));
+        *channels = count;
+    } else {
+        return hn_yaml_invalid(node, error, "mean and std must list 1 number each, or 3 each");
+    }
+    for (size_t c = 0; c < 3; c++) {
+        const double number = numbers[count == 3 ? c : 0];
+        if (number < least || number > FLT_MAX) {
+            return hn_yaml_invalid(node, error, "%s must be %s", node->key,
+                                   least > 0 ? "above 0" : "finite");
+        }
+        values[c] = (float)number;
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status read_image(const hn_yaml *node, hn_preprocessing *image, hunch_error *error) {
+    static const char *const keys[] = {"resize", "crop", "filter", "mean", "std"};
+    *image = (hn_preprocessing){.std = {1, 1, 1}};
+    HN_TRY(hn_yaml_keys(node, KEYS(keys), error));
+    const hn_yaml *resize = optional(node, "resize");
+    if (resize && resize->kind == HN_YAML_LIST) {
+        HN_TRY(read_size(resize, &image->resize_height, &image->resize_width, error));
+    } else {
+        HN_TRY(hn_yaml_whole(resize, 1, HN_MAX_INPUT_SIDE, &image->shorter_side, error));
+    }
+    HN_TRY(read_size(optional(node, "crop"), &image->height, &image->width, error));
+    size_t filter = HN_FILTER_BILINEAR;
+    HN_TRY(
+        hn_yaml_choice(optional(node, "filter"), KEYS(hn_filter_names), "filter", &filter, error));
+    image->filter = (hn_filter)filter;
+    HN_TRY(read_channels(optional(node, "mean"), -FLT_MAX, image->mean, &image->channels, error));
+    return read_channels(optional(node, "std"), 1e-6, image->std, &image->channels, error);
+}
+
+// The whole
+
+static hunch_status read_name(const hn_yaml *root, hunch_model *model, hunch_error *error) {
+    const hn_yaml *node = optional(root, "name");
+    if (node) {
+        return hn_yaml_text(node, &model->name, error);
+    }
+    const char *here = hn_path_beside(&model->arena, root->path, ".");
+    char folder[PATH_MAX];
+    if (here && !realpath(here, folder)) {
+        return hn_fail_errno(error, here);
+    }
+    const char *name = here ? strrchr(folder, '/') + 1 : "";
+    model->name = hn_arena_printf(&model->arena, "%s", *name ? name : "model");
+    return here && model->name ? HUNCH_OK : hn_out_of_memory(error);
+}
+
+static hunch_status read_files(const hn_yaml *root, hn_manifest *manifest, hunch_error *error) {
+    hn_arena *arena = &manifest->model->arena;
+    const hn_yaml *cut = optional(root, "concept_tensor");
+    const hn_yaml *check = optional(root, "check");
+    HN_TRY(read_path(arena, optional(root, "backbone"), &manifest->backbone, error));
+    HN_TRY(read_path(arena, optional(root, "head"), &manifest->head, error));
+    HN_TRY(read_path(arena, check, &manifest->check, error));
+    HN_TRY(hn_yaml_text(cut, &manifest->concept_tensor, error));
+    if (cut && (manifest->head || !manifest->backbone)) {
+        return hn_yaml_invalid(
+            cut, error, "concept_tensor needs a backbone that holds the whole model, and no head");
+    }
+    if (check && !manifest->backbone) {
+        return hn_yaml_invalid(check, error, "check needs a backbone");
+    }
+    if (!cut && !manifest->head) {
+        return hn_yaml_invalid(
+            root, error,
+            "head is missing; if the backbone holds the whole model, set concept_tensor");
+    }
+    return HUNCH_OK;
+}
+
+// There is no default, since a wrong guess would still give confident labels. Grades are the
+// exception: every head takes them the same way.
+static hunch_status read_head_input(const hn_yaml *root, hn_manifest *manifest,
+                                    hunch_error *error) {
+    static const char *const answer_names[] = {"medians", "percentiles"};
+    hunch_model *model = manifest->model;
+    const hn_yaml *node = optional(root, "head_input");
+    for (size_t q = 0; !node && q < model->question_count; q++) {
+        if (model->questions[q].kind != HUNCH_KIND_GRADE) {
+            return hn_yaml_invalid(
+                root, error,
+                "head_input is missing; say whether the head takes probabilities or logits");
+        }
+    }
+    size_t input = HN_HEAD_VALUES;
+    HN_TRY(hn_yaml_choice(node, KEYS(hn_head_input_names), "head_input", &input, error));
+    model->head.input = (hn_head_input)input;
+
+    const hn_yaml *answers = optional(root, "logit_answers");
+    size_t form = 0;
+    HN_TRY(hn_yaml_choice(answers, KEYS(answer_names), "logit_answers", &form, error));
+    if (answers && input != HN_HEAD_LOGITS) {
+        return hn_yaml_invalid(answers, error, "logit_answers needs head_input: logits");
+    }
+    manifest->percentile_answers = form == 1;
+    return HUNCH_OK;
+}
+
+static hunch_status read_manifest(const char *path, hn_manifest *manifest, hunch_error *error) {
+    static const char *const keys[] = {"name",       "backbone",      "head",  "concept_tensor",
+                                       "head_input", "logit_answers", "image", "labels",
+                                       "questions",  "check"};
+    hunch_model *model = manifest->model;
+    const hn_yaml *root = NULL;
+    HN_TRY(hn_yaml_read(&model->arena, path, &root, error));
+    HN_TRY(hn_yaml_keys(root, KEYS(keys), error));
+    HN_TRY(read_name(root, model, error));
+    HN_TRY(read_questions(root, model, error));
+    HN_TRY(read_files(root, manifest, error));
+    HN_TRY(read_head_input(root, manifest, error));
+    HN_TRY(read_image(optional(root, "image"), &model->preprocessing, error));
+    HN_TRY(read_labels(optional(root, "labels"), model, error));
+    return hn_within(path, hn_model_finish_names(model, error), error);
+}
+
+hunch_status hn_manifest_read(const char *path, hn_manifest *manifest, hunch_error *error) {
+    hn_manifest read = {.model = calloc(1, sizeof *read.model)};
+    if (!read.model) {
+        return hn_out_of_memory(error);
+    }
+    const hunch_status status = read_manifest(path, &read, error);
+    if (status != HUNCH_OK) {
+        hunch_model_free(read.model);
+        return status;
+    }
+    *manifest = read;
+    return HUNCH_OK;
+}
