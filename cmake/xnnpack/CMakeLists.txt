@@ -31,6 +31,7 @@ if(EXISTS ${CPUINFO_SOURCE_DIR}/CMakeLists.txt)
 else() # Debian's binary packages, unpacked.
   file(GLOB cpuinfo_libraries ${CPUINFO_SOURCE_DIR}/lib/*/libcpuinfo.so*)
   add_library(cpuinfo INTERFACE)
+  target_include_directories(cpuinfo INTERFACE $<BUILD_INTERFACE:${CPUINFO_SOURCE_DIR}/include>)
   install(FILES ${cpuinfo_libraries} DESTINATION lib)
 endif()
 
