@@ -59,20 +59,21 @@ hunch_status hn_factors_create(const hunch_model *model, hn_arena *arena, hn_fac
     return HUNCH_OK;
 }
 
-bool hn_factors_suit(const hn_factors *factors, const hn_concept_set *set) {
+bool hn_factors_suit(const hn_factors *factors, const hunch_question *question) {
     double reach = 0;
-    for (size_t i = 0; factors->labels && i < set->count; i++) {
-        reach += factors->reach[set->concepts[i]];
+    for (size_t i = 0; factors->labels && i < question->concept_count; i++) {
+        reach += factors->reach[question->first_concept + i];
     }
-    return factors->labels && set->count && reach <= MOST_REACH;
+    return factors->labels && reach <= MOST_REACH;
 }
 
-// Given a table's first row, for the `width` labels from `start`, doubles it for each concept.
-static hn_rows fill_table(const hn_factors *factors, const size_t *concepts, size_t count,
-                          size_t start, size_t width, float *table) {
+// Given a table's first row, for the `width` labels from `start`, doubles it for each of `count`
+// concepts from `first`.
+static hn_rows fill_table(const hn_factors *factors, size_t first, size_t count, size_t start,
+                          size_t width, float *table) {
     size_t rows = 1;
-    for (size_t i = 0; i < count; i++, rows *= 2) {
-        const float *factor = factors->rows + concepts[i] * factors->stride + start;
+    for (size_t c = first; c < first + count; c++, rows *= 2) {
+        const float *factor = factors->rows + c * factors->stride + start;
         for (size_t row = 0; row < rows; row++) {
             hn_multiply(table + (rows + row) * width, table + row * width, factor, width);
         }
@@ -80,10 +81,12 @@ static hn_rows fill_table(const hn_factors *factors, const size_t *concepts, siz
     return (hn_rows){table, rows};
 }
 
-void hn_factors_enumerate(const hn_factors *factors, const hn_concept_set *set, const float *logits,
-                          size_t label, double *probabilities) {
-    const size_t answers = (size_t)1 << set->count;
-    const size_t half = set->count > 1 ? set->count / 2 : 1;
+void hn_factors_enumerate(const hn_factors *factors, const hunch_question *question,
+                          const float *logits, size_t label, double *probabilities) {
+    const size_t first = question->first_concept;
+    const size_t count = question->concept_count;
+    const size_t answers = (size_t)1 << count;
+    const size_t half = count > 1 ? count / 2 : 1;
     const float top = hn_max(logits, factors->labels);
     float *low_table = factors->tables;
     float *high_table = factors->tables + (size_t)TABLE_ROWS * BLOCK;
@@ -98,9 +101,9 @@ void hn_factors_enumerate(const hn_factors *factors, const hn_concept_set *set, 
         for (size_t l = 0; l < width; l++) {
             high_table[l] = 1;
         }
-        const hn_rows low = fill_table(factors, set->concepts, half, start, width, low_table);
+        const hn_rows low = fill_table(factors, first, half, start, width, low_table);
         const hn_rows high =
-            fill_table(factors, set->concepts + half, set->count - half, start, width, high_table);
+            fill_table(factors, first + half, count - half, start, width, high_table);
         hn_add_dots(denominators, low, high, width);
 
         for (size_t j = 0; label >= start && label < start + width && j < high.count; j++) {

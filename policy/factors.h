@@ -14,12 +14,6 @@ enum {
     HN_EXACT_ANSWERS = 1 << HN_EXACT_OPTIONS,
 };
 
-// Concepts that are each true or false. In joint answer a, bit i is the truth of concepts[i].
-typedef struct hn_concept_set {
-    size_t concepts[HN_EXACT_OPTIONS];
-    size_t count;
-} hn_concept_set;
-
 typedef struct hn_factors {
     size_t labels; // 0 if the head has no factors.
     size_t stride; // The labels, padded to whole vectors.
@@ -31,12 +25,13 @@ typedef struct hn_factors {
 hunch_status hn_factors_create(const hunch_model *model, hn_arena *arena, hn_factors *factors,
                                hunch_error *error);
 
-// False if the head has no factors, if the set is empty, or if the product of this set's could
-// overflow.
-bool hn_factors_suit(const hn_factors *factors, const hn_concept_set *set);
+// These take an `any` question with up to HN_EXACT_OPTIONS options.
 
-// P(label) under each joint answer, from the logits when the whole set is false.
-void hn_factors_enumerate(const hn_factors *factors, const hn_concept_set *set, const float *logits,
-                          size_t label, double *probabilities);
+// False if the head has no factors, or if the product of this question's could overflow.
+bool hn_factors_suit(const hn_factors *factors, const hunch_question *question);
+
+// P(label) under each joint answer, from the logits under the answer "none".
+void hn_factors_enumerate(const hn_factors *factors, const hunch_question *question,
+                          const float *logits, size_t label, double *probabilities);
 
 #endif

@@ -22,123 +22,118 @@ static void list_options(hunch_session *session, size_t question, hn_outcomes *o
     }
 }
 
-// P(k) under each joint answer, for any head, from `base_sums` with the whole set false.
-static void run_head_on_each(hunch_session *session, const hn_concept_set *set,
-                             double *confidences) {
-    const hunch_model *model = session->model;
-    const hn_layer *first = &model->head.layers[0];
-    for (size_t answer = 0; answer < (size_t)1 << set->count; answer++) {
-        memcpy(session->trial_sums, session->base_sums, first->outputs * sizeof(float));
-        for (size_t bits = answer; bits; bits &= bits - 1) {
-            const size_t c = set->concepts[__builtin_ctzll(bits)];
-            const float rise = hn_known_input(model, c, true) - hn_known_input(model, c, false);
-            hn_add_rows(session->trial_sums, &rise, first->weights + c * first->outputs, 1,
-                        first->outputs);
-        }
-        confidences[answer] = confidence(
-            session, hn_head_finish(&model->head, session->trial_sums, session->trial_work));
-    }
+// Sets `base_sums` to the first layer's sums under one answer to an `any` question.
+static void set_base(hunch_session *session, size_t question, uint64_t options) {
+    const hunch_question *asked = &session->model->questions[question];
+    float inputs[HUNCH_MAX_OPTIONS];
+    hn_answered_inputs(session->model, asked, options, inputs);
+    hn_session_update_sums(session, asked->first_concept, inputs, asked->concept_count,
+                           session->base_sums);
 }
 
-// Lists the joint answers of some of an `any` question's concepts, which are independent. Each of
-// its other concepts is held at the mean of the inputs that an answer could give it.
-static void list_joint(hunch_session *session, size_t question, const hn_concept_set *set,
-                       hn_outcomes *outcomes) {
+// P(k) under the answer that differs from the base in the options `flips`.
+static double confidence_after(hunch_session *session, size_t question, uint64_t base,
+                               uint64_t flips) {
     const hunch_model *model = session->model;
     const hn_layer *layer = &model->head.layers[0];
-    const size_t first = model->questions[question].first_concept;
-    const size_t count = model->questions[question].concept_count;
+    memcpy(session->trial_sums, session->base_sums, layer->outputs * sizeof(float));
+    for (; flips; flips &= flips - 1) {
+        const size_t option = (size_t)__builtin_ctzll(flips);
+        const size_t c = model->questions[question].first_concept + option;
+        const bool was = (base >> option) & 1;
+        const float change = hn_known_input(model, c, !was) - hn_known_input(model, c, was);
+        hn_add_rows(session->trial_sums, &change, layer->weights + c * layer->outputs, 1,
+                    layer->outputs);
+    }
+    return confidence(session,
+                      hn_head_finish(&model->head, session->trial_sums, session->trial_work));
+}
 
-    double held[HUNCH_MAX_OPTIONS];
-    memcpy(held, session->chances[question], count * sizeof *held);
+// Every joint answer to an `any` question. Entry a is the answer whose options are the bits of a.
+static void list_joint(hunch_session *session, size_t question, hn_outcomes *outcomes) {
+    const hunch_question *asked = &session->model->questions[question];
     outcomes->count = 1;
     outcomes->chances[0] = 1;
-    for (size_t i = 0; i < set->count; i++, outcomes->count *= 2) {
-        const double p = session->chances[question][set->concepts[i] - first];
+    for (size_t i = 0; i < asked->option_count; i++, outcomes->count *= 2) {
+        const double p = session->chances[question][i];
         for (size_t a = 0; a < outcomes->count; a++) {
             outcomes->chances[outcomes->count + a] = outcomes->chances[a] * p;
             outcomes->chances[a] *= 1 - p;
         }
-        held[set->concepts[i] - first] = 0;
     }
-
-    float changes[HUNCH_MAX_OPTIONS];
-    for (size_t i = 0; i < count; i++) {
-        changes[i] = (float)(held[i] * hn_known_input(model, first + i, true) +
-                             (1 - held[i]) * hn_known_input(model, first + i, false) -
-                             session->inputs[first + i]);
-    }
-    memcpy(session->base_sums, session->sums, layer->outputs * sizeof(float));
-    hn_add_rows(session->base_sums, changes, layer->weights + first * layer->outputs, count,
-                layer->outputs);
-
-    if (hn_factors_suit(&session->factors, set)) {
-        hn_factors_enumerate(&session->factors, set, session->base_sums, session->label,
+    set_base(session, question, 0);
+    if (hn_factors_suit(&session->factors, asked)) {
+        hn_factors_enumerate(&session->factors, asked, session->base_sums, session->label,
                              outcomes->confidences);
-    } else {
-        run_head_on_each(session, set, outcomes->confidences);
+        return;
     }
-}
-
-// P(k) with all of an `any` question's concepts held at their means.
-static double confidence_at_means(hunch_session *session, size_t question) {
-    hn_outcomes outcomes;
-    list_joint(session, question, &(hn_concept_set){.count = 0}, &outcomes);
-    return outcomes.confidences[0];
-}
-
-// Too many options to enumerate. Try each alone, and enumerate the eight that make P(k) vary most.
-// The effects of the others are taken to add up: their means as a shift, their variances as a
-// spread.
-static void list_approximately(hunch_session *session, size_t question, hn_outcomes *outcomes) {
-    const size_t first = session->model->questions[question].first_concept;
-    const size_t count = session->model->questions[question].concept_count;
-    const double centre = confidence_at_means(session, question);
-    double shifts[HUNCH_MAX_OPTIONS] = {0};
-    double variances[HUNCH_MAX_OPTIONS] = {0};
-    for (size_t i = 0; i < count; i++) {
-        list_joint(session, question, &(hn_concept_set){{first + i}, 1}, outcomes);
-        const double p = outcomes->chances[1];
-        const double swing = outcomes->confidences[1] - outcomes->confidences[0];
-        shifts[i] = outcomes->confidences[0] + p * swing - centre;
-        variances[i] = p * (1 - p) * swing * swing;
-    }
-
-    hn_concept_set leading = {.count = 0};
-    double shift = 0;
-    double variance = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t rank = 0;
-        for (size_t j = 0; j < count; j++) {
-            rank += variances[j] > variances[i] || (variances[j] == variances[i] && j < i);
-        }
-        if (rank < HN_EXACT_OPTIONS) {
-            leading.concepts[leading.count++] = first + i;
-        } else {
-            shift += shifts[i];
-            variance += variances[i];
-        }
-    }
-
-    list_joint(session, question, &leading, outcomes);
     for (size_t a = 0; a < outcomes->count; a++) {
-        outcomes->confidences[a] += shift;
+        outcomes->confidences[a] = confidence_after(session, question, 0, a);
     }
-    outcomes->spread = sqrt(variance);
+}
+
+// Draws answers from a Korobov lattice, which covers the joint answers more evenly than chance
+// would. Each is given as the options in which it departs from the likeliest answer.
+static void draw_departures(const double *doubts, size_t count, uint64_t *departures) {
+    enum {
+        GENERATOR = 146
+    }; // The least weighted P2 discrepancy in 16 dimensions.
+    memset(departures, 0, HN_SAMPLES * sizeof *departures);
+    for (size_t i = 0, step = 1; i < count; i++, step = step * GENERATOR % HN_SAMPLES) {
+        // The offset keeps the lattice's origin from being a draw that departs in every option.
+        size_t draw = i * i * 7 % HN_SAMPLES;
+        for (long hits = lround(doubts[i] * HN_SAMPLES); hits > 0; hits--) {
+            departures[draw] |= UINT64_C(1) << i;
+            draw = (draw + step) % HN_SAMPLES;
+        }
+    }
+}
+
+// Too many joint answers to enumerate. The likeliest is listed, then each that departs from it in
+// one option, then a sample of those that depart in more. The first two take what weight the sample
+// leaves, so that each option's chance is exact and only the interplay of options is estimated.
+static void list_sample(hunch_session *session, size_t question, hn_outcomes *outcomes) {
+    const size_t count = session->model->questions[question].option_count;
+    const double *p = session->chances[question];
+    double *doubts = outcomes->chances + 1;
+    uint64_t likeliest = 0;
+    for (size_t i = 0; i < count; i++) {
+        likeliest |= (uint64_t)(p[i] > 0.5) << i;
+        doubts[i] = fmin(p[i], 1 - p[i]);
+    }
+    set_base(session, question, likeliest);
+    for (size_t a = 0; a <= count; a++) {
+        const uint64_t flips = a ? UINT64_C(1) << (a - 1) : 0;
+        outcomes->confidences[a] = confidence_after(session, question, likeliest, flips);
+    }
+    outcomes->count = 1 + count;
+
+    uint64_t departures[HN_SAMPLES];
+    draw_departures(doubts, count, departures);
+    for (size_t draw = 0; draw < HN_SAMPLES; draw++) {
+        if (__builtin_popcountll(departures[draw]) < 2) {
+            continue;
+        }
+        outcomes->chances[outcomes->count] = 1.0 / HN_SAMPLES;
+        outcomes->confidences[outcomes->count++] =
+            confidence_after(session, question, likeliest, departures[draw]);
+        for (uint64_t left = departures[draw]; left; left &= left - 1) {
+            doubts[__builtin_ctzll(left)] -= 1.0 / HN_SAMPLES;
+        }
+    }
+    outcomes->chances[0] = 1;
+    for (size_t a = 1; a < outcomes->count; a++) {
+        outcomes->chances[0] -= outcomes->chances[a];
+    }
 }
 
 void hn_list_outcomes(hunch_session *session, size_t question, hn_outcomes *outcomes) {
     const hunch_question *asked = &session->model->questions[question];
-    outcomes->spread = 0;
     if (asked->kind != HUNCH_KIND_ANY) {
         list_options(session, question, outcomes);
-    } else if (asked->option_count > HN_EXACT_OPTIONS) {
-        list_approximately(session, question, outcomes);
+    } else if (asked->option_count <= HN_EXACT_OPTIONS) {
+        list_joint(session, question, outcomes);
     } else {
-        hn_concept_set all = {.count = asked->concept_count};
-        for (size_t i = 0; i < all.count; i++) {
-            all.concepts[i] = asked->first_concept + i;
-        }
-        list_joint(session, question, &all, outcomes);
+        list_sample(session, question, outcomes);
     }
 }

@@ -4,17 +4,18 @@
 
 #include "policy/session.h"
 
+enum {
+    HN_SAMPLES = 509, // A prime.
+    HN_MOST_OUTCOMES = 1 + HUNCH_MAX_OPTIONS + HN_SAMPLES,
+};
+
 typedef struct hn_outcomes {
     size_t count;
-    double chances[HN_EXACT_ANSWERS];     // Of each answer. They add up to 1.
-    double confidences[HN_EXACT_ANSWERS]; // P(k | answer), or the value for regression.
-
-    // 0 if the list is exact. Otherwise each entry stands for many answers, among which
-    // P(k | answer) has that mean and this standard deviation.
-    double spread;
+    double chances[HN_MOST_OUTCOMES];     // They add up to 1. In a sample, a few may dip below 0.
+    double confidences[HN_MOST_OUTCOMES]; // P(k | answer), or the value for regression.
 } hn_outcomes;
 
-// For an open question. Exact, except for an `any` with more than HN_EXACT_OPTIONS options.
+// For an open question. Lists every answer, or a sample if an `any` has over HN_EXACT_OPTIONS.
 void hn_list_outcomes(hunch_session *session, size_t question, hn_outcomes *outcomes);
 
 #endif

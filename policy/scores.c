@@ -22,15 +22,6 @@ double hn_cpu(const hunch_session *session, size_t question) {
     return entropy;
 }
 
-// E|X| for a normal X.
-static double mean_magnitude(double mean, double spread) {
-    if (fabs(mean) >= 6 * spread) {
-        return fabs(mean);
-    }
-    const double t = mean / spread * M_SQRT1_2;
-    return spread * M_2_SQRTPI * M_SQRT1_2 * exp(-t * t) + mean * erf(t);
-}
-
 // paper:     CIS = |E[P(k | answer)] − P(k)|
 // magnitude: CIS = E|P(k | answer) − P(k)|
 double hn_cis(hunch_session *session, size_t question, hn_cis_form form) {
@@ -39,8 +30,7 @@ double hn_cis(hunch_session *session, size_t question, hn_cis_form form) {
     double expected = 0;
     for (size_t a = 0; a < outcomes.count; a++) {
         const double change = outcomes.confidences[a] - session->confidence;
-        expected += outcomes.chances[a] *
-                    (form == HN_CIS_PAPER ? change : mean_magnitude(change, outcomes.spread));
+        expected += outcomes.chances[a] * (form == HN_CIS_PAPER ? change : fabs(change));
     }
     return fabs(expected);
 }

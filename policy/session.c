@@ -227,18 +227,21 @@ const float *hn_session_outputs(const hunch_session *session) {
     return session->head_outputs;
 }
 
-const float *hn_session_suppose_inputs(hunch_session *session, size_t first, const float *inputs,
-                                       size_t count) {
-    const hn_head *head = &session->model->head;
-    const size_t width = head->layers[0].outputs;
+void hn_session_update_sums(const hunch_session *session, size_t first, const float *inputs,
+                            size_t count, float *sums) {
+    const hn_layer *layer = &session->model->head.layers[0];
     float changes[HUNCH_MAX_OPTIONS];
     for (size_t i = 0; i < count; i++) {
         changes[i] = inputs[i] - session->inputs[first + i];
     }
-    memcpy(session->trial_sums, session->sums, width * sizeof *session->sums);
-    hn_add_rows(session->trial_sums, changes, head->layers[0].weights + first * width, count,
-                width);
-    return hn_head_finish(head, session->trial_sums, session->trial_work);
+    memcpy(sums, session->sums, layer->outputs * sizeof *sums);
+    hn_add_rows(sums, changes, layer->weights + first * layer->outputs, count, layer->outputs);
+}
+
+const float *hn_session_suppose_inputs(hunch_session *session, size_t first, const float *inputs,
+                                       size_t count) {
+    hn_session_update_sums(session, first, inputs, count, session->trial_sums);
+    return hn_head_finish(&session->model->head, session->trial_sums, session->trial_work);
 }
 
 const float *hn_session_suppose(hunch_session *session, size_t question, hunch_answer answer) {

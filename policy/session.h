@@ -72,6 +72,10 @@ const float *hn_session_suppose(hunch_session *session, size_t question, hunch_a
 const float *hn_session_suppose_inputs(hunch_session *session, size_t first, const float *inputs,
                                        size_t count);
 
+// Writes the first layer's sums under such inputs.
+void hn_session_update_sums(const hunch_session *session, size_t first, const float *inputs,
+                            size_t count, float *sums);
+
 // The question that hunch_session_next would give, without its figures, or HUNCH_NOT_FOUND.
 size_t hn_rollout_next(hunch_session *session);
 

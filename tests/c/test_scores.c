@@ -150,8 +150,7 @@ static void large_weights_do_not_overflow(void **state) {
     }
 }
 
-// The worst error in 30 cases with 9 to 13 options, as a share of the largest swing that it can be
-// compared with: the exact CIS in its magnitude form.
+// The worst error in 30 cases with 9 to 13 options, as a share of the exact magnitude form.
 static double worst_approximation(double output_size, size_t hidden, test_dice *dice) {
     static const char *const questions[] = {"a9 a3", "a11 a3", "a13 a3"};
     double worst = 0;
@@ -179,10 +178,38 @@ static double worst_approximation(double output_size, size_t hidden, test_dice *
 static void many_options_are_approximated_closely(void **state) {
     (void)state;
     test_dice dice = {4};
-    assert_true(worst_approximation(8, 0, &dice) < 0.1);
-    assert_true(worst_approximation(1, 0, &dice) < 0.1);
-    assert_true(worst_approximation(8, 8, &dice) < 0.2);
-    assert_true(worst_approximation(1, 8, &dice) < 0.2);
+    assert_true(worst_approximation(8, 0, &dice) < 0.06);
+    assert_true(worst_approximation(1, 0, &dice) < 0.06);
+    assert_true(worst_approximation(8, 8, &dice) < 0.06);
+    assert_true(worst_approximation(1, 8, &dice) < 0.06);
+}
+
+static void the_most_options_agree_with_plain_sampling(void **state) {
+    (void)state;
+    test_dice dice = {6};
+    hunch_model *model =
+        test_model_create((test_model_shape){"a64", .labels = 4, .weight = 0.4}, &dice);
+    hunch_session *session = NULL;
+    assert_int_equal(hunch_session_create(model, NULL, &session, NULL), HUNCH_OK);
+    for (int round = 0; round < 4; round++) {
+        test_start_case(session, 1 + 2 * round, &dice);
+        const int draws = 10000;
+        double mean = 0;
+        double magnitude = 0;
+        for (int draw = 0; draw < draws; draw++) {
+            float inputs[WIDEST] = {0};
+            for (size_t i = 0; i < 64; i++) {
+                inputs[i] = test_between(&dice, 0, 1) < session->chances[0][i];
+            }
+            const double change = plain_head(model, inputs, session->label) - session->confidence;
+            mean += change / draws;
+            magnitude += fabs(change) / draws;
+        }
+        assert_near(hn_cis(session, 0, HN_CIS_PAPER), fabs(mean), 0.1 * magnitude);
+        assert_near(hn_cis(session, 0, HN_CIS_MAGNITUDE), magnitude, 0.1 * magnitude);
+    }
+    hunch_session_free(session);
+    hunch_model_free(model);
 }
 
 static void exp_is_as_good_as_a_float(void **state) {
@@ -222,6 +249,7 @@ int main(void) {
         cmocka_unit_test(factors_hold_across_blocks_of_labels),
         cmocka_unit_test(large_weights_do_not_overflow),
         cmocka_unit_test(many_options_are_approximated_closely),
+        cmocka_unit_test(the_most_options_agree_with_plain_sampling),
         cmocka_unit_test(exp_is_as_good_as_a_float),
         cmocka_unit_test(certain_concepts_have_no_uncertainty),
     };
