@@ -16,6 +16,9 @@ static void note(tally *t, const char *name) {
 }
 
 static void warn(const hn_fitting *f, const hn_table *table, tally t, const char *fault) {
+    if (t.count == 0) {
+        return;
+    }
     hunch_error warning;
     if (t.count == 1) {
         hn_error_set(&warning, HUNCH_OK, "%s: \"%s\": %s", table->path, t.first, fault);
@@ -23,9 +26,7 @@ static void warn(const hn_fitting *f, const hn_table *table, tally t, const char
         hn_error_set(&warning, HUNCH_OK, "%s: \"%s\" and %zu more: %s", table->path, t.first,
                      t.count - 1, fault);
     }
-    if (t.count > 0) {
-        hn_progress_warn(f->request->progress, warning.message);
-    }
+    hn_progress_warn(f->request->progress, warning.message);
 }
 
 static const hn_table *training_table(const hn_fitting *f) {
