@@ -70,10 +70,13 @@ def _describe(run: Path, manifest: Manifest, network: Network) -> dict[str, obje
     """The user's manifest, with the keys that training decides filled in."""
     all_grades = all(question.kind == "grade" for question in manifest.questions)
     document = manifest.document | {
+        "name": manifest.name,
         "backbone": "backbone.onnx",
         "head": "head.onnx",
         "head_input": "values" if all_grades else network.head_input,
     }
+    if document["head_input"] != "logits":
+        document.pop("logit_answers", None)
     if manifest.labels:
         (run / "labels.txt").write_text("".join(f"{label}\n" for label in manifest.labels), "utf-8")
         document["labels"] = "labels.txt"

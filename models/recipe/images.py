@@ -21,13 +21,19 @@ class Preprocessing:
 
     resize: int | tuple[int, ...] | None = None
     crop: int | tuple[int, ...] | None = None
-    filter: Literal["bilinear", "bicubic"] = "bilinear"
-    mean: tuple[float, ...] = (0.0, 0.0, 0.0)
-    std: tuple[float, ...] = (1.0, 1.0, 1.0)
+    filter: Literal["bilinear", "bicubic", "lanczos", "box", "nearest"] = "bilinear"
+    mean: tuple[float, ...] = ()
+    std: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         if self.crop is None and not isinstance(self.resize, tuple):
             raise ValueError("a fixed input size needs crop, or resize: [height, width]")
+        if self.channels not in (1, 3) or not all(value > 0 for value in self.std):
+            raise ValueError("mean and std need 1 number each or 3, and std must be above 0")
+
+    @property
+    def channels(self) -> int:
+        return max(len(self.mean), len(self.std)) or 3
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -35,7 +41,7 @@ class Preprocessing:
         size = self.crop or self.resize
         assert size is not None
         height, width = (size, size) if isinstance(size, int) else size
-        return len(self.mean), height, width
+        return self.channels, height, width
 
     def plain(self, mirrored: bool = False) -> Transform:
         steps = []
@@ -56,14 +62,14 @@ class Preprocessing:
 
     def _finish(self, steps: list[v2.Transform]) -> Transform:
         geometry = v2.Compose(steps)
-        mode = "L" if len(self.mean) == 1 else "RGB"
+        mode = "L" if self.channels == 1 else "RGB"
 
         def transform(image: Image.Image) -> Tensor:
             deep = image.mode == "I;16"  # Pillow's conversion to 8 bits would clip it
             image = geometry(image.convert("F" if deep else mode))
             pixels = v2.functional.pil_to_tensor(image) / (65535 if deep else 255)
             result: Tensor = v2.functional.normalize(
-                pixels.expand(len(self.mean), -1, -1), list(self.mean), list(self.std)
+                pixels.expand(self.channels, -1, -1), list(self.mean or [0]), list(self.std or [1])
             )
             return result
 

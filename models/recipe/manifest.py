@@ -48,7 +48,7 @@ class Manifest:
 def load_manifest(path: Path) -> Manifest:
     """Leaves the keys that training does not use for `hunch convert` to check."""
     document = read_yaml(path)
-    for key in ("name", "image", "questions"):
+    for key in ("image", "questions"):
         if not document.get(key):
             raise InputError(f'{path}: "{key}" is missing')
     labels = document.get("labels", [])
@@ -57,7 +57,7 @@ def load_manifest(path: Path) -> Manifest:
         labels = [line.strip() for line in lines if line.strip()]
     return Manifest(
         document=document,
-        name=document["name"],
+        name=document.get("name") or path.resolve().parent.name,
         image=parse(Preprocessing, document["image"], f"{path}: image"),
         questions=tuple(
             _question(entry, f"{path}: question {number}")

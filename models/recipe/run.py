@@ -8,6 +8,7 @@ from pathlib import Path
 from . import export
 from .config import Config
 from .features import Machine
+from .files import InputError
 from .manifest import load_manifest
 from .metrics import measure
 from .tables import load_cases
@@ -22,6 +23,8 @@ def train(
 ) -> tuple[Training, Report]:
     """Trains on train.csv alone, and reports on it, on val.csv and, if asked, on test.csv."""
     manifest = load_manifest(config.manifest)
+    if folders.run.resolve() == config.manifest.resolve().parent:
+        raise InputError(f"{folders.run}: the results would replace the manifest in this folder")
     names = ("train", "val", "test") if test else ("train", "val")
     splits = {name: load_cases(tables / f"{name}.csv", manifest, machine.device) for name in names}
     training = Training(config, manifest, splits["train"], machine, folders)

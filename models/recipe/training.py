@@ -61,8 +61,8 @@ class Training:
         self._fit(first)
         if config.finetune:
             self._finetune(first, config.finetune)
-            self.views = self._views()
         for stage in later:
+            self.views = self._views()  # fine-tuning has changed them
             self._fit(stage)
 
     def _views(self) -> Tensor:

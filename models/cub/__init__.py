@@ -1,0 +1,1 @@
+"""Tables for the bird models, from Caltech-UCSD Birds-200-2011."""

@@ -1,0 +1,120 @@
+"""The scripts that make the bird tables, on a miniature of the official download."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from models.cub import field_guide, official
+from models.recipe.config import load_config
+from models.recipe.files import InputError
+from models.recipe.manifest import load_manifest
+
+MODELS = Path(__file__).resolve().parents[2] / "models"
+SPECIES = ["001.Black_footed_Albatross", "002.Cardinal", "003.Fish_Crow"]
+ATTRIBUTES = ["has_wing_color::black", "has_wing_color::red", "has_size::small_(5_-_9_in)"]
+PHOTOS = 8  # of each species: five for training and validation, then three for testing
+
+
+def read(path):
+    with path.open() as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def download(tmp_path):
+    """Cardinals are red and small, the others black. Test photos say the opposite of the rest."""
+    root = tmp_path / "CUB_200_2011"
+    (root / "attributes").mkdir(parents=True)
+
+    def write(name, values):
+        (root / name).write_text("".join(f"{n} {value}\n" for n, value in enumerate(values, 1)))
+
+    photos = [(species, index) for species in range(3) for index in range(PHOTOS)]
+    write("../attributes.txt", ATTRIBUTES)
+    write("classes.txt", SPECIES)
+    write("images.txt", [f"{SPECIES[species]}/{index}.jpg" for species, index in photos])
+    write("image_class_labels.txt", [species + 1 for species, _ in photos])
+    write("train_test_split.txt", [int(index < 5) for _, index in photos])
+    lines = []
+    for photo, (species, index) in enumerate(photos, 1):
+        cardinal = species == 1
+        for attribute, present in enumerate((not cardinal, cardinal, cardinal), 1):
+            hidden = attribute < 3 and species == 0 and index > 0
+            answer = "0 1" if hidden else f"{int(present == (index < 5))} 3"
+            lines.append(f"{photo} {attribute} {answer}{' 0 ' * (photo == 2)} 27.708\n")
+    (root / "attributes/image_attribute_labels.txt").write_text("".join(lines))
+    rates = "90 0 29.9\n10 95.5 80\n100 30 0\n"
+    (root / "attributes/class_attribute_labels_continuous.txt").write_text(rates)
+    return root
+
+
+@pytest.fixture
+def tables(download, tmp_path):
+    official.write_tables(official.read_download(download), tmp_path / "tables", 0, min_species=2)
+    return tmp_path / "tables"
+
+
+def test_validation_is_a_fifth_of_the_official_training_photos(download, tables):
+    train, val, test = (read(tables / f"{name}.csv") for name in ("train", "val", "test"))
+    assert (len(train), len(val), len(test)) == (12, 3, 9)
+    assert len({row["image"] for row in train + val + test}) == 24
+    assert {Path(row["image"]).stem for row in test} == {"5", "6", "7"}
+    assert (tables / test[0]["image"]).resolve() == download / "images" / SPECIES[0] / "5.jpg"
+
+
+def test_every_photo_gets_its_species_vote_for_the_common_concepts(tables):
+    rows = read(tables / "train.csv") + read(tables / "test.csv")
+    assert list(rows[0]) == ["image", "label", "wing_color::black"]
+    assert {(row["label"], row["wing_color::black"]) for row in rows} == {
+        ("Black footed Albatross", "1"),
+        ("Cardinal", "0"),
+        ("Fish Crow", "1"),
+    }
+
+
+def test_a_hidden_part_does_not_vote_and_a_tie_is_a_yes(download):
+    data = official.read_download(download)
+    assert official.majority_vote(data, np.arange(5))[0].tolist() == [1, 0, 0]
+    one_of_each_opinion = np.array([PHOTOS, PHOTOS + 5])
+    assert official.majority_vote(data, one_of_each_opinion)[1].tolist() == [1, 1, 1]
+
+
+def test_a_cut_short_download_is_refused(download):
+    path = download / "attributes/image_attribute_labels.txt"
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
+    with pytest.raises(InputError, match=r"image_attribute_labels\.txt: 71 answers"):
+        official.read_download(download)
+
+
+def test_the_field_guide_adds_concepts_and_keeps_peoples_answers(download, tables, tmp_path):
+    (tmp_path / "model.yaml").write_text(
+        "image: {crop: 8}\nquestions:\n"
+        "  - {id: size, kind: any, options: [small]}\n"
+        "  - {id: wing_color, kind: any, options: [red, black]}\n"
+    )
+    wide = tmp_path / "deeper/wide"
+    field_guide.write_tables(load_manifest(tmp_path / "model.yaml"), tables, wide)
+    assert {tuple(row.values())[1:] for row in read(wide / "test.csv")} == {
+        ("Black footed Albatross", "0", "0", "1"),
+        ("Cardinal", "1", "1", "0"),
+        ("Fish Crow", "0", "1", "1"),
+    }
+    people = read(wide / "val-people.csv")
+    assert len(people) == 3
+    for row in people:
+        photo = (wide / row["image"]).resolve()
+        assert photo.parents[1] == download / "images"
+        hidden = photo.parent.name == SPECIES[0] and photo.stem != "0"
+        assert row["certainty:wing_color"] == ("" if hidden else "probably")
+        assert row["wing_color::red"] == ("" if hidden else str(int(row["label"] == "Cardinal")))
+
+
+@pytest.mark.parametrize("name", ["birds", "birds-small", "birds-resnet18", "schemes"])
+def test_bird_manifests_keep_the_papers_concepts(data, name):
+    manifest = load_manifest(load_config(MODELS / name / "train.yaml").manifest)
+    papers = list(read(data / "birds/val.csv")[0])[2:]
+    assert set(papers) <= set(manifest.concepts) <= set(read(data / "birds/val-people-312.csv")[0])
+    assert len(manifest.questions) == 28
+    assert list(manifest.labels) == (data / "birds/labels.txt").read_text().splitlines()
