@@ -105,7 +105,7 @@ void hn_predicted_inputs(const hunch_model *model, const hunch_question *questio
         memcpy(inputs, outputs, question->concept_count * sizeof *inputs);
         return;
     }
-    double p[HUNCH_MAX_OPTIONS];
+    double p[HUNCH_MAX_OPTIONS] = {0};
     hn_concept_probabilities(question, outputs, p);
     for (size_t i = 0; i < question->concept_count; i++) {
         inputs[i] = fabs(p[i]) < 1e-20 ? 0 : (float)p[i]; // Subnormal products are very slow.

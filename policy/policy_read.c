@@ -134,6 +134,9 @@ static hunch_status read_file(const char *path, bool has_truth, hunch_policy *po
                               hn_arena *scratch, hunch_error *error) {
     const hn_yaml *root = NULL;
     HN_TRY(hn_yaml_read(scratch, path, &root, error));
+    if (root->kind == HN_YAML_NULL) {
+        return hn_invalid(error, "%s: is empty; a policy file needs at least a budget", path);
+    }
     HN_TRY(check_keys(root, error));
     HN_TRY(hn_policy_read_amount(hn_yaml_get(root, "budget"), &policy->budget, error));
     HN_TRY(read_costs(root, policy, error));

@@ -58,7 +58,7 @@ double hunch_session_concept(const hunch_session *session, size_t index) {
         return grade ? question->options[__builtin_ctzll(step->answer.options)].level
                      : hn_answer_affirms(question, step->answer.options, i);
     }
-    double p[HUNCH_MAX_OPTIONS];
+    double p[HUNCH_MAX_OPTIONS] = {0};
     hn_concept_probabilities(question, session->outputs + question->first_concept, p);
     return grade ? question->mean + p[0] * question->std : p[i];
 }

@@ -50,7 +50,7 @@ static double greatest_cpu(const hunch_model *model) {
 // CIS, so it is the smaller.
 hn_coop hn_coop_untuned(const hunch_model *model, hn_cis_form form) {
     return (hn_coop){
-        .alpha = 0.1,
+        .alpha = 0.03,
         .beta = 1,
         .gamma = 0.1,
         .cis = form,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 // Choosing a clone needs glibc's indirect functions, which run before ThreadSanitizer is ready.
+// Clang 14 gives a cloned function a name that other files cannot link to.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__) &&                  \
     !defined(__clang__)
 #define CLONED __attribute__((target_clones("avx2", "default")))
@@ -12,13 +13,37 @@
 #endif
 #define INLINE static inline __attribute__((always_inline))
 
-typedef float lanes __attribute__((vector_size(HN_LANES * sizeof(float)), aligned(4), may_alias));
+// Eight lanes are one AVX2 register or two of NEON's. GCC keeps a vector in memory if it is wider
+// than a register, so they are held in parts.
+#ifdef __x86_64__
+#define PART_LANES 8
+#else
+#define PART_LANES 4
+#endif
 
-#define LOAD(pointer) (*(const lanes *)(pointer))
+typedef float part __attribute__((vector_size(PART_LANES * sizeof(float)), aligned(4), may_alias));
 
-INLINE float add_lanes(const lanes *v) {
-    return (((*v)[0] + (*v)[4]) + ((*v)[2] + (*v)[6])) +
-           (((*v)[1] + (*v)[5]) + ((*v)[3] + (*v)[7]));
+typedef struct lanes {
+    part parts[HN_LANES / PART_LANES];
+} lanes;
+
+INLINE void add_values(lanes *sum, const float *x) {
+    for (size_t p = 0; p < HN_LANES / PART_LANES; p++) {
+        sum->parts[p] += ((const part *)x)[p];
+    }
+}
+
+INLINE void add_products(lanes *sum, const float *a, const float *b) {
+    for (size_t p = 0; p < HN_LANES / PART_LANES; p++) {
+        sum->parts[p] += ((const part *)a)[p] * ((const part *)b)[p];
+    }
+}
+
+INLINE float total(const lanes *sum) {
+#define LANE(i) sum->parts[(i) / PART_LANES][(i) % PART_LANES]
+    return ((LANE(0) + LANE(4)) + (LANE(2) + LANE(6))) +
+           ((LANE(1) + LANE(5)) + (LANE(3) + LANE(7)));
+#undef LANE
 }
 
 CLONED void hn_add_rows(float *restrict y, const float *scales, const float *rows, size_t count,
@@ -108,9 +133,9 @@ CLONED double hn_sum_exp(const float *x, float top, float scale, size_t n) {
         memset(terms + count, 0, sizeof(lanes));
         lanes partial = {0};
         for (size_t i = 0; i < count; i += HN_LANES) {
-            partial += LOAD(terms + i);
+            add_values(&partial, terms + i);
         }
-        sum += add_lanes(&partial);
+        sum += total(&partial);
     }
     return sum;
 }
@@ -122,13 +147,13 @@ INLINE void add_tile(float *dots, size_t dots_width, const float *a, const float
     lanes sums[4][2] = {0};
     for (size_t i = 0; i < n; i += HN_LANES) {
         for (size_t j = 0; j < height; j++) {
-            sums[j][0] += LOAD(a + i) * LOAD(b + j * n + i);
-            sums[j][1] += LOAD(a + n + i) * LOAD(b + j * n + i);
+            add_products(&sums[j][0], a + i, b + j * n + i);
+            add_products(&sums[j][1], a + n + i, b + j * n + i);
         }
     }
     for (size_t j = 0; j < height; j++) {
-        dots[j * dots_width] += add_lanes(&sums[j][0]);
-        dots[j * dots_width + 1] += add_lanes(&sums[j][1]);
+        dots[j * dots_width] += total(&sums[j][0]);
+        dots[j * dots_width + 1] += total(&sums[j][1]);
     }
 }
 

@@ -90,6 +90,7 @@ static void mistakes_are_named_with_their_line(void **state) {
         {"costs: {size: 1e308}", ":1: size: a cost must be from 1e-30 to 1e30"},
         {"costs:\n  size:\n", ":2: "},
         {"costs: {size: 1, Size: 2}", "twice"},
+        {"# budget: 1\n", ": is empty"},
         {"budget: -1", ":1: budget must be 0 or more, not -1"},
         {"never_ask: [sise]", ":1: unknown question \"sise\"; did you mean \"size\"?"},
         {"policy: greeedy", ":1: unknown policy \"greeedy\"; did you mean \"greedy\"?"},
