@@ -1,0 +1,144 @@
+// A graph as a whole, and what can be read off its nodes.
+#include "core/graph.h"
+
+#include <stdlib.h>
+
+#define MOST_MACS 2e12
+
+// A depth-first walk without recursion. While it runs, a node's `index` points into `reached`,
+// where the entry points back; whatever `index` held before can then be told from a real one.
+typedef struct walk {
+    struct {
+        hn_node *node;
+        size_t parent, next_input;
+    } reached[HN_MAX_NODES];
+    size_t reached_count;
+    hn_node *finished[HN_MAX_NODES];
+    size_t finished_count;
+} walk;
+
+static bool was_reached(const walk *w, const hn_node *node) {
+    return node->index < w->reached_count && w->reached[node->index].node == node;
+}
+
+static size_t reach(walk *w, hn_node *node, size_t parent) {
+    w->reached[w->reached_count].node = node;
+    w->reached[w->reached_count].parent = parent;
+    node->uses = 0;
+    return node->index = w->reached_count++;
+}
+
+static hunch_status walk_from(walk *w, hn_node *output, hunch_error *error) {
+    for (size_t at = reach(w, output, SIZE_MAX); at != SIZE_MAX;) {
+        hn_node *node = w->reached[at].node;
+        if (w->reached[at].next_input == node->input_count) {
+            w->finished[w->finished_count++] = node;
+            at = w->reached[at].parent;
+            continue;
+        }
+        hn_node *input = node->inputs[w->reached[at].next_input++];
+        if (!was_reached(w, input)) {
+            if (w->reached_count == HN_MAX_NODES) {
+                return hn_fail(error, HUNCH_ERROR_LIMIT, "the graph has more than %d nodes",
+                               HN_MAX_NODES);
+            }
+            at = reach(w, input, at);
+        }
+        input->uses++;
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status check_whole(const hn_graph *graph, hunch_error *error) {
+    double macs = 0;
+    size_t inputs = 0;
+    for (size_t i = 0; i < graph->count; i++) {
+        const hn_node *node = graph->nodes[i];
+        if (hn_shape_count(node->shape) == 0) {
+            return hn_invalid(error, "node \"%s\" gives an empty tensor", node->name);
+        }
+        inputs += node->op == HN_OP_INPUT;
+        macs += hn_node_macs(node);
+    }
+    if (inputs != 1 || graph->input->uses == 0 || graph->output->format.type != HN_FP32) {
+        return hn_invalid(error, "the graph must compute an fp32 output from its one input");
+    }
+    if (macs > MOST_MACS) {
+        return hn_fail(error, HUNCH_ERROR_LIMIT,
+                       "the graph needs %.0f GMAC, past the limit of %.0f", macs / 1e9,
+                       MOST_MACS / 1e9);
+    }
+    return HUNCH_OK;
+}
+
+hunch_status hn_graph_order(hn_arena *arena, hn_graph *graph, hunch_error *error) {
+    walk *w = calloc(1, sizeof *w);
+    if (!w) {
+        return hn_out_of_memory(error);
+    }
+    graph->input->uses = 0;
+    hunch_status status = walk_from(w, graph->output, error);
+    if (status == HUNCH_OK) {
+        status = HN_ALLOC(arena, graph->nodes, w->finished_count, error);
+    }
+    if (status == HUNCH_OK) {
+        graph->count = w->finished_count;
+        for (size_t i = 0; i < graph->count; i++) {
+            graph->nodes[i] = w->finished[i];
+            graph->nodes[i]->index = i;
+        }
+        status = check_whole(graph, error);
+    }
+    free(w);
+    return status;
+}
+
+hn_conv hn_conv_of(const hn_node *node) {
+    const hn_shape weights = node->inputs[1]->shape;
+    const hn_attributes *a = &node->attributes;
+    const size_t inputs = hn_shape_channels(node->inputs[0]->shape);
+    return (hn_conv){
+        .inputs = inputs,
+        .outputs = weights.dims[0],
+        .groups = inputs / weights.dims[3],
+        .kernel_height = weights.dims[1],
+        .kernel_width = weights.dims[2],
+        .taps = hn_shape_span(weights, 1, 4),
+        .pointwise = weights.dims[1] * weights.dims[2] * a->stride[0] * a->stride[1] == 1 &&
+                     a->before[1] + a->before[2] + a->after[1] + a->after[2] == 0,
+    };
+}
+
+double hn_node_macs(const hn_node *node) {
+    const size_t each = node->op == HN_OP_CONV     ? hn_conv_of(node).taps
+                        : node->op == HN_OP_MATMUL ? hn_shape_channels(node->inputs[0]->shape)
+                                                   : 0;
+    return (double)hn_shape_count(node->shape) * (double)each;
+}
+
+float hn_unary(const hn_node *node, float x) {
+    switch (node->op) {
+    case HN_OP_LEAKY_RELU:
+        return x < 0 ? x * node->attributes.parameter : x;
+    case HN_OP_SIGMOID:
+        return 1 / (1 + expf(-x));
+    case HN_OP_TANH:
+        return tanhf(x);
+    case HN_OP_GELU:
+        return x * (1 + erff(x * (float)M_SQRT1_2)) / 2;
+    case HN_OP_SILU:
+        return x / (1 + expf(-x));
+    case HN_OP_HARDSWISH:
+        return x * fminf(fmaxf(x + 3, 0), 6) / 6;
+    case HN_OP_ERF:
+        return erff(x);
+    case HN_OP_EXP:
+        return expf(x);
+    case HN_OP_ABS:
+        return fabsf(x);
+    case HN_OP_SQRT:
+        return sqrtf(x);
+    default:
+        return fminf(fmaxf(x, node->clamp.low), node->clamp.high);
+    }
+}
