@@ -3,6 +3,7 @@
 #define HUNCH_CORE_HALF_H
 
 #include <math.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define HN_HALF_MAX 65504.0F
@@ -22,6 +23,12 @@ static inline float hn_half_to_float(uint16_t half) {
     }
     result.bits |= (half & 0x8000U) << 16;
     return result.value;
+}
+
+static inline void hn_halves_to_floats(const uint16_t *halves, float *floats, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        floats[i] = hn_half_to_float(halves[i]);
+    }
 }
 
 // Rounds to nearest, with ties to even.

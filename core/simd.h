@@ -1,0 +1,13 @@
+// Loops for the compiler to vectorise, with the instructions chosen at run time.
+#ifndef HUNCH_CORE_SIMD_H
+#define HUNCH_CORE_SIMD_H
+
+// Compiles a function once for each x86 vector width. NEON is always there on aarch64. The choice
+// is made before ThreadSanitizer has started, which it cannot bear.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define HN_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define HN_VECTORISED
+#endif
+
+#endif

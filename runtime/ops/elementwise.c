@@ -1,0 +1,120 @@
+// Operators that work on each element alone, or on each pair.
+#include "runtime/ops/ops.h"
+
+// From `in` to `out`, which have as many elements as the node's result.
+static hunch_status add_unary(const hn_site *site, enum xnn_unary_operator function, hn_place in,
+                              hn_place out) {
+    const hn_node *node = site->node;
+    union xnn_unary_params params = {.clamp = {node->clamp.low, node->clamp.high}};
+    if (function == xnn_unary_leaky_relu) {
+        params.leaky_relu.negative_slope = node->attributes.parameter;
+    }
+    const struct xnn_quantization_params to = hn_quantisation(node);
+    const struct xnn_quantization_params from =
+        function == xnn_unary_convert ? hn_quantisation(node->inputs[0]) : to;
+    const size_t channels = hn_shape_channels(node->shape);
+    xnn_operator_t *op = NULL;
+    HN_TRY(hn_site_add_operator(site, &op));
+    HN_XNN(site, xnn_create_unary_elementwise_nc(function, hn_datatype(in.type),
+                                                 hn_datatype(out.type), &params, &from, &to, 0, op));
+    HN_XNN(site, xnn_reshape_unary_elementwise_nc(*op, hn_shape_rows(node->shape), channels,
+                                                  channels, channels, site->pool));
+    HN_XNN(site, xnn_setup_unary_elementwise_nc(*op, in.data, out.data));
+    return HUNCH_OK;
+}
+
+typedef struct operand {
+    const hn_node *like; // For its shape and scale.
+    const void *data;
+} operand;
+
+static hunch_status add_binary(const hn_site *site, enum xnn_binary_operator function, operand a,
+                               operand b) {
+    const struct xnn_quantization_params scales[] = {
+        hn_quantisation(a.like), hn_quantisation(b.like), hn_quantisation(site->node)};
+    xnn_operator_t *op = NULL;
+    HN_TRY(hn_site_add_operator(site, &op));
+    HN_XNN(site, xnn_create_binary_elementwise_nd(function, hn_datatype(site->out.type), &scales[0],
+                                                  &scales[1], &scales[2], 0, op));
+    HN_XNN(site, xnn_reshape_binary_elementwise_nd(*op, a.like->shape.rank, a.like->shape.dims,
+                                                   b.like->shape.rank, b.like->shape.dims,
+                                                   site->pool));
+    HN_XNN(site, xnn_setup_binary_elementwise_nd(*op, a.data, b.data, site->out.data));
+    return HUNCH_OK;
+}
+
+// An int8 result saturates, and its range is usually chosen so that this does the clamping.
+static bool needs_clamp(const hn_node *node) {
+    if (node->format.type != HN_INT8) {
+        return hn_node_is_clamped(node);
+    }
+    return hn_quantise(node->clamp.low, node->format) > INT8_MIN ||
+           hn_quantise(node->clamp.high, node->format) < INT8_MAX;
+}
+
+hunch_status hn_prepare_binary(const hn_site *site) {
+    static const enum xnn_binary_operator functions[] = {
+        [HN_OP_ADD] = xnn_binary_add,
+        [HN_OP_SUBTRACT] = xnn_binary_subtract,
+        [HN_OP_MULTIPLY] = xnn_binary_multiply,
+        [HN_OP_DIVIDE] = xnn_binary_divide,
+    };
+    const hn_node *node = site->node;
+    HN_TRY(add_binary(site, functions[node->op],
+                      (operand){node->inputs[0], hn_site_input(site, 0).data},
+                      (operand){node->inputs[1], hn_site_input(site, 1).data}));
+    return needs_clamp(node) ? add_unary(site, xnn_unary_clamp, site->out, site->out) : HUNCH_OK;
+}
+
+static hunch_status add_silu(const hn_site *site) {
+    const hn_place x = hn_site_input(site, 0);
+    hn_place gate = x;
+    HN_TRY(hn_site_scratch(site, hn_shape_count(site->node->shape) * hn_type_size(x.type),
+                           &gate.data));
+    HN_TRY(add_unary(site, xnn_unary_sigmoid, x, gate));
+    return add_binary(site, xnn_binary_multiply, (operand){site->node, x.data},
+                      (operand){site->node, gate.data});
+}
+
+typedef struct erf_job {
+    const float *in;
+    float *out;
+} erf_job;
+
+static void erf_task(void *context, size_t first, size_t count) {
+    const erf_job *job = context;
+    for (size_t i = first; i < first + count; i++) {
+        job->out[i] = erff(job->in[i]);
+    }
+}
+
+hunch_status hn_prepare_unary(const hn_site *site) {
+    static const enum xnn_unary_operator functions[] = {
+        [HN_OP_CLAMP] = xnn_unary_clamp,     [HN_OP_LEAKY_RELU] = xnn_unary_leaky_relu,
+        [HN_OP_SIGMOID] = xnn_unary_sigmoid, [HN_OP_TANH] = xnn_unary_tanh,
+        [HN_OP_GELU] = xnn_unary_gelu,       [HN_OP_HARDSWISH] = xnn_unary_hardswish,
+        [HN_OP_EXP] = xnn_unary_exp,         [HN_OP_ABS] = xnn_unary_abs,
+        [HN_OP_SQRT] = xnn_unary_square_root,
+    };
+    const hn_place x = hn_site_input(site, 0);
+    if (x.type == HN_INT8) {
+        return hn_prepare_lookup(site);
+    }
+    if (site->node->op == HN_OP_SILU) {
+        return add_silu(site);
+    }
+    if (site->node->op == HN_OP_ERF) {
+        const erf_job job = {x.data, site->out.data};
+        return hn_site_add_job(
+            site, (hn_job){erf_task, &job, sizeof job, hn_shape_count(site->node->shape), 1024});
+    }
+    return add_unary(site, functions[site->node->op], x, site->out);
+}
+
+hunch_status hn_prepare_convert(const hn_site *site) {
+    const hn_place x = hn_site_input(site, 0);
+    if (x.type != site->out.type) {
+        return add_unary(site, xnn_unary_convert, x, site->out);
+    }
+    return x.type == HN_INT8 ? hn_prepare_lookup(site) : HUNCH_OK;
+}

@@ -1,0 +1,192 @@
+#include "runtime/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/memory.h"
+#include "runtime/ops/ops.h"
+
+// Either an operator of XNNPACK's or a job of ours.
+typedef struct step {
+    const hn_node *node;
+    xnn_operator_t xnn;
+    hn_job job;
+    struct step *next;
+} step;
+
+struct hn_plan {
+    const hn_graph *graph;
+    pthreadpool_t pool;
+    hn_place *places; // One for each node.
+    step *steps, **end;
+    void *scratch;
+    size_t scratch_size;
+    hn_arena arena;
+};
+
+// Those left out need no steps.
+static hn_prepare *const operators[HN_OP_COUNT] = {
+    [HN_OP_CONVERT] = hn_prepare_convert,
+    [HN_OP_CONV] = hn_prepare_conv,
+    [HN_OP_MAX_POOL] = hn_prepare_max_pool,
+    [HN_OP_MEAN] = hn_prepare_mean,
+    [HN_OP_LAYER_NORM] = hn_prepare_layer_norm,
+    [HN_OP_SOFTMAX] = hn_prepare_softmax,
+    [HN_OP_MATMUL] = hn_prepare_matmul,
+    [HN_OP_ADD... HN_OP_DIVIDE] = hn_prepare_binary,
+    [HN_OP_CLAMP... HN_OP_SQRT] = hn_prepare_unary,
+    [HN_OP_TRANSPOSE] = hn_prepare_transpose,
+    [HN_OP_SLICE] = hn_prepare_slice,
+    [HN_OP_PAD] = hn_prepare_pad,
+    [HN_OP_CONCAT] = hn_prepare_concat,
+};
+
+static hunch_status add_step(const hn_site *site, step **added) {
+    HN_TRY(HN_ALLOC(site->arena, *added, 1, site->error));
+    (*added)->node = site->node;
+    *site->plan->end = *added;
+    site->plan->end = &(*added)->next;
+    return HUNCH_OK;
+}
+
+hunch_status hn_site_add_operator(const hn_site *site, xnn_operator_t **slot) {
+    step *added = NULL;
+    HN_TRY(add_step(site, &added));
+    *slot = &added->xnn;
+    return HUNCH_OK;
+}
+
+hunch_status hn_site_add_job(const hn_site *site, hn_job job) {
+    step *added = NULL;
+    char *context = NULL;
+    HN_TRY(add_step(site, &added));
+    HN_TRY(HN_ALLOC(site->arena, context, job.size, site->error));
+    added->job = job;
+    added->job.context = memcpy(context, job.context, job.size);
+    // A few pieces for each thread even out their speeds.
+    const size_t threads = pthreadpool_get_threads_count(site->pool);
+    const size_t pieces = threads > 1 ? threads * 4 : 1;
+    added->job.grain *= (job.count + pieces * job.grain - 1) / (pieces * job.grain);
+    return HUNCH_OK;
+}
+
+hunch_status hn_site_scratch(const hn_site *site, size_t size, void **scratch) {
+    hn_plan *plan = site->plan;
+    if (size > plan->scratch_size) {
+        plan->scratch = hn_aligned_alloc(&plan->arena, size);
+        plan->scratch_size = size;
+    }
+    *scratch = plan->scratch;
+    return *scratch || size == 0 ? HUNCH_OK : hn_out_of_memory(site->error);
+}
+
+static hunch_status failure(const hn_node *node, enum xnn_status status, hunch_error *error) {
+    if (status == xnn_status_out_of_memory) {
+        return hn_out_of_memory(error);
+    }
+    return hn_unsupported(error, "XNNPACK cannot run node \"%s\" (%s) on this CPU: status %d",
+                          node->name, hn_op_name(node->op), (int)status);
+}
+
+hunch_status hn_site_failure(const hn_site *site, enum xnn_status status) {
+    return failure(site->node, status, site->error);
+}
+
+static hunch_status prepare(hn_plan *plan, bool fp16, hunch_error *error) {
+    const hn_graph *graph = plan->graph;
+    if (xnn_initialize(NULL) != xnn_status_success) {
+        return hn_unsupported(error, "XNNPACK does not support this CPU");
+    }
+    HN_TRY(HN_ALLOC(&plan->arena, plan->places, graph->count, error));
+    HN_TRY(hn_memory_plan(graph, fp16, &plan->arena, plan->places, error));
+    for (size_t i = 0; i < graph->count; i++) {
+        const hn_site site = {
+            .node = graph->nodes[i],
+            .out = plan->places[i],
+            .places = plan->places,
+            .pool = plan->pool,
+            .arena = &plan->arena,
+            .plan = plan,
+            .error = error,
+        };
+        if (operators[site.node->op]) {
+            HN_TRY(operators[site.node->op](&site));
+        }
+    }
+    return HUNCH_OK;
+}
+
+hunch_status hn_plan_create(const hn_graph *graph, hn_plan_options options, hn_plan **plan,
+                            hunch_error *error) {
+    hn_plan *created = calloc(1, sizeof *created);
+    if (!created) {
+        return hn_out_of_memory(error);
+    }
+    *created = (hn_plan){.graph = graph, .pool = options.pool, .end = &created->steps};
+    const hunch_status status = prepare(created, options.fp16, error);
+    if (status != HUNCH_OK) {
+        hn_plan_free(created);
+        return status;
+    }
+    *plan = created;
+    return HUNCH_OK;
+}
+
+void hn_plan_free(hn_plan *plan) {
+    if (!plan) {
+        return;
+    }
+    for (const step *s = plan->steps; s; s = s->next) {
+        if (s->xnn) {
+            xnn_delete_operator(s->xnn);
+        }
+    }
+    hn_arena_free(&plan->arena);
+    free(plan);
+}
+
+float *hn_plan_input(const hn_plan *plan) {
+    return plan->places[plan->graph->input->index].data;
+}
+
+const float *hn_plan_output(const hn_plan *plan) {
+    return plan->places[plan->graph->output->index].data;
+}
+
+static void do_nothing(void *context, size_t item) {
+    (void)context;
+    (void)item;
+}
+
+// Idle workers spin for tens of milliseconds unless their last job told them not to, and a job of
+// one item never reaches them.
+static void put_to_sleep(pthreadpool_t pool) {
+    pthreadpool_parallelize_1d(pool, do_nothing, NULL, 2, PTHREADPOOL_FLAG_YIELD_WORKERS);
+}
+
+static enum xnn_status run_step(const step *s, pthreadpool_t pool) {
+    if (s->xnn) {
+        return xnn_run_operator(s->xnn, pool);
+    }
+    pthreadpool_parallelize_1d_tile_1d(pool, s->job.task, (void *)s->job.context, s->job.count,
+                                       s->job.grain, PTHREADPOOL_FLAG_DISABLE_DENORMALS);
+    return xnn_status_success;
+}
+
+hunch_status hn_plan_run(hn_plan *plan, hn_observer observer, hunch_error *error) {
+    const step *next = plan->steps;
+    for (size_t i = 0; i < plan->graph->count; i++) {
+        const hn_node *node = plan->graph->nodes[i];
+        for (; next && next->node == node; next = next->next) {
+            const enum xnn_status status = run_step(next, plan->pool);
+            if (status != xnn_status_success) {
+                return failure(node, status, error);
+            }
+        }
+        if (observer.see && node->op != HN_OP_CONSTANT) {
+            observer.see(observer.context, node, plan->places[i]);
+        }
+    }
+    put_to_sleep(plan->pool);
+    return HUNCH_OK;
+}
