@@ -71,4 +71,7 @@ size_t hn_json_sizes(const json_t *array, size_t *values, size_t capacity);
 hunch_status hn_graph_read(const hn_container *container, json_t *nodes, hn_arena *arena,
                            hn_graph *graph, hunch_error *error);
 
+// Whether these bytes would open as a model.
+hunch_status hn_model_check_bytes(hn_mapping file, hunch_error *error);
+
 #endif

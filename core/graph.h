@@ -60,11 +60,11 @@ typedef struct hn_format {
     int zero_point;
 } hn_format;
 
-typedef struct hn_range {
+typedef struct hn_interval {
     float low, high;
-} hn_range;
+} hn_interval;
 
-#define HN_UNBOUNDED ((hn_range){-INFINITY, INFINITY})
+#define HN_UNBOUNDED ((hn_interval){-INFINITY, INFINITY})
 
 typedef struct hn_attributes {
     size_t window[2];                               // max_pool: height and width.
@@ -81,12 +81,12 @@ typedef struct hn_node {
     struct hn_node **inputs;
     size_t input_count;
     hn_attributes attributes;
-    hn_range clamp;   // Applied to the result. A zeroed one is taken as HN_UNBOUNDED.
-    hn_format format; // Of the result.
-    hn_shape shape;   // Given for input, constant and reshape, and worked out for the others.
-    const void *data; // A constant's elements, with HN_SLACK readable bytes after them.
-    size_t index;     // Its place in the graph, and
-    size_t uses;      // how many inputs refer to it. Both are set by hn_graph_order.
+    hn_interval clamp; // Applied to the result. A zeroed one is taken as HN_UNBOUNDED.
+    hn_format format;  // Of the result.
+    hn_shape shape;    // Given for input, constant and reshape, and worked out for the others.
+    const void *data;  // A constant's elements, with HN_SLACK readable bytes after them.
+    size_t index;      // Its place in the graph, and
+    size_t uses;       // how many inputs refer to it. Both are set by hn_graph_order.
 } hn_node;
 
 // For the initialiser of a node.

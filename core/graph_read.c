@@ -84,7 +84,7 @@ static hunch_status read_node(const hn_container *container, json_t *json, size_
         return hn_invalid(error, "%s", problem.text);
     }
     draft.format.scale = (float)scale;
-    draft.clamp = (hn_range){(float)low, (float)high};
+    draft.clamp = (hn_interval){(float)low, (float)high};
     draft.attributes.parameter = (float)parameter;
     if (name && hn_text_is_plain(name) && !(draft.name = hn_arena_printf(arena, "%s", name))) {
         return hn_out_of_memory(error);

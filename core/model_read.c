@@ -203,16 +203,23 @@ static hunch_status read_parts(const reader *r, json_t **description, json_t **n
     return *nodes ? read_backbone(r, *description, *nodes) : HUNCH_OK;
 }
 
-static hunch_status read_model(hunch_model *model, hunch_error *error) {
+static hunch_status read_model(hn_mapping file, hunch_model *model, hunch_error *error) {
     reader r = {.model = model, .error = error};
-    HN_TRY(hn_container_open(model->file, &r.container, error));
-    memcpy(model->checksum, model->file.data + HN_CHECKSUM_AT, HN_CHECKSUM_DIGITS);
+    HN_TRY(hn_container_open(file, &r.container, error));
+    memcpy(model->checksum, file.data + HN_CHECKSUM_AT, HN_CHECKSUM_DIGITS);
     json_t *description = NULL;
     json_t *nodes = NULL;
     const hunch_status status = read_parts(&r, &description, &nodes);
     json_decref(nodes);
     json_decref(description);
     json_decref(r.container.header);
+    return status;
+}
+
+hunch_status hn_model_check_bytes(hn_mapping file, hunch_error *error) {
+    hunch_model model = {0};
+    const hunch_status status = read_model(file, &model, error);
+    hn_arena_free(&model.arena);
     return status;
 }
 
@@ -224,7 +231,7 @@ hunch_status hunch_model_open(const char *path, hunch_model **model, hunch_error
     }
     hunch_status status = hn_file_map(path, HN_MAX_FILE_SIZE, &opened->file, error);
     if (status == HUNCH_OK) {
-        status = hn_within(path, read_model(opened, error), error);
+        status = hn_within(path, read_model(opened->file, opened, error), error);
     }
     if (status != HUNCH_OK) {
         hunch_model_free(opened);

@@ -12,7 +12,7 @@ enum {
 struct hunch_engine {
     const hunch_model *model;
     pthreadpool_t pool; // NULL for one thread.
-    hn_plan *plan;
+    hn_program *program;
 };
 
 static hunch_status start(hunch_engine *engine, size_t threads, hunch_error *error) {
@@ -21,8 +21,8 @@ static hunch_status start(hunch_engine *engine, size_t threads, hunch_error *err
     if (threads > 1 && !(engine->pool = pthreadpool_create(threads))) {
         return hn_out_of_memory(error);
     }
-    const hn_plan_options options = {.pool = engine->pool, .fp16 = cpu.fp16_arithmetic};
-    return hn_plan_create(engine->model->graph, options, &engine->plan, error);
+    const hn_program_options options = {.pool = engine->pool, .fp16 = cpu.fp16_arithmetic};
+    return hn_program_create(engine->model->graph, options, &engine->program, error);
 }
 
 hunch_status hunch_engine_create(const hunch_model *model, const hunch_engine_options *options,
@@ -53,7 +53,7 @@ hunch_status hunch_engine_create(const hunch_model *model, const hunch_engine_op
 
 void hunch_engine_free(hunch_engine *engine) {
     if (engine) {
-        hn_plan_free(engine->plan);
+        hn_program_free(engine->program);
         pthreadpool_destroy(engine->pool);
         free(engine);
     }
@@ -64,13 +64,13 @@ size_t hunch_engine_threads(const hunch_engine *engine) {
 }
 
 float *hn_engine_input(hunch_engine *engine) {
-    return hn_plan_input(engine->plan);
+    return hn_program_input(engine->program);
 }
 
 hunch_status hn_engine_observe(hunch_engine *engine, hn_observer observer, hunch_outputs *outputs,
                                hunch_error *error) {
-    HN_TRY(hn_plan_run(engine->plan, observer, error));
-    *outputs = (hunch_outputs){hn_plan_output(engine->plan), engine->model->concept_count};
+    HN_TRY(hn_program_run(engine->program, observer, error));
+    *outputs = (hunch_outputs){hn_program_output(engine->program), engine->model->concept_count};
     return HUNCH_OK;
 }
 
@@ -80,6 +80,7 @@ hunch_status hn_engine_invoke(hunch_engine *engine, hunch_outputs *outputs, hunc
 
 hunch_status hunch_engine_run(hunch_engine *engine, const hunch_image *image,
                               hunch_outputs *outputs, hunch_error *error) {
-    HN_TRY(hn_image_to_tensor(image, &engine->model->preprocessing, hn_engine_input(engine), error));
+    HN_TRY(
+        hn_image_to_tensor(image, &engine->model->preprocessing, hn_engine_input(engine), error));
     return hn_engine_invoke(engine, outputs, error);
 }

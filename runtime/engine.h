@@ -3,7 +3,7 @@
 #define HUNCH_RUNTIME_ENGINE_H
 
 #include "hunch/engine.h"
-#include "runtime/plan.h"
+#include "runtime/program.h"
 
 // The backbone's input, [height][width][channels]. A run leaves it as it was.
 float *hn_engine_input(hunch_engine *engine);

@@ -160,7 +160,8 @@ hunch_status hn_memory_plan(const hn_graph *graph, bool fp16, hn_arena *arena, h
         }
     }
     if (in_use.size > HN_MAX_ACTIVATION_BYTES) {
-        return hn_fail(error, HUNCH_ERROR_LIMIT, "the graph's tensors need more than %zu MiB at once",
+        return hn_fail(error, HUNCH_ERROR_LIMIT,
+                       "the graph's tensors need more than %zu MiB at once",
                        HN_MAX_ACTIVATION_BYTES >> 20);
     }
     char *block = hn_aligned_alloc(arena, in_use.size);

@@ -2,7 +2,7 @@
 #ifndef HUNCH_RUNTIME_MEMORY_H
 #define HUNCH_RUNTIME_MEMORY_H
 
-#include "runtime/plan.h"
+#include "runtime/program.h"
 
 #define HN_MAX_ACTIVATION_BYTES ((size_t)2000 << 20)
 

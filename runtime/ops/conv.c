@@ -44,9 +44,9 @@ static hunch_status add_float(const hn_site *site, const float *weights) {
         HN_TRY(reshape(site, xnn_reshape_convolution2d_nhwc_f16, *op));
         HN_XNN(site, xnn_setup_convolution2d_nhwc_f16(*op, NULL, x, site->out.data));
     } else {
-        HN_XNN(site, xnn_create_convolution2d_nhwc_f32(GEOMETRY(site, &node->attributes, c), weights,
-                                                       bias, node->clamp.low, node->clamp.high, 0,
-                                                       NULL, NULL, op));
+        HN_XNN(site, xnn_create_convolution2d_nhwc_f32(GEOMETRY(site, &node->attributes, c),
+                                                       weights, bias, node->clamp.low,
+                                                       node->clamp.high, 0, NULL, NULL, op));
         HN_TRY(reshape(site, xnn_reshape_convolution2d_nhwc_f32, *op));
         HN_XNN(site, xnn_setup_convolution2d_nhwc_f32(*op, NULL, x, site->out.data));
     }
@@ -71,7 +71,8 @@ static hunch_status add_int8(const hn_site *site, hn_arena *temporary) {
     int32_t *steps = NULL;
     HN_TRY(HN_ALLOC(temporary, steps, c.outputs, site->error));
     for (size_t i = 0; i < c.outputs; i++) {
-        steps[i] = (int32_t)lrint(fmax(fmin(bias[i] / ((double)in.scale * scales[i]), 0x1p30), -0x1p30));
+        steps[i] =
+            (int32_t)lrint(fmax(fmin(bias[i] / ((double)in.scale * scales[i]), 0x1p30), -0x1p30));
     }
     xnn_operator_t *op = NULL;
     HN_TRY(hn_site_add_operator(site, &op));
@@ -101,7 +102,8 @@ static hunch_status quantise_rows(const hn_site *site, size_t rows, dynamic_inpu
     HN_TRY(hn_site_add_operator(site, &op));
     HN_XNN(site, xnn_create_convert_nc_f32_qd8(0, op));
     HN_XNN(site, xnn_reshape_convert_nc_f32_qd8(*op, rows, length, length, length, site->pool));
-    HN_XNN(site, xnn_setup_convert_nc_f32_qd8(*op, hn_site_input(site, 0).data, x->data, x->ranges));
+    HN_XNN(site,
+           xnn_setup_convert_nc_f32_qd8(*op, hn_site_input(site, 0).data, x->data, x->ranges));
     return HUNCH_OK;
 }
 
@@ -123,7 +125,8 @@ static hunch_status add_dynamic(const hn_site *site) {
                          c.inputs, c.outputs, c.inputs, site->out.stride, scales, weights, bias,
                          node->clamp.low, node->clamp.high, 0, NULL, NULL, op));
         HN_XNN(site, xnn_reshape_fully_connected_nc_qd8_f32_qc8w(*op, rows, site->pool));
-        HN_XNN(site, xnn_setup_fully_connected_nc_qd8_f32_qc8w(*op, x.data, site->out.data, x.ranges));
+        HN_XNN(site,
+               xnn_setup_fully_connected_nc_qd8_f32_qc8w(*op, x.data, site->out.data, x.ranges));
     } else {
         HN_XNN(site, xnn_create_convolution2d_nhwc_qd8_f32_qc8w(
                          GEOMETRY(site, &node->attributes, c), scales, weights, bias,

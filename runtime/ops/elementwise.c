@@ -15,8 +15,9 @@ static hunch_status add_unary(const hn_site *site, enum xnn_unary_operator funct
     const size_t channels = hn_shape_channels(node->shape);
     xnn_operator_t *op = NULL;
     HN_TRY(hn_site_add_operator(site, &op));
-    HN_XNN(site, xnn_create_unary_elementwise_nc(function, hn_datatype(in.type),
-                                                 hn_datatype(out.type), &params, &from, &to, 0, op));
+    HN_XNN(site,
+           xnn_create_unary_elementwise_nc(function, hn_datatype(in.type), hn_datatype(out.type),
+                                           &params, &from, &to, 0, op));
     HN_XNN(site, xnn_reshape_unary_elementwise_nc(*op, hn_shape_rows(node->shape), channels,
                                                   channels, channels, site->pool));
     HN_XNN(site, xnn_setup_unary_elementwise_nc(*op, in.data, out.data));
@@ -36,9 +37,9 @@ static hunch_status add_binary(const hn_site *site, enum xnn_binary_operator fun
     HN_TRY(hn_site_add_operator(site, &op));
     HN_XNN(site, xnn_create_binary_elementwise_nd(function, hn_datatype(site->out.type), &scales[0],
                                                   &scales[1], &scales[2], 0, op));
-    HN_XNN(site, xnn_reshape_binary_elementwise_nd(*op, a.like->shape.rank, a.like->shape.dims,
-                                                   b.like->shape.rank, b.like->shape.dims,
-                                                   site->pool));
+    HN_XNN(site,
+           xnn_reshape_binary_elementwise_nd(*op, a.like->shape.rank, a.like->shape.dims,
+                                             b.like->shape.rank, b.like->shape.dims, site->pool));
     HN_XNN(site, xnn_setup_binary_elementwise_nd(*op, a.data, b.data, site->out.data));
     return HUNCH_OK;
 }
@@ -90,10 +91,10 @@ static void erf_task(void *context, size_t first, size_t count) {
 
 hunch_status hn_prepare_unary(const hn_site *site) {
     static const enum xnn_unary_operator functions[] = {
-        [HN_OP_CLAMP] = xnn_unary_clamp,     [HN_OP_LEAKY_RELU] = xnn_unary_leaky_relu,
-        [HN_OP_SIGMOID] = xnn_unary_sigmoid, [HN_OP_TANH] = xnn_unary_tanh,
-        [HN_OP_GELU] = xnn_unary_gelu,       [HN_OP_HARDSWISH] = xnn_unary_hardswish,
-        [HN_OP_EXP] = xnn_unary_exp,         [HN_OP_ABS] = xnn_unary_abs,
+        [HN_OP_CLAMP] = xnn_unary_clamp,      [HN_OP_LEAKY_RELU] = xnn_unary_leaky_relu,
+        [HN_OP_SIGMOID] = xnn_unary_sigmoid,  [HN_OP_TANH] = xnn_unary_tanh,
+        [HN_OP_GELU] = xnn_unary_gelu,        [HN_OP_HARDSWISH] = xnn_unary_hardswish,
+        [HN_OP_EXP] = xnn_unary_exp,          [HN_OP_ABS] = xnn_unary_abs,
         [HN_OP_SQRT] = xnn_unary_square_root,
     };
     const hn_place x = hn_site_input(site, 0);

@@ -57,6 +57,6 @@ hunch_status hn_prepare_layer_norm(const hn_site *site) {
         .channels = hn_shape_channels(node->shape),
         .epsilon = node->attributes.parameter,
     };
-    return hn_site_add_job(site,
-                           (hn_job){normalise_rows, &job, sizeof job, hn_shape_rows(node->shape), 8});
+    return hn_site_add_job(
+        site, (hn_job){normalise_rows, &job, sizeof job, hn_shape_rows(node->shape), 8});
 }

@@ -14,7 +14,8 @@ hunch_status hn_prepare_matmul(const hn_site *site) {
                      *op, batch_rank, a.dims, b.dims, a.dims[batch_rank], a.dims[batch_rank + 1],
                      b.dims[batch_rank + 1], &size, &alignment, site->pool));
     HN_TRY(hn_site_scratch(site, size, &workspace));
-    HN_XNN(site, xnn_setup_batch_matrix_multiply_nc_f32(*op, workspace, hn_site_input(site, 0).data,
-                                                        hn_site_input(site, 1).data, site->out.data));
+    HN_XNN(site,
+           xnn_setup_batch_matrix_multiply_nc_f32(*op, workspace, hn_site_input(site, 0).data,
+                                                  hn_site_input(site, 1).data, site->out.data));
     return HUNCH_OK;
 }

@@ -10,7 +10,8 @@
         __typeof__(xnn_create_##name##_x8) *create;                                                \
         __typeof__(xnn_reshape_##name##_x8) *reshape;                                              \
         __typeof__(xnn_setup_##name##_x8) *setup;                                                  \
-    } calls[] = {[HN_FP32] = CALLS(name, 32), [HN_FP16] = CALLS(name, 16), [HN_INT8] = CALLS(name, 8)}
+    } calls[] = {                                                                                  \
+        [HN_FP32] = CALLS(name, 32), [HN_FP16] = CALLS(name, 16), [HN_INT8] = CALLS(name, 8)}
 
 hunch_status hn_prepare_transpose(const hn_site *site) {
     CALLS_BY_TYPE(transpose_nd);
@@ -19,7 +20,8 @@ hunch_status hn_prepare_transpose(const hn_site *site) {
     xnn_operator_t *op = NULL;
     HN_TRY(hn_site_add_operator(site, &op));
     HN_XNN(site, calls[type].create(0, op));
-    HN_XNN(site, calls[type].reshape(*op, x.rank, x.dims, site->node->attributes.order, site->pool));
+    HN_XNN(site,
+           calls[type].reshape(*op, x.rank, x.dims, site->node->attributes.order, site->pool));
     HN_XNN(site, calls[type].setup(*op, hn_site_input(site, 0).data, site->out.data));
     return HUNCH_OK;
 }

@@ -1,10 +1,10 @@
-// Turning a node into steps. An operator is one function here and one row in plan.c's table.
+// Turning a node into steps. An operator is one function here and one row in program.c's table.
 #ifndef HUNCH_RUNTIME_OPS_OPS_H
 #define HUNCH_RUNTIME_OPS_OPS_H
 
 #include <xnnpack.h>
 
-#include "runtime/plan.h"
+#include "runtime/program.h"
 
 // One node, and all that its operator needs to add the steps that compute it.
 typedef struct hn_site {
@@ -12,8 +12,8 @@ typedef struct hn_site {
     hn_place out; // Only conv and max_pool meet a stride that is not the channel count.
     const hn_place *places;
     pthreadpool_t pool;
-    hn_arena *arena; // Lives as long as the plan.
-    hn_plan *plan;
+    hn_arena *arena; // Lives as long as the program.
+    hn_program *program;
     hunch_error *error;
 } hn_site;
 
@@ -21,12 +21,12 @@ static inline hn_place hn_site_input(const hn_site *site, size_t index) {
     return site->places[site->node->inputs[index]->index];
 }
 
-// Adds a step that runs an XNNPACK operator, and gives the empty slot to create it in. The plan
+// Adds a step that runs an XNNPACK operator, and gives the empty slot to create it in. The program
 // deletes whatever the slot holds.
 hunch_status hn_site_add_operator(const hn_site *site, xnn_operator_t **slot);
 
-// Adds a step that shares `count` items among the threads, at least `grain` at a time. The task gets
-// a copy of the `size` bytes at `context`.
+// Adds a step that shares `count` items among the threads, at least `grain` at a time. The task
+// gets a copy of the `size` bytes at `context`.
 typedef struct hn_job {
     void (*task)(void *context, size_t first, size_t count);
     const void *context;

@@ -1,4 +1,4 @@
-#include "runtime/plan.h"
+#include "runtime/program.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,7 @@ typedef struct step {
     struct step *next;
 } step;
 
-struct hn_plan {
+struct hn_program {
     const hn_graph *graph;
     pthreadpool_t pool;
     hn_place *places; // One for each node.
@@ -44,8 +44,8 @@ static hn_prepare *const operators[HN_OP_COUNT] = {
 static hunch_status add_step(const hn_site *site, step **added) {
     HN_TRY(HN_ALLOC(site->arena, *added, 1, site->error));
     (*added)->node = site->node;
-    *site->plan->end = *added;
-    site->plan->end = &(*added)->next;
+    *site->program->end = *added;
+    site->program->end = &(*added)->next;
     return HUNCH_OK;
 }
 
@@ -71,12 +71,12 @@ hunch_status hn_site_add_job(const hn_site *site, hn_job job) {
 }
 
 hunch_status hn_site_scratch(const hn_site *site, size_t size, void **scratch) {
-    hn_plan *plan = site->plan;
-    if (size > plan->scratch_size) {
-        plan->scratch = hn_aligned_alloc(&plan->arena, size);
-        plan->scratch_size = size;
+    hn_program *program = site->program;
+    if (size > program->scratch_size) {
+        program->scratch = hn_aligned_alloc(&program->arena, size);
+        program->scratch_size = size;
     }
-    *scratch = plan->scratch;
+    *scratch = program->scratch;
     return *scratch || size == 0 ? HUNCH_OK : hn_out_of_memory(site->error);
 }
 
@@ -92,21 +92,21 @@ hunch_status hn_site_failure(const hn_site *site, enum xnn_status status) {
     return failure(site->node, status, site->error);
 }
 
-static hunch_status prepare(hn_plan *plan, bool fp16, hunch_error *error) {
-    const hn_graph *graph = plan->graph;
+static hunch_status prepare(hn_program *program, bool fp16, hunch_error *error) {
+    const hn_graph *graph = program->graph;
     if (xnn_initialize(NULL) != xnn_status_success) {
         return hn_unsupported(error, "XNNPACK does not support this CPU");
     }
-    HN_TRY(HN_ALLOC(&plan->arena, plan->places, graph->count, error));
-    HN_TRY(hn_memory_plan(graph, fp16, &plan->arena, plan->places, error));
+    HN_TRY(HN_ALLOC(&program->arena, program->places, graph->count, error));
+    HN_TRY(hn_memory_plan(graph, fp16, &program->arena, program->places, error));
     for (size_t i = 0; i < graph->count; i++) {
         const hn_site site = {
             .node = graph->nodes[i],
-            .out = plan->places[i],
-            .places = plan->places,
-            .pool = plan->pool,
-            .arena = &plan->arena,
-            .plan = plan,
+            .out = program->places[i],
+            .places = program->places,
+            .pool = program->pool,
+            .arena = &program->arena,
+            .program = program,
             .error = error,
         };
         if (operators[site.node->op]) {
@@ -116,41 +116,41 @@ static hunch_status prepare(hn_plan *plan, bool fp16, hunch_error *error) {
     return HUNCH_OK;
 }
 
-hunch_status hn_plan_create(const hn_graph *graph, hn_plan_options options, hn_plan **plan,
-                            hunch_error *error) {
-    hn_plan *created = calloc(1, sizeof *created);
+hunch_status hn_program_create(const hn_graph *graph, hn_program_options options,
+                               hn_program **program, hunch_error *error) {
+    hn_program *created = calloc(1, sizeof *created);
     if (!created) {
         return hn_out_of_memory(error);
     }
-    *created = (hn_plan){.graph = graph, .pool = options.pool, .end = &created->steps};
+    *created = (hn_program){.graph = graph, .pool = options.pool, .end = &created->steps};
     const hunch_status status = prepare(created, options.fp16, error);
     if (status != HUNCH_OK) {
-        hn_plan_free(created);
+        hn_program_free(created);
         return status;
     }
-    *plan = created;
+    *program = created;
     return HUNCH_OK;
 }
 
-void hn_plan_free(hn_plan *plan) {
-    if (!plan) {
+void hn_program_free(hn_program *program) {
+    if (!program) {
         return;
     }
-    for (const step *s = plan->steps; s; s = s->next) {
+    for (const step *s = program->steps; s; s = s->next) {
         if (s->xnn) {
             xnn_delete_operator(s->xnn);
         }
     }
-    hn_arena_free(&plan->arena);
-    free(plan);
+    hn_arena_free(&program->arena);
+    free(program);
 }
 
-float *hn_plan_input(const hn_plan *plan) {
-    return plan->places[plan->graph->input->index].data;
+float *hn_program_input(const hn_program *program) {
+    return program->places[program->graph->input->index].data;
 }
 
-const float *hn_plan_output(const hn_plan *plan) {
-    return plan->places[plan->graph->output->index].data;
+const float *hn_program_output(const hn_program *program) {
+    return program->places[program->graph->output->index].data;
 }
 
 static void do_nothing(void *context, size_t item) {
@@ -173,20 +173,20 @@ static enum xnn_status run_step(const step *s, pthreadpool_t pool) {
     return xnn_status_success;
 }
 
-hunch_status hn_plan_run(hn_plan *plan, hn_observer observer, hunch_error *error) {
-    const step *next = plan->steps;
-    for (size_t i = 0; i < plan->graph->count; i++) {
-        const hn_node *node = plan->graph->nodes[i];
+hunch_status hn_program_run(hn_program *program, hn_observer observer, hunch_error *error) {
+    const step *next = program->steps;
+    for (size_t i = 0; i < program->graph->count; i++) {
+        const hn_node *node = program->graph->nodes[i];
         for (; next && next->node == node; next = next->next) {
-            const enum xnn_status status = run_step(next, plan->pool);
+            const enum xnn_status status = run_step(next, program->pool);
             if (status != xnn_status_success) {
                 return failure(node, status, error);
             }
         }
         if (observer.see && node->op != HN_OP_CONSTANT) {
-            observer.see(observer.context, node, plan->places[i]);
+            observer.see(observer.context, node, program->places[i]);
         }
     }
-    put_to_sleep(plan->pool);
+    put_to_sleep(program->pool);
     return HUNCH_OK;
 }

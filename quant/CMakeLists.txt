@@ -1,0 +1,19 @@
+# The ONNX reader is generated from the system's own onnx.proto, which is the same on every CPU.
+find_program(HUNCH_PROTOC protoc-c REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+find_path(HUNCH_ONNX_PROTO_DIR onnx.proto PATHS /usr/include PATH_SUFFIXES onnx
+          REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+add_custom_command(
+  OUTPUT onnx.pb-c.c onnx.pb-c.h
+  COMMAND ${HUNCH_PROTOC} --c_out=. -I ${HUNCH_ONNX_PROTO_DIR} onnx.proto
+  DEPENDS ${HUNCH_ONNX_PROTO_DIR}/onnx.proto)
+
+hunch_library(quant
+  SOURCES builder.c check.c convert.c describe.c fold.c head.c manifest.c networks.c writer.c
+          onnx/arguments.c onnx/constant.c onnx/dense.c onnx/elementwise.c onnx/file.c
+          onnx/import.c onnx/normalise.c onnx/qdq.c onnx/reshape.c onnx/resize.c onnx/select.c
+          onnx/slice.c onnx/table.c onnx/tensor.c onnx/value.c onnx/window.c
+          passes/affine.c passes/fuse.c passes/input.c passes/passes.c passes/recognise.c
+          precision/lower.c
+          onnx.pb-c.c
+  LINKS hunch_runtime hunch_study PkgConfig::protobuf_c)
+target_include_directories(hunch_quant SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,82 @@
+#include "quant/check.h"
+
+#include <math.h>
+
+#include "hunch/engine.h"
+#include "policy/study/table.h"
+
+// As a share of the outputs' RMS. It leaves room for a large JPEG that is decoded at reduced scale.
+#define TOLERANCE 0.02
+
+// The concept whose expected value is nearest to `value`.
+static size_t nearest(const float *expected, size_t count, float value) {
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++) {
+        best = fabsf(expected[i] - value) < fabsf(expected[best] - value) ? i : best;
+    }
+    return best;
+}
+
+static hunch_status compare(const hunch_model *model, const float *expected, const float *got,
+                            hunch_error *error) {
+    const size_t count = model->concept_count;
+    double energy = 0;
+    double squares = 0;
+    size_t worst = 0;
+    for (size_t i = 0; i < count; i++) {
+        energy += (double)expected[i] * expected[i];
+        squares += pow((double)got[i] - expected[i], 2);
+        worst = fabsf(got[i] - expected[i]) > fabsf(got[worst] - expected[worst]) ? i : worst;
+    }
+    const double allowed = TOLERANCE * sqrt(energy / (double)count);
+    if (sqrt(squares / (double)count) <= allowed &&
+        fabsf(got[worst] - expected[worst]) <= 5 * allowed) {
+        return HUNCH_OK;
+    }
+    bool shuffled = true;
+    for (size_t i = 0; i < count; i++) {
+        shuffled &= fabsf(expected[nearest(expected, count, got[i])] - got[i]) <= allowed / 20;
+    }
+    if (shuffled) {
+        return hn_invalid(error,
+                          "the backbone gives \"%s\" where the manifest lists \"%s\"; check the "
+                          "order of its questions and options",
+                          model->concepts[nearest(expected, count, got[worst])],
+                          model->concepts[worst]);
+    }
+    return hn_invalid(error,
+                      "the backbone gives %.3g for \"%s\", where %.3g is expected; check the "
+                      "manifest's resize, crop, filter, mean and std",
+                      got[worst], model->concepts[worst], expected[worst]);
+}
+
+static hunch_status check_cases(const hn_table *table, hunch_engine *engine, hunch_error *error) {
+    for (const hn_case *c = table->cases; c < table->cases + table->count; c++) {
+        hunch_outputs outputs = {0};
+        hunch_status status =
+            hunch_engine_run(engine, &(hunch_image){.path = c->image}, &outputs, error);
+        if (status == HUNCH_OK) {
+            status = compare(table->model, c->outputs, outputs.values, error);
+        }
+        if (status != HUNCH_OK) {
+            hn_error_prefix(error, "%s:%zu", table->path, c->line);
+            return status;
+        }
+    }
+    return HUNCH_OK;
+}
+
+hunch_status hn_check_outputs(const hunch_model *model, const char *path, size_t *images,
+                              hunch_error *error) {
+    hn_table table = {0};
+    hunch_engine *engine = NULL;
+    HN_TRY(hn_table_read(model, path, HN_TABLE_IMAGES | HN_TABLE_OUTPUTS, &table, error));
+    hunch_status status = hunch_engine_create(model, NULL, &engine, error);
+    if (status == HUNCH_OK) {
+        status = check_cases(&table, engine, error);
+    }
+    *images = table.count;
+    hunch_engine_free(engine);
+    hn_table_free(&table);
+    return status;
+}

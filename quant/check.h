@@ -1,0 +1,12 @@
+// Comparing a converted backbone with outputs that the training framework gave.
+#ifndef HUNCH_QUANT_CHECK_H
+#define HUNCH_QUANT_CHECK_H
+
+#include "core/model.h"
+
+// Runs the model on each image in the table at `path`, and fails unless it gives the `raw:`
+// columns. That catches a manifest with the wrong normalisation, size or order of concepts.
+hunch_status hn_check_outputs(const hunch_model *model, const char *path, size_t *images,
+                              hunch_error *error);
+
+#endif

@@ -1,0 +1,83 @@
+#include "quant/convert.h"
+
+#include "policy/study/fit.h"
+#include "quant/check.h"
+#include "quant/networks.h"
+#include "quant/precision/lower.h"
+#include "quant/writer.h"
+#include "runtime/batch.h"
+
+// The tables are read before the long work starts, so that a fault in one is reported at once.
+typedef struct tables {
+    hn_table held_out, train;
+} tables;
+
+static hunch_status read_tables(const hn_convert_request *request, const hunch_model *model,
+                                tables *t, hunch_error *error) {
+    if (request->fit) {
+        HN_TRY(hn_table_read(model, request->fit, HN_TABLE_TRUTH | HN_TABLE_INPUTS, &t->held_out,
+                             error));
+    }
+    if (request->fit_train) {
+        HN_TRY(
+            hn_table_read(model, request->fit_train, hn_fit_train_parts(model), &t->train, error));
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status fit(const hn_convert_request *request, const hn_manifest *manifest, tables *t,
+                        hunch_error *error) {
+    hunch_model *model = manifest->model;
+    if (!request->fit) {
+        if (model->head.input == HN_HEAD_LOGITS) {
+            hn_progress_warn(
+                request->progress,
+                "a head on logits cannot take answers unless it is converted with --fit");
+        }
+        return HUNCH_OK;
+    }
+    HN_TRY(hn_table_fill(&t->held_out, hn_run_batch, request->threads, request->progress, error));
+    if (request->fit_train && (hn_fit_train_parts(model) & HN_TABLE_INPUTS)) {
+        HN_TRY(hn_table_fill(&t->train, hn_run_batch, request->threads, request->progress, error));
+    }
+    const hn_fit_request fitting = {
+        .model = model,
+        .held_out = &t->held_out,
+        .train = request->fit_train ? &t->train : NULL,
+        .percentile_answers = manifest->percentile_answers,
+        .progress = request->progress,
+    };
+    return hn_fit_make(&fitting, &model->arena, &model->fit, error);
+}
+
+static hunch_status run_stages(const hn_convert_request *request, const hn_manifest *manifest,
+                               tables *t, hn_conversion *conversion, hunch_error *error) {
+    hunch_model *model = manifest->model;
+    HN_TRY(hn_networks_load(manifest, request->manifest, error));
+    HN_TRY(read_tables(request, model, t, error));
+    if (model->graph && manifest->check) {
+        HN_TRY(hn_check_outputs(model, manifest->check, &conversion->checked, error));
+    }
+    if (model->graph && request->precision != HN_PRECISION_FP32) {
+        HN_TRY(hn_lower(request, model, conversion, error));
+    }
+    HN_TRY(fit(request, manifest, t, error));
+    return hn_model_write(model, request->output, &conversion->size, error);
+}
+
+hunch_status hn_convert(const hn_convert_request *request, hn_conversion *conversion,
+                        hunch_error *error) {
+    hn_manifest manifest = {0};
+    HN_TRY(hn_manifest_read(request->manifest, &manifest, error));
+    tables t = {0};
+    *conversion = (hn_conversion){0};
+    const hunch_status status = run_stages(request, &manifest, &t, conversion, error);
+    hn_table_free(&t.held_out);
+    hn_table_free(&t.train);
+    if (status != HUNCH_OK) {
+        hunch_model_free(manifest.model);
+        return status;
+    }
+    conversion->model = manifest.model;
+    return HUNCH_OK;
+}

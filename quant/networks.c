@@ -1,0 +1,164 @@
+#include "quant/networks.h"
+
+#include "quant/onnx/onnx.h"
+#include "quant/passes/passes.h"
+
+typedef struct loader {
+    const hn_manifest *manifest;
+    const char *path;
+    hunch_model *model;
+    hunch_error *error;
+} loader;
+
+static bool is_channel_count(size_t length) {
+    return length == 1 || length == 3;
+}
+
+static size_t first_given(size_t a, size_t b, size_t c, size_t d) {
+    return a ? a : b ? b : c ? c : d;
+}
+
+// Settles the size of the input between what the manifest says and what the file declares.
+static hunch_status settle_input(const loader *l, hn_shape declared, hn_onnx_part *part) {
+    hn_preprocessing *p = &l->model->preprocessing;
+    part->channels_first = is_channel_count(declared.dims[1]);
+    if (declared.rank != 4 || (!part->channels_first && !is_channel_count(declared.dims[3]))) {
+        return hn_unsupported(l->error,
+                              "the backbone takes %s; expected an image of 1 or 3 channels",
+                              hn_shape_format(declared).text);
+    }
+    const size_t *sides = declared.dims + (part->channels_first ? 2 : 1);
+    const size_t channels = declared.dims[part->channels_first ? 1 : 3];
+    if (p->channels && p->channels != channels) {
+        return hn_invalid(l->error,
+                          "image: mean and std are for %zu channels, but the backbone takes %zu",
+                          p->channels, channels);
+    }
+    const bool stated = p->height || p->resize_height || p->shorter_side;
+    p->channels = channels;
+    p->height = first_given(p->height, p->resize_height, sides[0], p->shorter_side);
+    p->width = first_given(p->width, p->resize_width, sides[1], p->shorter_side);
+    if (!p->height || !p->width) {
+        return hn_invalid(
+            l->error, "image: the backbone takes any size, so a crop or a resize must be given");
+    }
+    if ((sides[0] && sides[0] != p->height) || (sides[1] && sides[1] != p->width)) {
+        return hn_invalid(l->error,
+                          "image: this gives %zu x %zu pixels, but the backbone takes %zu x %zu",
+                          p->height, p->width, sides[0], sides[1]);
+    }
+    if (!stated) {
+        p->resize_height = p->height;
+        p->resize_width = p->width;
+    }
+    part->shape = HN_SHAPE(1, p->height, p->width, p->channels);
+    return hn_preprocessing_check(p, l->error);
+}
+
+// A backbone gives logits. If it ends in a sigmoid, that is cut off, and `squashed` says so.
+static hunch_status cut_final_sigmoid(const loader *l, hn_graph *graph, bool *squashed) {
+    const hn_node *last =
+        graph->output->op == HN_OP_RESHAPE ? graph->output->inputs[0] : graph->output;
+    const hn_node *part = last->op == HN_OP_CONCAT ? last->inputs[0] : last;
+    part = part->op == HN_OP_RESHAPE ? part->inputs[0] : part;
+    *squashed = last->op == HN_OP_SIGMOID && l->model->head.input != HN_HEAD_VALUES;
+    if (*squashed) {
+        graph->output = last->inputs[0];
+        return hn_graph_order(&l->model->arena, graph, l->error);
+    }
+    if (part->op == HN_OP_SOFTMAX || (part->op == HN_OP_SIGMOID && part != last)) {
+        return hn_invalid(l->error,
+                          "the backbone must give logits, but node \"%s\" makes them probabilities",
+                          part->name);
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status load_backbone(const loader *l, const hn_onnx *onnx, hn_shape *concepts,
+                                  bool *squashed) {
+    hunch_model *model = l->model;
+    hn_shape declared = {0};
+    hn_onnx_part part = {.to = l->manifest->concept_tensor};
+    HN_TRY(hn_onnx_input_shape(onnx, &declared, l->error));
+    HN_TRY(hn_within(l->path, settle_input(l, declared, &part), l->error));
+    HN_TRY(HN_ALLOC(&model->arena, model->graph, 1, l->error));
+    HN_TRY(hn_onnx_import(onnx, part, model->graph, l->error));
+    *concepts = model->graph->output->shape;
+    if (hn_shape_count(*concepts) != model->concept_count) {
+        return hn_invalid(l->error, "%s: the questions have %zu concepts, but %s gives %zu outputs",
+                          l->path, model->concept_count, l->manifest->backbone,
+                          hn_shape_count(*concepts));
+    }
+    const char *file = l->manifest->backbone;
+    HN_TRY(hn_within(file, cut_final_sigmoid(l, model->graph, squashed), l->error));
+    return hn_within(
+        file, hn_optimise(&model->arena, model->graph, &model->preprocessing, l->error), l->error);
+}
+
+// In a file that holds the whole model, the graph itself shows what the head takes.
+static hunch_status check_head_input(const loader *l, bool squashed, bool squashes) {
+    hn_head *head = &l->model->head;
+    const bool probabilities = squashed || squashes;
+    if (squashed && squashes) {
+        return hn_invalid(l->error,
+                          "the backbone ends in a sigmoid, and the head begins with another");
+    }
+    if (probabilities && head->input != HN_HEAD_PROBABILITIES) {
+        return hn_invalid(l->error,
+                          "head_input: a sigmoid comes before the head's first layer, so it "
+                          "must be probabilities, not %s",
+                          hn_head_input_names[head->input]);
+    }
+    if (!probabilities && !l->manifest->head && head->input == HN_HEAD_PROBABILITIES) {
+        return hn_invalid(l->error,
+                          "head_input: no sigmoid comes before the head's first layer, so it "
+                          "cannot be probabilities");
+    }
+    for (size_t q = 0; probabilities && q < l->model->question_count; q++) {
+        const hunch_question *question = &l->model->questions[q];
+        if (question->kind == HUNCH_KIND_ONE || question->kind == HUNCH_KIND_GRADE) {
+            return hn_invalid(l->error,
+                              "the graph puts a sigmoid on every concept, which does not suit "
+                              "question \"%s\" of kind %s",
+                              question->id, hn_kind_names[question->kind]);
+        }
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status open_head(const loader *l, hn_onnx **onnx, hn_shape *input) {
+    const size_t concepts = l->model->concept_count;
+    HN_TRY(hn_onnx_read(&l->model->arena, l->manifest->head, onnx, l->error));
+    HN_TRY(hn_onnx_input_shape(*onnx, input, l->error));
+    if (input->rank > 0 && hn_shape_channels(*input) == 0) {
+        input->dims[input->rank - 1] = concepts;
+    }
+    if (hn_shape_count(*input) != concepts) {
+        return hn_invalid(l->error, "%s: the questions have %zu concepts, but %s takes %zu inputs",
+                          l->path, concepts, l->manifest->head, hn_shape_count(*input));
+    }
+    return HUNCH_OK;
+}
+
+hunch_status hn_networks_load(const hn_manifest *manifest, const char *path, hunch_error *error) {
+    hunch_model *model = manifest->model;
+    const loader l = {manifest, path, model, error};
+    hn_onnx *onnx = NULL;
+    hn_onnx_part part = {.from = manifest->head ? NULL : manifest->concept_tensor};
+    bool squashed = false;
+    if (manifest->backbone) {
+        HN_TRY(hn_onnx_read(&model->arena, manifest->backbone, &onnx, error));
+        HN_TRY(load_backbone(&l, onnx, &part.shape, &squashed));
+    }
+    if (manifest->head) {
+        HN_TRY(open_head(&l, &onnx, &part.shape));
+    }
+    const char *file = manifest->head ? manifest->head : manifest->backbone;
+    hn_graph graph = {0};
+    bool squashes = false;
+    HN_TRY(hn_onnx_import(onnx, part, &graph, error));
+    HN_TRY(hn_within(file, hn_optimise(&model->arena, &graph, NULL, error), error));
+    HN_TRY(hn_within(file, hn_head_from_graph(model, &graph, &squashes, error), error));
+    HN_TRY(hn_within(path, check_head_input(&l, squashed, squashes), error));
+    return hn_within(path, hn_model_finish_head(model, error), error);
+}

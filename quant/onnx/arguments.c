@@ -1,0 +1,91 @@
+// An ONNX node's attributes, and the constant inputs that stand for them.
+#include <string.h>
+
+#include "quant/onnx/import.h"
+
+const Onnx__AttributeProto *hn_onnx_attribute(const Onnx__NodeProto *node, const char *name) {
+    for (size_t i = 0; name && i < node->n_attribute; i++) {
+        if (node->attribute[i]->name && strcmp(node->attribute[i]->name, name) == 0) {
+            return node->attribute[i];
+        }
+    }
+    return NULL;
+}
+
+int64_t hn_call_int(const hn_call *call, const char *name, int64_t fallback) {
+    const Onnx__AttributeProto *attribute = hn_onnx_attribute(call->proto, name);
+    return attribute ? attribute->i : fallback;
+}
+
+bool hn_call_text_is(const hn_call *call, const char *name, const char *text, bool fallback) {
+    const Onnx__AttributeProto *attribute = hn_onnx_attribute(call->proto, name);
+    if (!attribute) {
+        return fallback;
+    }
+    return attribute->s.len == strlen(text) && memcmp(attribute->s.data, text, strlen(text)) == 0;
+}
+
+hn_node *hn_call_constant(const hn_call *call, size_t input) {
+    const hn_value value = hn_call_input(call, input);
+    if (!hn_is_constant(value.node)) {
+        return hn_refuse(call, "its input %zu must be a constant", input + 1).node;
+    }
+    return hn_value_plain(call->b, value);
+}
+
+hn_ints hn_call_ints(const hn_call *call, const char *name, size_t input) {
+    const Onnx__AttributeProto *attribute = hn_onnx_attribute(call->proto, name);
+    if (attribute) {
+        return (hn_ints){attribute->ints, attribute->n_ints};
+    }
+    const hn_node *constant =
+        hn_call_input(call, input).node ? hn_call_constant(call, input) : NULL;
+    const size_t count = constant ? hn_shape_count(constant->shape) : 0;
+    int64_t *values = constant ? hn_builder_alloc(call->b, count, sizeof *values) : NULL;
+    for (size_t i = 0; values && i < count; i++) {
+        values[i] = (int64_t)fmaxf(fminf(hn_floats_of(constant)[i], 0x1p31F), -0x1p31F);
+    }
+    return (hn_ints){values, values ? count : 0};
+}
+
+float hn_call_float(const hn_call *call, const char *name, size_t input, float fallback) {
+    const Onnx__AttributeProto *attribute = hn_onnx_attribute(call->proto, name);
+    const hn_node *node = hn_call_input(call, input).node;
+    float value = attribute ? attribute->f : fallback;
+    if (node && !hn_is_scalar(node, &value)) {
+        (void)hn_refuse(call, "its input %zu must be one constant number", input + 1);
+    }
+    return value;
+}
+
+size_t hn_call_axis(const hn_call *call, int64_t axis, size_t rank) {
+    if (axis < -(int64_t)rank || axis >= (int64_t)rank) {
+        (void)hn_refuse(call, "there is no axis %lld among %zu", (long long)axis, rank);
+        return 0;
+    }
+    return (size_t)(axis < 0 ? axis + (int64_t)rank : axis);
+}
+
+unsigned hn_call_axes(const hn_call *call, hn_ints axes, size_t rank) {
+    unsigned bits = 0;
+    for (size_t i = 0; i < axes.count; i++) {
+        const unsigned bit = 1U << hn_call_axis(call, axes.values[i], rank);
+        if (bits & bit) {
+            (void)hn_refuse(call, "it lists an axis twice");
+        }
+        bits |= bit;
+    }
+    return bits;
+}
+
+hn_shape hn_call_shape(const hn_call *call, hn_ints dims) {
+    hn_shape shape = {0};
+    if (dims.count > HN_MAX_RANK) {
+        (void)hn_refuse(call, "it has %zu axes, past the limit of %d", dims.count, HN_MAX_RANK);
+        return shape;
+    }
+    for (; shape.rank < dims.count; shape.rank++) {
+        shape.dims[shape.rank] = (size_t)dims.values[shape.rank];
+    }
+    return shape;
+}

@@ -1,0 +1,66 @@
+// Graphs that are already quantised, with QuantizeLinear and DequantizeLinear around each tensor.
+//
+// Weights become floats on their grid, which the quantiser finds again. An activation becomes a
+// clamp to its range, with the stated scale and zero point left in its format.
+#include "quant/onnx/import.h"
+
+// The scale (input 1) or the zero point (input 2), shaped to broadcast over the tensor.
+static hn_value parameter(const hn_call *call, size_t index) {
+    const hn_value value =
+        hn_call_input(call, index).node ? call->in[index] : hn_value_of(hn_emit_scalar(call->b, 0));
+    if (hn_call_int(call, "block_size", 0)) {
+        return hn_refuse(call, "quantisation in blocks is not supported");
+    }
+    if (hn_shape_count(hn_value_shape(value)) == 1) {
+        return hn_value_reshape(call->b, value, (hn_shape){0});
+    }
+    const size_t rank = hn_value_shape(call->in[0]).rank;
+    return hn_value_along(call->b, value, hn_call_axis(call, hn_call_int(call, "axis", 1), rank),
+                          rank);
+}
+
+hn_value hn_import_quantize(const hn_call *call) {
+    hn_builder *b = call->b;
+    const int64_t type = hn_call_int(call, "output_dtype", ONNX__TENSOR_PROTO__DATA_TYPE__UINT8);
+    if (type != ONNX__TENSOR_PROTO__DATA_TYPE__UINT8 &&
+        type != ONNX__TENSOR_PROTO__DATA_TYPE__INT8) {
+        return hn_refuse(call, "only 8-bit quantisation is supported");
+    }
+    const bool uint8 = hn_call_input(call, 2).node ? call->in[2].uint8
+                                                   : type == ONNX__TENSOR_PROTO__DATA_TYPE__UINT8;
+    const float lowest = uint8 ? 0 : INT8_MIN;
+    hn_value x = call->in[0];
+    if (hn_is_constant(x.node)) {
+        x = hn_value_binary(b, HN_OP_DIVIDE, x, parameter(call, 1));
+        x = hn_value_binary(b, HN_OP_ADD, hn_value_compute(call, HN_ROUND, x, x),
+                            parameter(call, 2));
+        return hn_value_like(x, hn_emit_clamp(b, x.node, (hn_interval){lowest, lowest + 255}));
+    }
+    const float scale = hn_call_float(call, NULL, 1, 1);
+    const float zero = hn_call_float(call, NULL, 2, 0) - lowest;
+    if (!(zero >= 0 && zero <= 255)) {
+        return hn_refuse(call, "its zero point is out of range");
+    }
+    x.node = hn_emit_clamp(b, x.node, (hn_interval){-zero * scale, (255 - zero) * scale});
+    if (x.node) {
+        x.node->format.scale = scale;
+        x.node->format.zero_point = (int)zero + INT8_MIN;
+    }
+    return x;
+}
+
+hn_value hn_import_dequantize(const hn_call *call) {
+    hn_value x = call->in[0];
+    if (hn_is_constant(x.node)) {
+        x.integer = false;
+        x = hn_value_binary(call->b, HN_OP_SUBTRACT, x, parameter(call, 2));
+        return hn_value_binary(call->b, HN_OP_MULTIPLY, x, parameter(call, 1));
+    }
+    const hn_node *quantised = x.node;
+    while (hn_op_keeps_format(quantised->op)) {
+        quantised = quantised->inputs[0];
+    }
+    return quantised->format.scale == hn_call_float(call, NULL, 1, 1)
+               ? x
+               : hn_refuse(call, "it does not undo a QuantizeLinear with the same scale");
+}

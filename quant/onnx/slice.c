@@ -1,0 +1,156 @@
+// Operators that take tensors apart and put them together.
+#include "quant/onnx/import.h"
+
+// `count` elements along an axis, from `first`, `step` apart.
+static hn_value take(const hn_call *call, hn_value x, size_t axis, size_t first, size_t count,
+                     int64_t step) {
+    if (!x.node || hn_call_failed(call)) {
+        return (hn_value){0};
+    }
+    const size_t at = x.layout.at[axis];
+    hn_shape shape = x.node->shape;
+    if (step == 1 || count <= 1) {
+        hn_node draft = {.op = HN_OP_SLICE, HN_INPUTS(x.node)};
+        draft.attributes.before[at] = first;
+        draft.attributes.after[at] = shape.dims[at] - first - count;
+        return first == 0 && count == shape.dims[at] ? x
+                                                     : hn_value_like(x, hn_emit(call->b, draft));
+    }
+    if (!hn_is_constant(x.node)) {
+        return hn_refuse(call, "it takes steps of %lld through a computed tensor", (long long)step);
+    }
+    ptrdiff_t steps[HN_MAX_RANK];
+    hn_shape_steps(shape, steps);
+    first *= (size_t)steps[at];
+    steps[at] *= step;
+    shape.dims[at] = count;
+    return hn_value_like(x, hn_emit_strided(call->b, x.node, shape, first, steps));
+}
+
+// An index that may count from the end, held from `low` to `high`.
+static int64_t bounded(int64_t index, int64_t length, int64_t low, int64_t high) {
+    index += index < 0 ? length : 0;
+    return index < low ? low : index > high ? high : index;
+}
+
+hn_value hn_import_slice(const hn_call *call) {
+    const hn_ints starts = hn_call_ints(call, "starts", 1);
+    const hn_ints ends = hn_call_ints(call, "ends", 2);
+    const hn_ints axes = hn_call_ints(call, "axes", 3);
+    const hn_ints steps = hn_call_ints(call, NULL, 4);
+    hn_value x = call->in[0];
+    if (starts.count > HN_MAX_RANK || ends.count != starts.count ||
+        (axes.values && axes.count != starts.count) ||
+        (steps.values && steps.count != starts.count)) {
+        return hn_refuse(call, "its starts, ends, axes and steps differ in number");
+    }
+    for (size_t i = 0; i < starts.count; i++) {
+        const hn_shape shape = hn_value_shape(x);
+        const size_t axis =
+            hn_call_axis(call, axes.values ? axes.values[i] : (int64_t)i, shape.rank);
+        const int64_t length = (int64_t)shape.dims[axis];
+        const int64_t step = steps.values ? steps.values[i] : 1;
+        if (step == 0) {
+            return hn_refuse(call, "its step is 0");
+        }
+        const int64_t back = step < 0;
+        const int64_t start = bounded(starts.values[i], length, 0, length - back);
+        const int64_t end = bounded(ends.values[i], length, -back, length - back);
+        const int64_t count = (end - start + step + (back ? 1 : -1)) / step;
+        x = length ? take(call, x, axis, (size_t)start, count > 0 ? (size_t)count : 0, step) : x;
+    }
+    return x;
+}
+
+hn_value hn_import_split(const hn_call *call) {
+    const hn_shape shape = hn_value_shape(call->in[0]);
+    const size_t axis = hn_call_axis(call, hn_call_int(call, "axis", 0), shape.rank);
+    const hn_ints sizes = hn_call_ints(call, "split", 1);
+    const size_t parts = call->proto->n_output;
+    const size_t even = (shape.dims[axis] + parts - 1) / parts;
+    if (sizes.values && sizes.count != parts) {
+        return hn_refuse(call, "it has %zu sizes for %zu outputs", sizes.count, parts);
+    }
+    hn_value first = {0};
+    for (size_t i = 0, start = 0; i < parts; i++) {
+        const size_t left = shape.dims[axis] - start;
+        const size_t size = sizes.values ? (size_t)sizes.values[i] : even < left ? even : left;
+        *(i ? &call->more[i - 1] : &first) = take(call, call->in[0], axis, start, size, 1);
+        start += size;
+    }
+    return first;
+}
+
+static hn_value concat(const hn_call *call, const hn_value *parts, size_t count, size_t axis) {
+    hn_value lead = parts[0]; // Constants are cheap to turn, so a computed part sets the layout.
+    for (size_t i = 1; i < count && hn_is_constant(lead.node); i++) {
+        lead = parts[i];
+    }
+    hn_node draft = {.op = HN_OP_CONCAT, .attributes = {.axis = lead.layout.at[axis]}};
+    draft.inputs = hn_builder_alloc(call->b, count, sizeof(hn_node *));
+    for (size_t i = 0; draft.inputs && i < count; i++) {
+        const hn_shape shape = hn_value_shape(parts[i]);
+        if (!parts[i].node || shape.rank != hn_value_shape(lead).rank) {
+            return hn_refuse(call, "its parts differ in rank");
+        }
+        if (shape.dims[axis] > 0 || (i + 1 == count && draft.input_count == 0)) {
+            draft.inputs[draft.input_count++] =
+                hn_value_arrange(call->b, parts[i], lead.layout).node;
+        }
+    }
+    return hn_value_like(lead, draft.input_count == 1 ? draft.inputs[0] : hn_emit(call->b, draft));
+}
+
+hn_value hn_import_concat(const hn_call *call) {
+    const size_t rank = hn_value_shape(call->in[0]).rank;
+    return concat(call, call->in, call->in_count,
+                  hn_call_axis(call, hn_call_int(call, "axis", 0), rank));
+}
+
+hn_value hn_import_gather(const hn_call *call) {
+    const hn_shape from = hn_value_shape(call->in[0]);
+    const hn_shape picks = hn_value_shape(call->in[1]);
+    const size_t axis = hn_call_axis(call, hn_call_int(call, "axis", 0), from.rank);
+    const hn_ints indices = hn_call_ints(call, NULL, 1);
+    if (indices.count == 0 || indices.count > HN_MAX_NODES ||
+        from.rank + picks.rank - 1 > HN_MAX_RANK) {
+        return hn_refuse(call, "it has no indices, or too many");
+    }
+    hn_value *parts = hn_builder_alloc(call->b, indices.count, sizeof *parts);
+    if (!parts) {
+        return (hn_value){0};
+    }
+    for (size_t i = 0; i < indices.count; i++) {
+        const int64_t index = indices.values[i];
+        parts[i] =
+            take(call, call->in[0], axis, (size_t)index + (index < 0 ? from.dims[axis] : 0), 1, 1);
+    }
+    hn_shape to = {.rank = from.rank + picks.rank - 1};
+    for (size_t i = 0; i < to.rank; i++) {
+        to.dims[i] = i < axis                ? from.dims[i]
+                     : i < axis + picks.rank ? picks.dims[i - axis]
+                                             : from.dims[i + 1 - picks.rank];
+    }
+    return hn_value_reshape(call->b, concat(call, parts, indices.count, axis), to);
+}
+
+hn_value hn_import_pad(const hn_call *call) {
+    const hn_value x = call->in[0];
+    const size_t rank = hn_value_shape(x).rank;
+    const hn_ints pads = hn_call_ints(call, "pads", 1);
+    const hn_ints axes = hn_call_ints(call, NULL, 3);
+    const size_t count = axes.values ? axes.count : rank;
+    if (!hn_call_text_is(call, "mode", "constant", true) ||
+        hn_call_float(call, "value", 2, 0) != 0 || pads.count != 2 * count) {
+        return hn_refuse(call, "only padding with zeros is supported");
+    }
+    hn_node draft = {.op = HN_OP_PAD, HN_INPUTS(x.node)};
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        const size_t at = x.layout.at[axes.values ? hn_call_axis(call, axes.values[i], rank) : i];
+        draft.attributes.before[at] = (size_t)pads.values[i];
+        draft.attributes.after[at] = (size_t)pads.values[count + i];
+        any |= pads.values[i] || pads.values[count + i];
+    }
+    return any ? hn_value_like(x, hn_emit(call->b, draft)) : x;
+}

@@ -1,0 +1,75 @@
+// ONNX tensors and their layouts.
+#include "quant/onnx/import.h"
+
+hn_shape hn_value_shape(hn_value value) {
+    hn_shape shape = {.rank = value.node ? value.node->shape.rank : 0};
+    for (size_t axis = 0; axis < shape.rank; axis++) {
+        shape.dims[axis] = value.node->shape.dims[value.layout.at[axis]];
+    }
+    return shape;
+}
+
+hn_value hn_value_arrange(hn_builder *b, hn_value value, hn_layout layout) {
+    size_t order[HN_MAX_RANK];
+    for (size_t axis = 0; axis < HN_MAX_RANK; axis++) {
+        order[layout.at[axis]] = value.layout.at[axis];
+    }
+    value.node = hn_emit_transpose(b, value.node, order);
+    value.layout = layout;
+    return value;
+}
+
+hn_node *hn_value_plain(hn_builder *b, hn_value value) {
+    return hn_value_arrange(b, value, HN_PLAIN).node;
+}
+
+hn_value hn_value_reshape(hn_builder *b, hn_value value, hn_shape shape) {
+    if (hn_shape_equal(hn_value_shape(value), shape)) {
+        return value;
+    }
+    value = hn_value_arrange(b, value, HN_PLAIN);
+    return hn_value_like(value, hn_emit_reshape(b, value.node, shape));
+}
+
+hn_value hn_value_swap(hn_value value, size_t axis, size_t other) {
+    const size_t at = value.layout.at[axis];
+    value.layout.at[axis] = value.layout.at[other];
+    value.layout.at[other] = at;
+    return value;
+}
+
+hn_value hn_value_with_last(hn_builder *b, hn_value value, size_t axis) {
+    const size_t rank = hn_value_shape(value).rank;
+    if (axis >= rank || value.layout.at[axis] == rank - 1) {
+        return value;
+    }
+    return hn_value_arrange(b, value, hn_value_swap(hn_value_of(NULL), axis, rank - 1).layout);
+}
+
+// How much it costs to move a value's elements.
+static size_t weight_of(hn_value value) {
+    return !value.node || hn_is_constant(value.node) ? 0 : hn_shape_count(value.node->shape);
+}
+
+hn_value hn_value_binary(hn_builder *b, hn_op op, hn_value left, hn_value right) {
+    const hn_shape left_shape = hn_value_shape(left);
+    const hn_shape right_shape = hn_value_shape(right);
+    left = hn_value_reshape(b, left, hn_shape_widen(left_shape, right_shape.rank));
+    right = hn_value_reshape(b, right, hn_shape_widen(right_shape, left_shape.rank));
+    const hn_layout layout = weight_of(right) > weight_of(left) ? right.layout : left.layout;
+    left = hn_value_arrange(b, left, layout);
+    right = hn_value_arrange(b, right, layout);
+    left.integer &= right.integer;
+    return hn_value_like(left, hn_emit_binary(b, op, left.node, right.node));
+}
+
+hn_value hn_value_with_scalar(hn_builder *b, hn_op op, hn_value left, float right) {
+    return hn_value_like(left, hn_emit_binary(b, op, left.node, hn_emit_scalar(b, right)));
+}
+
+hn_value hn_value_along(hn_builder *b, hn_value vector, size_t axis, size_t rank) {
+    const size_t count = hn_shape_count(hn_value_shape(vector));
+    hn_shape shape = hn_shape_widen((hn_shape){0}, rank);
+    shape.dims[axis] = count;
+    return hn_value_reshape(b, vector, shape);
+}

@@ -1,0 +1,17 @@
+// Writing a model file.
+#ifndef HUNCH_QUANT_WRITER_H
+#define HUNCH_QUANT_WRITER_H
+
+#include "core/graph.h"
+#include "core/model.h"
+
+// The same model always gives the same bytes. A failure leaves any old file whole.
+hunch_status hn_model_write(const hunch_model *model, const char *path, size_t *size,
+                            hunch_error *error);
+
+// describe.c: the JSON in the file's metadata. NULL if memory runs out or text is not UTF-8.
+struct json_t *hn_describe_model(const hunch_model *model);
+struct json_t *hn_describe_graph(const hn_graph *graph);
+struct json_t *hn_describe_sizes(const size_t *values, size_t count);
+
+#endif
