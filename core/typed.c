@@ -35,7 +35,7 @@ hunch_status hn_file_read_text(hn_arena *arena, const char *path, size_t limit, 
 
 // The length of the space at `text`, or 0.
 static size_t space_length(const char *text) {
-    if (*text == ' ' || *text == '\t' || *text == '\n') {
+    if (*text == ' ' || *text == '\t' || *text == '\n' || *text == '\r') {
         return 1;
     }
     return text[0] == NO_BREAK_SPACE[0] && text[1] == NO_BREAK_SPACE[1] ? 2 : 0;

@@ -5,11 +5,15 @@ if(HUNCH_CONVERTER)
 endif()
 
 set(sources
+    answers.c
     arguments.c
+    ask_json.c
+    ask_text.c
     help.c
     inputs.c
     main.c
     output.c
+    prediction.c
     terminal.c)
 
 set(rows "")

@@ -93,6 +93,20 @@ json_t *cli_json_number(double number) {
     return isfinite(number) ? json_real(number) : json_null();
 }
 
+void cli_json_set(json_t **object, const char *key, json_t *value) {
+    if (json_object_set_new(*object, key, value) != 0) {
+        json_decref(*object);
+        *object = NULL;
+    }
+}
+
+void cli_json_append(json_t **array, json_t *value) {
+    if (json_array_append_new(*array, value) != 0) {
+        json_decref(*array);
+        *array = NULL;
+    }
+}
+
 hunch_status cli_json_write(FILE *stream, json_t *value, hunch_error *error) {
     char *line = value ? json_dumps(value, JSON_REAL_PRECISION(9)) : NULL;
     json_decref(value);

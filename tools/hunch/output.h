@@ -28,6 +28,11 @@ json_t *cli_json_text(const char *text);
 // A JSON number, or null for NaN and infinity, which JSON lacks.
 json_t *cli_json_number(double number);
 
+// These add `value`, and take it over. If that fails they release the container and leave NULL,
+// so that building goes on and the failure is reported once, when it is written.
+void cli_json_set(json_t **object, const char *key, json_t *value);
+void cli_json_append(json_t **array, json_t *value);
+
 // Writes `value` on one line and releases it. Numbers get 9 digits, which keep any float exactly.
 // NULL, as jansson gives when memory runs out, is an error. The stream remembers a failed write.
 hunch_status cli_json_write(FILE *stream, json_t *value, hunch_error *error);

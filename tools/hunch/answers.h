@@ -1,0 +1,45 @@
+// Answers as people type them and read them.
+#ifndef HUNCH_TOOLS_HUNCH_ANSWERS_H
+#define HUNCH_TOOLS_HUNCH_ANSWERS_H
+
+#include <jansson.h>
+
+#include "tools/hunch/inputs.h"
+
+// The option with this id or text, a grade's with this level, or yes_no's for y, true, 1 and their
+// opposites. Otherwise HUNCH_NOT_FOUND, with a message that suggests the nearest id.
+size_t cli_find_option(const hunch_question *question, const char *word, hunch_error *error);
+
+typedef size_t cli_option_finder(const hunch_question *question, const char *word,
+                                 hunch_error *error);
+
+// Parses options that are separated by commas or spaces, or "none". Overwrites `text`.
+hunch_status cli_parse_answer(const hunch_question *question, char *text, cli_option_finder *find,
+                              hunch_answer *answer, hunch_error *error);
+
+// The interventions that --set gives.
+typedef struct cli_settings {
+    hunch_step *steps;
+    size_t count;
+} cli_settings;
+
+// clang-format off
+#define CLI_SET_FLAG {.name = "set", .value = "QUESTION=ANSWER", .repeats = true, \
+    .help = "Give an answer yourself, at no cost: wing_color=black,white or wing_color=none"}
+// clang-format on
+
+hunch_status cli_parse_settings(cli_inputs *inputs, const cli_value *flag, cli_settings *settings,
+                                hunch_error *error);
+
+// Runs the engine on the image that `argument` names, with the region and flip of `view`, starts
+// the session, and makes the interventions.
+hunch_status cli_start_case(cli_inputs *inputs, const char *argument, hunch_image view,
+                            cli_settings settings, hunch_error *error);
+
+// Prints the options' texts, "none of these" or "cannot tell".
+void cli_print_answer(const hunch_question *question, hunch_answer answer);
+
+// A list of option ids, or null for "cannot tell".
+json_t *cli_json_answer(const hunch_question *question, hunch_answer answer);
+
+#endif

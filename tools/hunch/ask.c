@@ -1,0 +1,169 @@
+// hunch ask: the rollout, with a person or a program giving the answers.
+#include "tools/hunch/ask.h"
+
+#include <string.h>
+
+#include "core/typed.h"
+#include "tools/hunch/answers.h"
+#include "tools/hunch/output.h"
+
+enum {
+    MODEL,
+    IMAGE,
+    POLICY,
+    BUDGET,
+    SET,
+    REGION,
+    FLIP,
+    THREADS,
+    JSON
+};
+
+static const cli_flag flags[] = {
+    [MODEL] = CLI_MODEL_OPERAND,
+    [IMAGE] = {.value = "IMAGE",
+               .required = true,
+               .help = "An image file, or - for standard input; answers then come from /dev/tty"},
+    [POLICY] = CLI_POLICY_FLAG,
+    [BUDGET] = {.name = "budget",
+                .value = "B",
+                .type = CLI_NUMBER,
+                .help = "The most that the answers may cost in all (default: the policy's)"},
+    [SET] = CLI_SET_FLAG,
+    [REGION] = CLI_REGION_FLAG,
+    [FLIP] = CLI_FLIP_FLAG,
+    [THREADS] = CLI_THREADS_FLAG,
+    [JSON] = {.name = "json", .help = "Write and read one JSON object a line"},
+};
+
+enum {
+    LONGEST_REPLY = 1 << 17, // Bytes. Enough for every option of the largest question.
+};
+
+// Reads a line into `buffer` and gives it trimmed, or NULL at the end of input.
+static hunch_status read_line(cli_conversation *talk, char *buffer, char **line,
+                              hunch_error *error) {
+    size_t length = 0;
+    int byte = 0;
+    talk->line_number++;
+    while ((byte = getc(talk->replies)) != EOF && byte != '\n') {
+        if (length == LONGEST_REPLY) {
+            return hn_fail(error, HUNCH_ERROR_LIMIT, "%s:%zu: the line is longer than %d bytes",
+                           talk->replies_name, talk->line_number, LONGEST_REPLY);
+        }
+        buffer[length++] = (char)(byte ? byte : '\1'); // A zero would hide the rest of the line.
+    }
+    if (ferror(talk->replies)) {
+        return hn_fail_errno(error, talk->replies_name);
+    }
+    buffer[length] = '\0';
+    *line = byte == EOF && length == 0 ? NULL : hn_text_trim(buffer);
+    return HUNCH_OK;
+}
+
+static hunch_status understand(const cli_conversation *talk, const cli_dialect *dialect,
+                               size_t question, char *line, cli_reply *reply, hunch_error *error) {
+    HN_TRY(dialect->parse(hunch_model_question(talk->inputs.model, question), line, reply, error));
+    if (reply->action == CLI_UNDO && cli_answered(talk) == 0) {
+        return hn_invalid(error, "there is no answer to undo");
+    }
+    return HUNCH_OK;
+}
+
+// Reads lines until one makes sense. The end of input means stop.
+static hunch_status await_reply(cli_conversation *talk, const cli_dialect *dialect,
+                                const hunch_choice *choice, char *buffer, cli_reply *reply,
+                                hunch_error *error) {
+    for (;;) {
+        char *line = NULL;
+        if (dialect->prompt) {
+            dialect->prompt(talk);
+        }
+        HN_TRY(cli_flush(error));
+        HN_TRY(read_line(talk, buffer, &line, error));
+        if (dialect->heard) {
+            dialect->heard(talk, line);
+        }
+        if (!line) {
+            *reply = (cli_reply){.action = CLI_STOP};
+            return HUNCH_OK;
+        }
+        if (*line) {
+            hunch_error why;
+            if (understand(talk, dialect, choice->question, line, reply, &why) == HUNCH_OK) {
+                return HUNCH_OK;
+            }
+            HN_TRY(dialect->refuse(talk, choice, why.message, error));
+        }
+    }
+}
+
+static hunch_status converse(cli_conversation *talk, const cli_dialect *dialect,
+                             hunch_error *error) {
+    hunch_session *session = talk->inputs.session;
+    char *buffer = NULL;
+    HN_TRY(HN_ALLOC(&talk->inputs.arena, buffer, LONGEST_REPLY + 1, error));
+    cli_reply reply = {.action = CLI_ANSWER};
+    for (hunch_choice choice; reply.action != CLI_STOP && hunch_session_next(session, &choice);) {
+        HN_TRY(dialect->ask(talk, &choice, error));
+        HN_TRY(await_reply(talk, dialect, &choice, buffer, &reply, error));
+        if (reply.action == CLI_ANSWER) {
+            HN_TRY(hunch_session_answer(session, choice.question, reply.answer, error));
+        } else if (reply.action == CLI_UNDO) {
+            hunch_session_undo(session);
+        }
+    }
+    return dialect->conclude(talk, error);
+}
+
+static hunch_status open_replies(cli_conversation *talk, const char *image, hunch_error *error) {
+    const bool taken = strcmp(image, "-") == 0;
+    talk->replies_name = taken ? "/dev/tty" : "standard input";
+    talk->replies = taken ? fopen(talk->replies_name, "re") : stdin;
+    if (!talk->replies) {
+        return hn_fail(error, HUNCH_ERROR_IO,
+                       "standard input holds the image, and there is no terminal to read answers "
+                       "from; give the image as a file");
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status ask(cli_conversation *talk, const cli_value *args, hunch_error *error) {
+    cli_inputs *inputs = &talk->inputs;
+    cli_settings settings;
+    HN_TRY(cli_open_model(inputs, args[MODEL].text, error));
+    HN_TRY(cli_open_policy(inputs, args[POLICY].text, error));
+    HN_TRY(cli_parse_settings(inputs, &args[SET], &settings, error));
+    HN_TRY(cli_open_session(inputs, error));
+    if (args[BUDGET].given) {
+        HN_TRY(hunch_session_set_budget(inputs->session, args[BUDGET].number, error));
+    }
+    HN_TRY(open_replies(talk, args[IMAGE].text, error));
+    HN_TRY(cli_open_engine(inputs, args[THREADS].integer, error));
+    const hunch_image view = {.region = args[REGION].region, .flip = args[FLIP].given};
+    HN_TRY(cli_start_case(inputs, args[IMAGE].text, view, settings, error));
+    talk->given = settings.count;
+    return converse(talk, args[JSON].given ? &cli_json_dialect : &cli_text_dialect, error);
+}
+
+static int run(const cli_value *args) {
+    cli_conversation talk = {0};
+    hunch_error error;
+    const int exit_status = cli_report(ask(&talk, args, &error), &error);
+    if (talk.replies && talk.replies != stdin) {
+        fclose(talk.replies);
+    }
+    cli_close(&talk.inputs);
+    return exit_status;
+}
+
+const cli_command cli_ask_command = {
+    .name = "ask",
+    .summary = "Label an image, asking you the questions that are worth their cost",
+    .details = "Answer with the options' numbers or names, such as 1 3 or black, white.\n"
+               "With --json, reply to each question with {\"answer\": [\"black\"]}, where [] is\n"
+               "none and null is cannot tell, or with {\"undo\": true} or {\"stop\": true}.\n"
+               "The end of input gives the result so far.\n",
+    CLI_FLAGS(flags),
+    .run = run,
+};

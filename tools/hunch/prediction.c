@@ -1,0 +1,79 @@
+#include "tools/hunch/prediction.h"
+
+#include <math.h>
+
+#include "tools/hunch/output.h"
+#include "tools/hunch/terminal.h"
+
+enum {
+    BAR_WIDTH = 20,
+};
+
+hn_number_text cli_percent(double probability) {
+    const int percent = (int)lround(probability * 100);
+    hn_number_text text;
+    if (percent == 0 && probability > 0) {
+        return (hn_number_text){"<1%"};
+    }
+    if (percent == 100 && probability < 1) {
+        return (hn_number_text){">99%"};
+    }
+    snprintf(text.text, sizeof text.text, "%d%%", percent);
+    return text;
+}
+
+// A label is never certain, even where its probability rounds to 0 or 1.
+static hn_number_text label_percent(hunch_prediction prediction) {
+    return cli_percent(fmin(fmax(prediction.probability, 0.001), 0.999));
+}
+
+void cli_print_prediction(const hunch_model *model, hunch_prediction prediction) {
+    if (prediction.label == HUNCH_NOT_FOUND) {
+        fputs(hn_format_number(prediction.value, 4).text, stdout);
+    } else {
+        printf("%s (%s)", hunch_model_label(model, prediction.label),
+               label_percent(prediction).text);
+    }
+}
+
+void cli_print_leaders(const cli_inputs *inputs) {
+    hunch_prediction top[CLI_TOP_LABELS];
+    const size_t count = hunch_session_top(inputs->session, top, HN_COUNT(top));
+    if (count == 0) {
+        printf("  Predicted value: %s", cli_style(CLI_BOLD));
+        cli_print_prediction(inputs->model, hunch_session_prediction(inputs->session));
+        printf("%s\n", cli_style(CLI_PLAIN));
+    }
+    for (size_t i = 0; i < count; i++) {
+        printf("  %s", cli_style(i == 0 ? CLI_GREEN : CLI_DIM));
+        cli_print_bar(top[i].probability, BAR_WIDTH);
+        printf("%s%s %4s  %s%s\n", cli_style(CLI_PLAIN), i == 0 ? cli_style(CLI_BOLD) : "",
+               label_percent(top[i]).text, hunch_model_label(inputs->model, top[i].label),
+               cli_style(CLI_PLAIN));
+    }
+}
+
+static json_t *json_label(const hunch_model *model, hunch_prediction prediction) {
+    return prediction.label == HUNCH_NOT_FOUND
+               ? cli_json_number(prediction.value)
+               : json_string(hunch_model_label(model, prediction.label));
+}
+
+json_t *cli_json_prediction(const hunch_model *model, hunch_prediction prediction) {
+    return json_pack("{so so}", "label", json_label(model, prediction), "probability",
+                     cli_json_number(prediction.probability));
+}
+
+void cli_json_add_leaders(json_t **object, const cli_inputs *inputs) {
+    const hunch_prediction prediction = hunch_session_prediction(inputs->session);
+    cli_json_set(object, "label", json_label(inputs->model, prediction));
+    cli_json_set(object, "probability", cli_json_number(prediction.probability));
+
+    hunch_prediction top[CLI_TOP_LABELS];
+    const size_t count = hunch_session_top(inputs->session, top, HN_COUNT(top));
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        cli_json_append(&list, cli_json_prediction(inputs->model, top[i]));
+    }
+    cli_json_set(object, "top", list);
+}
