@@ -92,7 +92,7 @@ static json_t *json_case(const cli_inputs *inputs, const char *image, bool expla
     return line;
 }
 
-// The likeliest answer to a question, with the probability of each option in it.
+// The likeliest answer, in the ids that --set takes, with the probability of each option in it.
 static void print_seen(const hunch_session *session, const hunch_question *question) {
     double p[HUNCH_MAX_OPTIONS] = {0};
     size_t best = 0;
@@ -105,13 +105,13 @@ static void print_seen(const hunch_session *session, const hunch_question *quest
     } else if (question->kind == HUNCH_KIND_YES_NO) {
         printf("%s %s", p[0] > 0.5 ? "yes" : "no", cli_percent(p[0] > 0.5 ? p[0] : 1 - p[0]).text);
     } else if (question->kind == HUNCH_KIND_ANY && p[best] <= 0.5) {
-        printf("%snone (nearest: %s %s)%s", cli_style(CLI_DIM), question->options[best].text,
+        printf("%snone (nearest: %s %s)%s", cli_style(CLI_DIM), question->options[best].id,
                cli_percent(p[best]).text, cli_style(CLI_PLAIN));
     } else {
-        printf("%s %s", question->options[best].text, cli_percent(p[best]).text);
+        printf("%s %s", question->options[best].id, cli_percent(p[best]).text);
         for (size_t i = 0; i < question->option_count; i++) {
             if (i != best && p[i] > 0.5) {
-                printf(", %s %s", question->options[i].text, cli_percent(p[i]).text);
+                printf(", %s %s", question->options[i].id, cli_percent(p[i]).text);
             }
         }
     }
