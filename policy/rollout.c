@@ -8,18 +8,12 @@
 
 #include "policy/session.h"
 
-static bool is_candidate(const hunch_policy *policy, size_t question, double budget, double spent) {
-    return !policy->never_ask[question] &&
-           (policy->when_unaffordable == HN_UNAFFORDABLE_STOP ||
-            hn_budget_allows(budget, spent, policy->costs[question]));
-}
-
 size_t hn_rollout_choose(const hunch_policy *policy, const double *scores, double budget,
                          double spent) {
     size_t best = HUNCH_NOT_FOUND;
     for (size_t q = 0; q < policy->model->question_count; q++) {
         if (!isnan(scores[q]) && (best == HUNCH_NOT_FOUND || scores[q] > scores[best]) &&
-            is_candidate(policy, q, budget, spent)) {
+            hn_rollout_considers(policy, q, budget, spent)) {
             best = q;
         }
     }
@@ -35,8 +29,8 @@ size_t hn_rollout_next(hunch_session *session) {
     }
     const double spent = hunch_session_spent(session);
     for (size_t q = 0; q < session->model->question_count; q++) {
-        const bool worth_scoring =
-            hn_session_is_open(session, q) && is_candidate(policy, q, session->budget, spent);
+        const bool worth_scoring = hn_session_is_open(session, q) &&
+                                   hn_rollout_considers(policy, q, session->budget, spent);
         session->scores[q] = worth_scoring ? policy->rule->score(session, q) : NAN;
     }
     return hn_rollout_choose(policy, session->scores, session->budget, spent);

@@ -79,6 +79,14 @@ void hn_session_update_sums(const hunch_session *session, size_t first, const fl
 // The question that hunch_session_next would give, without its figures, or HUNCH_NOT_FOUND.
 size_t hn_rollout_next(hunch_session *session);
 
+// Whether an open question is in the running, and so worth scoring.
+static inline bool hn_rollout_considers(const hunch_policy *policy, size_t question, double budget,
+                                        double spent) {
+    return !policy->never_ask[question] &&
+           (policy->when_unaffordable == HN_UNAFFORDABLE_STOP ||
+            hn_budget_allows(budget, spent, policy->costs[question]));
+}
+
 // One turn of the rollout, apart from any session: of the questions that are open, allowed and
 // affordable, the one that scores highest, the earlier of equals. HUNCH_NOT_FOUND ends the case.
 // `scores` has one for each question, with NaN for those that are not open.

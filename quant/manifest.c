@@ -171,7 +171,7 @@ static hunch_status read_labels_file(const char *path, hunch_model *model, hunch
     for (size_t line = 1; text; line++) {
         const char *label = hn_text_trim(strsep(&text, "\n"));
         if (!hn_text_is_utf8(label) || !hn_text_is_plain(label)) {
-            return hn_invalid(error, "%s:%zu: a label must be UTF-8 text, without tabs", path,
+            return hn_invalid(error, "%s:%zu: not UTF-8 text, or holds a control character", path,
                               line);
         }
         if (*label && model->label_count == HN_MAX_LABELS) {

@@ -41,8 +41,8 @@ static size_t usable_cores(void) {
     return count ? count : 1;
 }
 
-hn_cpu hn_cpu_describe(void) {
-    hn_cpu cpu = {.name = "unknown", .cores = 1};
+hn_processor hn_cpu_describe(void) {
+    hn_processor cpu = {.name = "unknown", .cores = 1};
     if (!cpuinfo_initialize()) {
         return cpu;
     }

@@ -4,14 +4,14 @@
 
 #include "hunch/base.h"
 
-typedef struct hn_cpu {
+typedef struct hn_processor {
     char name[64];
     size_t cores;            // Physical cores that this process may run on. At least 1.
     bool fp16_arithmetic;    // Whether fp16 models are computed in fp16.
     const char *features[8]; // Those that XNNPACK's choice of kernels depends on.
     size_t feature_count;
-} hn_cpu;
+} hn_processor;
 
-hn_cpu hn_cpu_describe(void);
+hn_processor hn_cpu_describe(void);
 
 #endif

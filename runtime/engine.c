@@ -16,7 +16,7 @@ struct hunch_engine {
 };
 
 static hunch_status start(hunch_engine *engine, size_t threads, hunch_error *error) {
-    const hn_cpu cpu = hn_cpu_describe();
+    const hn_processor cpu = hn_cpu_describe();
     threads = threads ? threads : cpu.cores;
     if (threads > 1 && !(engine->pool = pthreadpool_create(threads))) {
         return hn_out_of_memory(error);

@@ -2,21 +2,13 @@
 #include <inttypes.h>
 
 #include "policy/session.h"
+#include "policy/split_mix.h"
 #include "policy/yaml.h"
-
-// Output number `index` of the SplitMix64 generator that starts from `seed`.
-static uint64_t split_mix(uint64_t seed, uint64_t index) {
-    uint64_t x = seed + (index + 1) * UINT64_C(0x9E3779B97F4A7C15);
-    x = (x ^ (x >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
-    x = (x ^ (x >> 27)) * UINT64_C(0x94D049BB133111EB);
-    return x ^ (x >> 31);
-}
 
 // A draw from 0 to 1 that is fixed by the seed, the case and the question. With no state to
 // advance, undo and a smaller budget both leave the order as it was.
 static double score(hunch_session *session, size_t question) {
-    const uint64_t draw = split_mix(split_mix(session->policy->seed, session->stream), question);
-    return (double)(draw >> 11) * 0x1p-53;
+    return hn_uniform(hn_split_mix(session->policy->seed, session->stream), question);
 }
 
 static hunch_status read_settings(const hn_yaml *settings, hunch_policy *policy,

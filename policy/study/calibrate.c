@@ -125,11 +125,10 @@ static hunch_status find_margins(hn_fitting *f, float *margins, hunch_error *err
             hn_predicted_inputs(model, &model->questions[q], c->outputs + first, inputs + first);
         }
         hn_layer_sums(&model->head.layers[0], inputs, sums);
-        const float *logits = hn_head_finish(&model->head, sums, sums + width);
-        const float pair[] = {0, logits[0]};
-        logits = model->task == HUNCH_TASK_BINARY ? pair : logits;
+        const float *outputs = hn_head_finish(&model->head, sums, sums + width);
+        const double truth = hn_head_logit(model, outputs, c->truth.label);
         for (size_t k = 0; k < model->label_count; k++) {
-            *margins++ = logits[k] - logits[c->truth.label];
+            *margins++ = (float)(hn_head_logit(model, outputs, k) - truth);
         }
     }
     return HUNCH_OK;

@@ -3,20 +3,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text.h"
 #include "hunch/model.h"
 
-static int fold(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : (unsigned char)c;
+// The next byte, in lower case, with a space for an underscore or a no-break space.
+static int next_folded(const char **text) {
+    const unsigned char c = (unsigned char)*(*text)++;
+    if (c == 0xc2 && (unsigned char)**text == 0xa0) {
+        ++*text;
+        return ' ';
+    }
+    return c == '_' ? ' ' : c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
-// Without regard to case, and only then with it.
-static int compare(const char *a, const char *b) {
-    size_t i = 0;
-    while (a[i] && fold(a[i]) == fold(b[i])) {
-        i++;
+static int compare_folded(const char *a, const char *b) {
+    for (;;) {
+        const int first = next_folded(&a);
+        const int second = next_folded(&b);
+        if (first != second || !first) {
+            return first - second;
+        }
     }
-    const int order = fold(a[i]) - fold(b[i]);
+}
+
+static int compare(const char *a, const char *b) {
+    const int order = compare_folded(a, b);
     return order ? order : strcmp(a, b);
 }
 
@@ -47,11 +57,11 @@ size_t hn_lookup_find(const hn_lookup *lookup, const char *name) {
         low = order < 0 ? middle + 1 : low;
         high = order < 0 ? high : middle;
     }
-    // Names that differ just in case lie around the place where this one would be.
+    // Names that fold alike lie around the place where this one would be.
     size_t match = HUNCH_NOT_FOUND;
     size_t matches = 0;
     for (size_t i = low < 2 ? 0 : low - 2; i < low + 2 && i < lookup->count; i++) {
-        if (hn_text_matches(lookup->names[lookup->order[i]], name)) {
+        if (compare_folded(lookup->names[lookup->order[i]], name) == 0) {
             match = lookup->order[i];
             matches++;
         }

@@ -7,14 +7,15 @@
 typedef struct hn_lookup {
     const char *const *names;
     size_t count;
-    size_t *order; // Of the names, sorted without regard to case.
+    size_t *order; // Of the names, sorted.
 } hn_lookup;
 
 // Borrows the names.
 hunch_status hn_lookup_create(hn_arena *arena, const char *const *names, size_t count,
                               hn_lookup *lookup, hunch_error *error);
 
-// What hn_names_find gives, without a message.
+// The index of `name`, or else of the only name that differs from it just in letter case and in
+// underscores for spaces. Otherwise HUNCH_NOT_FOUND.
 size_t hn_lookup_find(const hn_lookup *lookup, const char *name);
 
 #endif

@@ -27,9 +27,9 @@ typedef struct reader {
 
 // Cells
 
-static hunch_status get_cell(const reader *r, size_t column, char **cell) {
+static hunch_status get_cell(const reader *r, size_t column, const char **cell) {
     if (column >= r->row.count) {
-        return hn_invalid(r->error, "the row ends after %zu cells, before \"%s\"", r->row.count,
+        return hn_invalid(r->error, "the row ends at cell %zu, before \"%s\"", r->row.count,
                           r->header.row.cells[column]);
     }
     *cell = r->row.cells[column];
@@ -51,22 +51,25 @@ static bool is_missing(const char *cell) {
     return is_one_of(cell, words, HN_COUNT(words));
 }
 
-// Takes either decimal mark.
-static bool parse_number(char *cell, double *value) {
-    char *comma = strchr(cell, ',');
+// Takes either decimal mark, and the typographic minus that some locales write.
+static bool parse_number(const char *cell, double *value) {
+    static const char minus[] = "\xe2\x88\x92";
+    const bool negative = strncmp(cell, minus, strlen(minus)) == 0;
+    const char *rest = negative ? cell + strlen(minus) : cell;
+    char text[128] = "-";
+    if (!memccpy(text + negative, rest, 0, sizeof text - 1)) {
+        return false;
+    }
+    char *comma = strchr(text, ',');
     if (comma) {
         *comma = '.';
     }
-    const bool parsed = hn_parse_number(cell, value);
-    if (comma) {
-        *comma = ',';
-    }
-    return parsed;
+    return hn_parse_number(text, value);
 }
 
 // A table keeps to one decimal mark, so the other can only be a separator of thousands.
 static hunch_status read_number(reader *r, size_t column, double *value) {
-    char *cell = NULL;
+    const char *cell = NULL;
     HN_TRY(get_cell(r, column, &cell));
     if (!parse_number(cell, value) || fabs(*value) > FLT_MAX) {
         return expected(r, column, "a finite number");
@@ -86,7 +89,7 @@ static hunch_status read_number(reader *r, size_t column, double *value) {
 static hunch_status read_truth_value(const reader *r, size_t column, bool *truth) {
     static const char *const yes[] = {"1", "true", "yes", "y", "t"};
     static const char *const no[] = {"0", "false", "no", "n", "f"};
-    char *cell = r->row.cells[column];
+    const char *cell = r->row.cells[column];
     double number = 0;
     *truth = is_one_of(cell, yes, HN_COUNT(yes));
     if (*truth || is_one_of(cell, no, HN_COUNT(no))) {
@@ -103,7 +106,7 @@ static hunch_status read_truth_value(const reader *r, size_t column, bool *truth
 
 static hunch_status read_grade(reader *r, const hunch_question *question, size_t column,
                                hunch_answer *answer) {
-    char *cell = NULL;
+    const char *cell = NULL;
     HN_TRY(get_cell(r, column, &cell));
     if (is_missing(cell)) {
         answer->cannot_tell = true;
@@ -121,7 +124,7 @@ static hunch_status read_grade(reader *r, const hunch_question *question, size_t
 static hunch_status read_ticks(const reader *r, const size_t *columns, size_t count,
                                uint64_t *ticked, uint64_t *empty) {
     for (size_t i = 0; i < count; i++) {
-        char *cell = NULL;
+        const char *cell = NULL;
         bool truth = false;
         HN_TRY(get_cell(r, columns[i], &cell));
         if (is_missing(cell)) {
@@ -201,7 +204,7 @@ static hunch_status read_target(reader *r, const char *cell, hn_case *c) {
 }
 
 static hunch_status read_label(reader *r, hn_case *c) {
-    char *cell = NULL;
+    const char *cell = NULL;
     HN_TRY(get_cell(r, r->header.label, &cell));
     if (r->model->label_count == 0) {
         return read_target(r, cell, c);
@@ -217,8 +220,8 @@ static hunch_status read_label(reader *r, hn_case *c) {
     if (!*cell || !hn_text_is_utf8(cell)) {
         return hn_invalid(r->error, "the label is %s", *cell ? "not UTF-8 text" : "empty");
     }
-    hunch_model_find_label(r->model, cell, r->error);
-    return HUNCH_ERROR_INVALID;
+    c->truth.label = hunch_model_find_label(r->model, cell, r->error); // For its message.
+    return c->truth.label == HUNCH_NOT_FOUND ? HUNCH_ERROR_INVALID : HUNCH_OK;
 }
 
 static hunch_status read_outputs(reader *r, hn_case *c) {

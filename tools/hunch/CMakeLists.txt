@@ -13,8 +13,11 @@ set(sources
     inputs.c
     main.c
     output.c
+    plot.c
     prediction.c
-    terminal.c)
+    report.c
+    terminal.c
+    trial.c)
 
 set(rows "")
 foreach(command IN LISTS commands)

@@ -1,0 +1,66 @@
+// A study: many sessions at once, on labelled cases and all cores.
+//
+// Threads only fill in results for items of their own, and sums are taken afterwards in order. So
+// no result depends on the number of threads.
+#ifndef HUNCH_POLICY_STUDY_STUDY_H
+#define HUNCH_POLICY_STUDY_STUDY_H
+
+#include "policy/study/costs.h"
+#include "policy/study/metric.h"
+
+// What one thread plays with.
+typedef struct hn_player {
+    hunch_policy *policy; // Its own copy, which it may edit.
+    hunch_session *session;
+} hn_player;
+
+// The caller fills in the first part and calls hn_study_open.
+typedef struct hn_study {
+    const hunch_model *model;
+    const hn_case *cases; // Of a table with its truth and outputs, or any selection of them.
+    size_t count;
+    hn_metric metric; // It has passed hn_metric_check.
+    hn_draws draws;
+    size_t threads; // At least 1.
+    hn_progress progress;
+
+    struct pthreadpool *pool;
+    hn_player *players; // [threads]
+} hn_study;
+
+// Close it whether or not this succeeds.
+hunch_status hn_study_open(hn_study *study, hunch_error *error);
+void hn_study_close(hn_study *study);
+
+// Gives each player a new copy of the policy, and a session under it.
+hunch_status hn_study_deal(hn_study *study, const hunch_policy *policy, hunch_error *error);
+
+// Gives the players the costs and seed of one draw of the policy that was dealt.
+void hn_study_draw(const hn_study *study, const hunch_policy *policy, size_t draw);
+
+// Starts a case in a thread's session, and returns the session.
+hunch_session *hn_study_start(const hn_study *study, size_t thread, size_t index);
+
+// Gives a session the true answer to an open question, at no cost.
+void hn_study_reveal(hunch_session *session, size_t question);
+
+// The study's metric's mark for the session's prediction.
+float hn_study_mark(const hn_study *study, const hunch_session *session);
+
+// One of several equal rounds of work that share a progress bar. A NULL name reports nothing.
+typedef struct hn_stage {
+    const char *name;
+    size_t round, rounds;
+} hn_stage;
+
+typedef void hn_task(void *context, size_t thread, size_t index);
+
+// Runs the task for each index below `count`, on all threads.
+void hn_study_each(const hn_study *study, hn_stage stage, size_t count, hn_task *task,
+                   void *context);
+
+// `marks` has `columns` runs of a mark for each case. Writes the metric of each to `values`.
+hunch_status hn_study_measure(const hn_study *study, const float *marks, size_t columns,
+                              double *values, hunch_error *error);
+
+#endif

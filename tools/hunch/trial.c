@@ -1,0 +1,63 @@
+#include "tools/hunch/trial.h"
+
+#include <sys/stat.h>
+
+#include "runtime/batch.h"
+#include "runtime/cpu.h"
+#include "tools/hunch/terminal.h"
+
+hunch_status cli_read_policy(cli_trial *trial, const char *path, hunch_policy **policy,
+                             hunch_error *error) {
+    if (path) {
+        return hn_policy_read(trial->inputs.model, path, policy, error);
+    }
+    HN_TRY(cli_open_policy(&trial->inputs, NULL, error));
+    return hn_policy_copy(trial->inputs.policy, policy, error);
+}
+
+static hn_draws draws_of(const cli_value *flags) {
+    const hn_cost_model costs = (hn_cost_model)flags[CLI_TRIAL_COSTS].integer;
+    const size_t usual = costs == HN_COSTS_RANDOM ? 10 : 1;
+    return (hn_draws){
+        .costs = costs,
+        .count = flags[CLI_TRIAL_DRAWS].given ? flags[CLI_TRIAL_DRAWS].integer : usual,
+        .seed = flags[CLI_TRIAL_SEED].integer,
+    };
+}
+
+hunch_status cli_open_trial(cli_trial *trial, const char *table, const cli_value *flags,
+                            hunch_error *error) {
+    const hunch_model *model = trial->inputs.model;
+    const cli_value *metric = &flags[CLI_TRIAL_METRIC];
+    const cli_value *threads = &flags[CLI_TRIAL_THREADS];
+    HN_TRY(hn_table_read(model, table, HN_TABLE_TRUTH | HN_TABLE_INPUTS, &trial->table, error));
+    hn_study *study = &trial->study;
+    *study = (hn_study){
+        .model = model,
+        .cases = trial->table.cases,
+        .count = trial->table.count,
+        .metric = metric->given ? (hn_metric)metric->integer : hn_metric_of_task(model->task),
+        .draws = draws_of(flags),
+        .threads = threads->given ? threads->integer : hn_cpu_describe().cores,
+        .progress = cli_progress(),
+    };
+    HN_TRY(hn_metric_check(study->metric, &trial->table, error));
+    HN_TRY(hn_table_fill(&trial->table, hn_run_batch, study->threads, study->progress, error));
+    return hn_study_open(study, error);
+}
+
+void cli_close_trial(cli_trial *trial) {
+    hn_study_close(&trial->study);
+    hn_table_free(&trial->table);
+    cli_close(&trial->inputs);
+}
+
+hunch_status cli_check_spares(const char *output, const char *input, hunch_error *error) {
+    struct stat written;
+    struct stat read;
+    if (output && input && stat(output, &written) == 0 && stat(input, &read) == 0 &&
+        S_ISREG(read.st_mode) && written.st_dev == read.st_dev && written.st_ino == read.st_ino) {
+        return hn_invalid(error, "%s: is also an input; write to another file", output);
+    }
+    return HUNCH_OK;
+}

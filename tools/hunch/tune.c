@@ -1,0 +1,95 @@
+// hunch tune: fits a policy to validation cases.
+#include "policy/study/tune.h"
+#include "policy/study/evaluate.h"
+#include "tools/hunch/output.h"
+#include "tools/hunch/report.h"
+#include "tools/hunch/trial.h"
+
+enum {
+    MODEL,
+    TABLE,
+    POLICY,
+    OUTPUT,
+    SHARED
+};
+
+static const cli_flag flags[] = {
+    [MODEL] = CLI_MODEL_OPERAND,
+    [TABLE] = {.value = "TABLE",
+               .required = true,
+               .help = "Validation cases with their true answers, as CSV"},
+    [POLICY] = CLI_POLICY_FLAG,
+    [OUTPUT] = {.name = "output",
+                .letter = 'o',
+                .value = "FILE",
+                .required = true,
+                .help = "Where to write the tuned policy"},
+    [SHARED] = CLI_TRIAL_FLAGS,
+};
+
+// The area that tuning aims at, as real sessions give it.
+static hunch_status measure(cli_trial *trial, const hunch_policy *policy, double *area,
+                            hunch_error *error) {
+    HN_TRY(hn_study_deal(&trial->study, policy, error));
+    const hn_tuning_budgets budgets = hn_tuning_budgets_of(&trial->study, policy);
+    const hn_evaluation evaluation = {
+        .policy = policy, .budgets = budgets.values, .budget_count = budgets.count};
+    hn_curve curve;
+    HN_TRY(hn_evaluate(&trial->study, &evaluation, &trial->inputs.arena, &curve, error));
+    *area = curve.area.value;
+    return HUNCH_OK;
+}
+
+static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy **policy,
+                         hunch_error *error) {
+    const char *output = args[OUTPUT].text;
+    HN_TRY(cli_check_spares(output, args[MODEL].text, error));
+    HN_TRY(cli_check_spares(output, args[TABLE].text, error));
+    HN_TRY(cli_open_model(&trial->inputs, args[MODEL].text, error));
+    HN_TRY(cli_read_policy(trial, args[POLICY].text, policy, error));
+    HN_TRY(cli_open_trial(trial, args[TABLE].text, args + SHARED, error));
+
+    const hn_study *study = &trial->study;
+    double before = 0;
+    double after = 0;
+    HN_TRY(measure(trial, *policy, &before, error));
+    HN_TRY(hn_tune(&trial->study, *policy, error));
+    HN_TRY(measure(trial, *policy, &after, error));
+
+    char summary[256];
+    snprintf(summary, sizeof summary, "Tuned on %zu cases%s. Their mean %s up to the budget is %s",
+             study->count, cli_costs_phrase(study->draws.costs), cli_metric_word(study->metric),
+             cli_format_metric(study->metric, after, true).text);
+    HN_TRY(hn_policy_save(*policy, summary, output, error));
+    if (args[SHARED + CLI_TRIAL_JSON].given) {
+        return cli_json_print(
+            json_pack("{s:s, s:s, s:I, s:o, s:o, s:o}", "policy", (*policy)->rule->name, "metric",
+                      hn_metric_names[study->metric], "cases", (json_int_t)study->count,
+                      "area_before", cli_json_number(before), "area", cli_json_number(after),
+                      "output", cli_json_text(output)),
+            error);
+    }
+    printf("%s, from %s.\nWrote ", summary, cli_format_metric(study->metric, before, true).text);
+    cli_print_plain(output);
+    putchar('\n');
+    return HUNCH_OK;
+}
+
+static int run(const cli_value *args) {
+    cli_trial trial = {0};
+    hunch_policy *policy = NULL;
+    hunch_error error;
+    const hunch_status status = tune(&trial, args, &policy, &error);
+    hunch_policy_free(policy);
+    cli_close_trial(&trial);
+    return cli_report(status, &error);
+}
+
+const cli_command cli_tune_command = {
+    .name = "tune",
+    .summary = "Fit a policy to validation cases",
+    .details = "The tuned policy keeps the costs and the budget of the one it starts from.\n\n"
+               "  hunch tune birds.hunch val.csv --policy policy.yaml -o tuned.yaml\n",
+    CLI_FLAGS(flags),
+    .run = run,
+};
