@@ -89,6 +89,7 @@ typedef struct hn_fit {
     hn_floats false_input;   // [concepts] What a head on logits takes for a false concept,
     hn_floats true_input;    // and for a true one.
     hn_floats concept_rates; // [labels][concepts] The mean answer among a label's cases.
+    hn_floats misfits;       // Evenly spaced quantiles of hn_misfit over the held-out cases.
 } hn_fit;
 
 struct hunch_model {

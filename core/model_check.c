@@ -182,7 +182,8 @@ static hunch_status check_fit(const hunch_model *model, hunch_error *error) {
                  fit->false_input.count == fit->true_input.count &&
                  fits(fit->false_input, concepts, -large, large) &&
                  fits(fit->true_input, concepts, -large, large) &&
-                 fits(fit->concept_rates, model->label_count * concepts, -large, large);
+                 fits(fit->concept_rates, model->label_count * concepts, -large, large) &&
+                 fits(fit->misfits, fit->concept_rates.count ? fit->misfits.count : 0, 0, large);
     for (size_t i = 1; sound && i < knots; i++) {
         sound = fit->isotonic_in.values[i] > fit->isotonic_in.values[i - 1];
     }

@@ -10,7 +10,7 @@
 
 const hn_field hn_fit_fields[] = {
     FIT(isotonic_in), FIT(isotonic_out), FIT(temperature),   FIT(grade_spread),
-    FIT(false_input), FIT(true_input),   FIT(concept_rates),
+    FIT(false_input), FIT(true_input),   FIT(concept_rates), FIT(misfits),
 };
 
 typedef struct reader {

@@ -22,6 +22,7 @@ static hunch_status allocate(hunch_session *session, hunch_error *error) {
     HN_TRY(HN_ALLOC(arena, session->steps, model->question_count, error));
     HN_TRY(HN_ALLOC(arena, session->step_of, model->question_count, error));
     HN_TRY(HN_ALLOC(arena, session->scores, model->question_count, error));
+    HN_TRY(HN_ALLOC(arena, session->probabilities, model->concept_count, error));
     HN_TRY(HN_ALLOC(arena, session->sums, width, error));
     HN_TRY(HN_ALLOC(arena, session->base_sums, width, error));
     HN_TRY(HN_ALLOC(arena, session->trial_sums, width, error));

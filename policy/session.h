@@ -43,7 +43,8 @@ struct hunch_session {
 
     // Room to try answers in. Nothing here lasts from one call to the next.
     float *base_sums, *trial_sums, *trial_work;
-    double *scores; // [questions]
+    double *scores;        // [questions]
+    double *probabilities; // [concepts]
 
     hn_factors factors;
     hn_arena arena;

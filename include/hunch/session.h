@@ -8,6 +8,9 @@
 #include "hunch/model.h"
 #include "hunch/policy.h"
 
+// The familiarity below which a case is flagged, and so about the share of known cases that are.
+#define HUNCH_UNFAMILIAR 0.1
+
 typedef struct hunch_session hunch_session;
 
 typedef struct hunch_answer {
@@ -94,6 +97,12 @@ HUNCH_API hunch_prediction hunch_session_prediction(const hunch_session *session
 // Writes up to `capacity` labels, likeliest first, and returns how many.
 HUNCH_API size_t hunch_session_top(const hunch_session *session, hunch_prediction *top,
                                    size_t capacity);
+
+// How well the backbone's concepts fit any label: the share, from 0 to 1, of the model's held-out
+// cases that fitted no better. Below HUNCH_UNFAMILIAR, say that the image may show nothing that the
+// model knows. Answers do not change it. NaN if the model was converted without --fit, or if its
+// labels have no typical concepts.
+HUNCH_API double hunch_session_familiarity(hunch_session *session);
 
 // A concept's probability, or a grade's level, as predicted or answered. NaN if out of range.
 HUNCH_API double hunch_session_concept(const hunch_session *session, size_t index);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "policy/familiarity.h"
 #include "policy/study/calibrate.h"
 
 // A fault that many names may share gets one warning.
@@ -230,6 +231,56 @@ static hunch_status fit_concept_rates(hn_fitting *f, hunch_error *error) {
     return warn_of_absent_labels(f, error);
 }
 
+// Familiarity
+
+enum {
+    MISFIT_QUANTILES = 100,
+};
+
+// Whether the label accounts for most of the variance of the binary concepts, as a species does.
+// Where it does not, as with "abnormal", a poor fit marks only a case with many findings.
+static bool labels_have_typical_concepts(const hunch_model *model, const float *rates) {
+    const double labels = (double)model->label_count;
+    double within = 0;
+    double total = 0;
+    for (size_t q = 0; q < model->question_count; q++) {
+        const hunch_question *question = &model->questions[q];
+        for (size_t i = 0; question->kind != HUNCH_KIND_GRADE && i < question->concept_count; i++) {
+            double overall = 0;
+            for (size_t k = 0; k < model->label_count; k++) {
+                const double rate = rates[k * model->concept_count + question->first_concept + i];
+                within += rate * (1 - rate) / labels;
+                overall += rate / labels;
+            }
+            total += overall * (1 - overall);
+        }
+    }
+    return within < total / 2;
+}
+
+static hunch_status fit_misfits(hn_fitting *f, hunch_error *error) {
+    const hunch_model *model = f->request->model;
+    const hn_table *table = f->request->held_out;
+    const float *rates = f->fit.concept_rates.values;
+    if (!labels_have_typical_concepts(model, rates)) {
+        return HUNCH_OK;
+    }
+    float *quantiles = NULL;
+    float *misfits = NULL;
+    double *p = NULL;
+    HN_TRY(HN_ALLOC(f->arena, quantiles, MISFIT_QUANTILES, error));
+    HN_TRY(HN_ALLOC(&f->scratch, misfits, table->count, error));
+    HN_TRY(HN_ALLOC(&f->scratch, p, model->concept_count, error));
+    for (size_t i = 0; i < table->count; i++) {
+        misfits[i] = (float)hn_misfit(model, rates, table->cases[i].outputs, p);
+    }
+    for (size_t i = 0; i < MISFIT_QUANTILES; i++) {
+        quantiles[i] = quantile(misfits, table->count, ((double)i + 0.5) / MISFIT_QUANTILES);
+    }
+    f->fit.misfits = (hn_floats){quantiles, MISFIT_QUANTILES};
+    return HUNCH_OK;
+}
+
 static hunch_status fit_all(hn_fitting *f, hunch_error *error) {
     const hunch_model *model = f->request->model;
     HN_TRY(hn_fit_isotonic(f, error));
@@ -240,7 +291,11 @@ static hunch_status fit_all(hn_fitting *f, hunch_error *error) {
         HN_TRY(fit_answer_logits(f, true, &f->fit.true_input, error));
         check_answer_logits(f);
     }
-    return model->label_count > 0 ? fit_concept_rates(f, error) : HUNCH_OK;
+    if (model->label_count == 0) {
+        return HUNCH_OK;
+    }
+    HN_TRY(fit_concept_rates(f, error));
+    return fit_misfits(f, error);
 }
 
 hunch_status hn_fit_make(const hn_fit_request *request, hn_arena *arena, hn_fit *fit,

@@ -51,6 +51,11 @@ void cli_print_leaders(const cli_inputs *inputs) {
                label_percent(top[i]).text, hunch_model_label(inputs->model, top[i].label),
                cli_style(CLI_PLAIN));
     }
+    if (hunch_session_familiarity(inputs->session) < HUNCH_UNFAMILIAR) {
+        printf("\n  %sUnfamiliar:%s the concepts seen fit no known label well. The image may be\n"
+               "  unclear, or show something that this model does not know.\n",
+               cli_style(CLI_BOLD), cli_style(CLI_PLAIN));
+    }
 }
 
 static json_t *json_label(const hunch_model *model, hunch_prediction prediction) {
@@ -76,4 +81,8 @@ void cli_json_add_leaders(json_t **object, const cli_inputs *inputs) {
         cli_json_append(&list, cli_json_prediction(inputs->model, top[i]));
     }
     cli_json_set(object, "top", list);
+
+    const double familiarity = hunch_session_familiarity(inputs->session);
+    cli_json_set(object, "familiarity", cli_json_number(familiarity));
+    cli_json_set(object, "unfamiliar", json_boolean(familiarity < HUNCH_UNFAMILIAR));
 }

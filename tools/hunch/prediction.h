@@ -17,13 +17,14 @@ hn_number_text cli_percent(double probability);
 // Prints the label and its probability, or a regressed value.
 void cli_print_prediction(const hunch_model *model, hunch_prediction prediction);
 
-// Prints a line with a bar for each of the leading labels, or the line of a regressed value.
+// Prints a line with a bar for each of the leading labels, or the line of a regressed value, and
+// a warning if the case is unfamiliar.
 void cli_print_leaders(const cli_inputs *inputs);
 
 // {"label", "probability"}. For regression the label is the value, as in a table.
 json_t *cli_json_prediction(const hunch_model *model, hunch_prediction prediction);
 
-// Adds the session's "label", "probability" and "top" to an object.
+// Adds the session's "label", "probability", "top", "familiarity" and "unfamiliar" to an object.
 void cli_json_add_leaders(json_t **object, const cli_inputs *inputs);
 
 #endif
