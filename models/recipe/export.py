@@ -4,9 +4,9 @@ import copy
 from pathlib import Path
 
 import torch
-import yaml
 from torch import Tensor, nn
 
+from .files import write_yaml
 from .manifest import Manifest
 from .network import Network, label_logits
 from .tables import Cases, write_rows
@@ -19,14 +19,14 @@ def export_head(run: Path, manifest: Manifest, network: Network) -> None:
     _export(network.head, (len(manifest.concepts),), run / "head.onnx", "concepts", "label")
     document = _describe(run, manifest, network)
     del document["backbone"], document["image"]
-    _write_yaml(run / "head-only.yaml", document)
+    write_yaml(run / "head-only.yaml", document)
 
 
 def export_backbone(run: Path, manifest: Manifest, network: Network, backbone: nn.Module) -> None:
     """Writes backbone.onnx, from image to concept outputs, and the whole model's model.yaml."""
     whole = nn.Sequential(backbone, network.plain_concept_layers())
     _export(whole, manifest.image.shape, run / "backbone.onnx", "image", "concepts")
-    _write_yaml(run / "model.yaml", _describe(run, manifest, network))
+    write_yaml(run / "model.yaml", _describe(run, manifest, network))
 
 
 def write_outputs(run: Path, split: str, manifest: Manifest, cases: Cases, outputs: Tensor) -> None:
@@ -81,10 +81,3 @@ def _describe(run: Path, manifest: Manifest, network: Network) -> dict[str, obje
         (run / "labels.txt").write_text("".join(f"{label}\n" for label in manifest.labels), "utf-8")
         document["labels"] = "labels.txt"
     return document
-
-
-def _write_yaml(path: Path, document: dict[str, object]) -> None:
-    """Scalars were read as text. Without YAML's implicit types, 224 is written back unquoted."""
-    dumper = type("Untyped", (yaml.SafeDumper,), {"yaml_implicit_resolvers": {}})
-    style = {"sort_keys": False, "allow_unicode": True, "default_flow_style": None}
-    path.write_text(yaml.dump(document, Dumper=dumper, **style), "utf-8")

@@ -27,6 +27,13 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return document
 
 
+def write_yaml(path: Path, document: dict[str, Any]) -> None:
+    """Scalars were read as text. Without YAML's implicit types, 224 is written back unquoted."""
+    dumper = type("Untyped", (yaml.SafeDumper,), {"yaml_implicit_resolvers": {}})
+    style = {"sort_keys": False, "allow_unicode": True, "default_flow_style": None}
+    path.write_text(yaml.dump(document, Dumper=dumper, **style), "utf-8")
+
+
 def parse(kind: type[T], value: Any, where: str) -> T:
     """Builds the dataclass `kind` from part of a document, refusing keys that it lacks."""
     if not isinstance(value, dict):

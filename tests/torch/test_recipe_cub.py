@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from models.cub import field_guide, official
+from models import flagged
+from models.cub import field_guide, hold_out, official
 from models.recipe.config import load_config
 from models.recipe.files import InputError
 from models.recipe.manifest import load_manifest
@@ -109,6 +110,45 @@ def test_the_field_guide_adds_concepts_and_keeps_peoples_answers(download, table
         hidden = photo.parent.name == SPECIES[0] and photo.stem != "0"
         assert row["certainty:wing_color"] == ("" if hidden else "probably")
         assert row["wing_color::red"] == ("" if hidden else str(int(row["label"] == "Cardinal")))
+
+
+def test_held_out_species_appear_only_among_the_unknown_test_photos(tmp_path):
+    labels = [f"species {number}" for number in range(20)]
+    (tmp_path / "train.yaml").write_text("backbone: resnet18\nconcepts: {epochs: 7}\n")
+    (tmp_path / "model.yaml").write_text(
+        f"image: {{crop: 8}}\nlabels: {labels}\nquestions: [{{id: red, kind: yes_no}}]\n"
+    )
+    for split in ("train", "val", "test"):
+        rows = [f"{split}.jpg,{label},1\n" for label in labels]
+        (tmp_path / f"{split}.csv").write_text("image,label,red\n" + "".join(rows))
+    hold_out.write_inputs(tmp_path / "train.yaml", tmp_path, tmp_path / "out")
+
+    unknown = [tuple(row.values()) for row in read(tmp_path / "out/unknown.csv")]
+    assert unknown == [("../test.jpg", "species 5", "1"), ("../test.jpg", "species 15", "1")]
+    known = [label for label in labels if label not in ("species 5", "species 15")]
+    config = load_config(tmp_path / "out/train.yaml")
+    assert (config.concepts.epochs, list(load_manifest(config.manifest).labels)) == (7, known)
+    for split in ("train", "val", "test"):
+        assert [row["label"] for row in read(tmp_path / f"out/{split}.csv")] == known
+
+
+def test_flags_are_counted_apart_from_confident_passes():
+    results = [
+        {"label": label, "probability": probability, "unfamiliar": unfamiliar}
+        for label, probability, unfamiliar in [
+            ("a", 0.95, True),
+            ("a", 0.95, False),
+            ("b", 0.5, False),
+            ("b", 0.2, False),
+        ]
+    ]
+    assert flagged.summarise(results, ["b", "a", "b", "a"]) == {
+        "images": 4,
+        "flagged": 0.25,
+        "passed_and_confident": 0.25,
+        "accuracy_if_flagged": 0,
+        "accuracy_if_passed": 0.6667,
+    }
 
 
 @pytest.mark.parametrize("name", ["birds", "birds-small", "birds-resnet18", "schemes"])
