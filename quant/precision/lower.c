@@ -1,9 +1,97 @@
 #include "quant/precision/lower.h"
 
+#include <stdio.h>
+
+#include "hunch/session.h"
+#include "quant/precision/precision.h"
+#include "runtime/cpu.h"
+
+// Above this error, as a share of the outputs' spread, labels begin to change for the worse.
+#define POOR_ERROR 0.2
+
+static hunch_status label_of(hunch_session *session, hunch_outputs outputs, size_t *label,
+                             hunch_error *error) {
+    HN_TRY(hunch_session_start(session, outputs, error));
+    *label = hunch_session_prediction(session).label;
+    return HUNCH_OK;
+}
+
+static hunch_status count_same_labels(const hn_workshop *shop, const float *expected,
+                                      const float *outputs, hn_agreement *agreement) {
+    const size_t concepts = shop->model->concept_count;
+    hunch_session *session = NULL;
+    hunch_status status = hunch_session_create(shop->model, NULL, &session, shop->error);
+    for (size_t i = 0; status == HUNCH_OK && i < agreement->images; i++) {
+        size_t labels[2] = {0};
+        for (size_t side = 0; status == HUNCH_OK && side < 2; side++) {
+            const hunch_outputs values = {(side ? outputs : expected) + i * concepts, concepts};
+            status = label_of(session, values, &labels[side], shop->error);
+        }
+        agreement->same_label += labels[0] == labels[1];
+    }
+    hunch_session_free(session);
+    return status;
+}
+
+static hunch_status compare(const hn_workshop *shop, const hn_graph *lowered, hn_pass fp32,
+                            hn_agreement *agreement) {
+    const size_t concepts = shop->model->concept_count;
+    const size_t images = fp32.samples.count;
+    hn_pass pass = {.stage = "Comparing with fp32", .samples = fp32.samples};
+    HN_TRY(HN_ALLOC(shop->arena, pass.outputs, images * concepts, shop->error));
+    HN_TRY(hn_run_graph(shop, lowered, pass));
+    agreement->images = images;
+    agreement->error = sqrt(hn_outputs_difference(fp32.outputs, pass.outputs, images * concepts) /
+                            hn_outputs_variance(fp32.outputs, images, concepts));
+    if (agreement->error > POOR_ERROR) {
+        char warning[256];
+        snprintf(
+            warning, sizeof warning,
+            "this model agrees poorly with fp32: its outputs differ by %.0f%% of their spread. "
+            "Calibrate on more typical images, or use a wider precision",
+            100 * agreement->error);
+        hn_progress_warn(shop->progress, warning);
+    }
+    return count_same_labels(shop, fp32.outputs, pass.outputs, agreement);
+}
+
+static hunch_status lower(const hn_convert_request *request, hn_workshop *shop, hn_graph *lowered,
+                          hn_conversion *conversion) {
+    hn_pass fp32 = {.stage = "Running fp32"};
+    if (request->calibrate) {
+        HN_TRY(hn_samples_pick(shop->model, request->calibrate, shop->arena, &shop->calibration,
+                               &fp32.samples, shop->error));
+    }
+    // First, because equalising changes the fp32 graph.
+    HN_TRY(HN_ALLOC(shop->arena, fp32.outputs, fp32.samples.count * shop->model->concept_count,
+                    shop->error));
+    HN_TRY(fp32.samples.count ? hn_run_graph(shop, shop->model->graph, fp32) : HUNCH_OK);
+    HN_TRY((request->precision == HN_PRECISION_INT8 ? hn_lower_to_int8 : hn_lower_to_fp16)(
+        shop, lowered, &conversion->calibrated));
+    if (fp32.samples.count == 0) {
+        hn_progress_warn(
+            shop->progress,
+            "it was not compared with fp32, which needs --calibrate with at least 5 images");
+        return HUNCH_OK;
+    }
+    return compare(shop, lowered, fp32, &conversion->agreement);
+}
+
 hunch_status hn_lower(const hn_convert_request *request, hunch_model *model,
                       hn_conversion *conversion, hunch_error *error) {
-    (void)model;
-    (void)conversion;
-    return hn_unsupported(error, "%s is not supported; use --precision fp32",
-                          hn_precision_names[request->precision]);
+    hn_workshop shop = {
+        .model = model,
+        .pool = pthreadpool_create(request->threads ? request->threads : hn_cpu_describe().cores),
+        .progress = request->progress,
+        .arena = &model->arena,
+        .error = error,
+    };
+    hn_graph lowered = {0};
+    const hunch_status status =
+        shop.pool ? lower(request, &shop, &lowered, conversion) : hn_out_of_memory(error);
+    pthreadpool_destroy(shop.pool);
+    HN_TRY(status);
+    *model->graph = lowered;
+    model->precision = request->precision;
+    return HUNCH_OK;
 }

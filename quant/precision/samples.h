@@ -1,0 +1,50 @@
+// The images that a conversion looks at, and running graphs over them.
+#ifndef HUNCH_QUANT_PRECISION_SAMPLES_H
+#define HUNCH_QUANT_PRECISION_SAMPLES_H
+
+#include "core/model.h"
+#include "core/progress.h"
+#include "runtime/program.h"
+
+typedef struct hn_samples {
+    const char **paths; // A NULL path stands for a generated image.
+    size_t count;
+} hn_samples;
+
+// Picks images evenly from a folder and those under it, or from a table. The two sets share none.
+hunch_status hn_samples_pick(const hunch_model *model, const char *source, hn_arena *arena,
+                             hn_samples *calibration, hn_samples *held_out, hunch_error *error);
+
+// The first `most`. Every beginning of a set is spread over the whole of its source.
+static inline hn_samples hn_samples_first(hn_samples samples, size_t most) {
+    return (hn_samples){samples.paths, samples.count < most ? samples.count : most};
+}
+
+// What every stage of lowering a model's precision works with.
+typedef struct hn_workshop {
+    const hunch_model *model; // With its fp32 graph.
+    hn_samples calibration;
+    pthreadpool_t pool;
+    hn_progress progress;
+    hn_arena *arena; // The model's.
+    hunch_error *error;
+} hn_workshop;
+
+typedef struct hn_pass {
+    const char *stage; // For the progress bar, or NULL.
+    hn_samples samples;
+    hn_observer observer;
+    float *outputs; // [samples][concepts], or NULL.
+} hn_pass;
+
+// fp16 is widened, as on x86, so that a conversion does not depend on the CPU having it.
+hunch_status hn_run_graph(const hn_workshop *shop, const hn_graph *graph, hn_pass pass);
+hunch_status hn_run_program(const hn_workshop *shop, hn_program *program, hn_pass pass);
+
+// The mean squared difference between two sets of outputs.
+double hn_outputs_difference(const float *a, const float *b, size_t count);
+
+// The variance of a concept's output from image to image, on average.
+double hn_outputs_variance(const float *outputs, size_t images, size_t concepts);
+
+#endif

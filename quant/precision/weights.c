@@ -1,0 +1,87 @@
+// Weights in int8, with a scale for each output channel, and in fp16.
+#include "core/half.h"
+#include "quant/precision/precision.h"
+
+static float peak_of(const float *values, size_t count) {
+    float peak = 0;
+    for (size_t i = 0; i < count; i++) {
+        peak = fabsf(values[i]) > peak ? fabsf(values[i]) : peak;
+    }
+    return peak;
+}
+
+static bool lies_on_grid(const float *weights, size_t count, float step) {
+    for (size_t i = 0; i < count; i++) {
+        if (fabsf(weights[i] / step - rintf(weights[i] / step)) > 1e-4F) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Weights that were quantised before keep their grid, and so their exact values. -128 is left out,
+// because XNNPACK's kernels for older ARM cores add two products in 16 bits.
+static float step_for(const float *weights, size_t count) {
+    const float peak = peak_of(weights, count);
+    for (int steps = INT8_MAX; peak > 0 && steps > 0; steps--) {
+        if (lies_on_grid(weights, count, peak / (float)steps)) {
+            return peak / (float)steps;
+        }
+    }
+    return peak / INT8_MAX;
+}
+
+// The sums are 32-bit and start from the bias, and XNNPACK needs the ratio of scales above 2^-32.
+static float least_step(hn_weight_limits limits, float bias) {
+    if (limits.input_scale == 0) {
+        return 0x1p-60F;
+    }
+    return fmaxf(fabsf(bias) * 0x1p-29F, limits.output_scale * 0x1p-30F) / limits.input_scale;
+}
+
+void hn_weights_to_int8(hn_builder *b, const hn_node *conv, hn_weight_limits limits,
+                        hn_node **inputs) {
+    const hn_conv sizes = hn_conv_of(conv);
+    int8_t *steps = hn_builder_alloc(b, sizes.outputs, sizes.taps);
+    float *bias = NULL;
+    float *scales = NULL;
+    inputs[1] = hn_emit(b, (hn_node){.op = HN_OP_CONSTANT,
+                                     .format = {.type = HN_INT8},
+                                     .shape = conv->inputs[1]->shape,
+                                     .data = steps});
+    inputs[2] = hn_emit_constant(b, HN_SHAPE(sizes.outputs), &bias);
+    inputs[3] = hn_emit_constant(b, HN_SHAPE(sizes.outputs), &scales);
+    for (size_t o = 0; inputs[3] && o < sizes.outputs; o++) {
+        const float *weights = hn_floats_of(conv->inputs[1]) + o * sizes.taps;
+        bias[o] = hn_floats_of(conv->inputs[2])[o];
+        scales[o] = fmaxf(step_for(weights, sizes.taps), least_step(limits, bias[o]));
+        double drift = 0; // What the rounding adds to this output, on average.
+        for (size_t tap = 0; tap < sizes.taps; tap++) {
+            const int8_t step = hn_quantise(weights[tap], (hn_format){.scale = scales[o]});
+            steps[o * sizes.taps + tap] = step;
+            if (limits.input_mean) {
+                drift += ((double)step * scales[o] - weights[tap]) *
+                         limits.input_mean[hn_conv_input_of(sizes, o, tap)];
+            }
+        }
+        bias[o] -= (float)drift;
+    }
+}
+
+// Weights that fp16 cannot hold, being too large or all too small, stay in fp32.
+void hn_weights_to_fp16(hn_builder *b, const hn_node *conv, hn_node **inputs) {
+    const hn_node *weights = conv->inputs[1];
+    const size_t count = hn_shape_count(weights->shape);
+    const float peak = peak_of(hn_floats_of(weights), count);
+    if (peak > HN_HALF_MAX || peak < 0x1p-12F) {
+        return;
+    }
+    uint16_t *halves = hn_builder_alloc(b, count, sizeof *halves);
+    for (size_t i = 0; halves && i < count; i++) {
+        halves[i] = hn_half_from_float(hn_floats_of(weights)[i]);
+    }
+    inputs[1] = hn_emit(b, (hn_node){.op = HN_OP_CONSTANT,
+                                     .format = {.type = HN_FP16},
+                                     .shape = weights->shape,
+                                     .data = halves});
+}
