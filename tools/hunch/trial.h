@@ -19,8 +19,8 @@ enum {
 #define CLI_TRIAL_FLAGS \
     {.name = "metric", .value = "NAME", CLI_CHOICES(hn_metric_names), \
      .help = "What to measure, if not what suits the model's head"}, \
-    {.name = "costs", .value = "MODEL", CLI_CHOICES(hn_cost_model_names), .fallback = "file", \
-     .help = "The policy file's costs, those scaled to 100, 1 each, or random ones"}, \
+    {.name = "costs", .value = "NAME", CLI_CHOICES(hn_cost_model_names), .fallback = "file", \
+     .help = "The cost model"}, \
     {.name = "draws", .value = "N", .type = CLI_INTEGER, .positive = true, .most = 1000, \
      .help = "Average over N draws of what is random (default: 10 with random costs, else 1)"}, \
     {.name = "seed", .value = "N", .type = CLI_INTEGER, .fallback = "0", \
