@@ -13,9 +13,13 @@ hunch_status hn_picture_alloc(hn_picture *picture, hn_arena *arena, hunch_error 
 static inline __attribute__((always_inline)) void copy_pixels(hn_picture from, hn_picture to,
                                                               size_t pixel_size) {
     for (size_t y = 0; y < to.height; y++) {
+        const unsigned char *from_row = hn_picture_at(from, 0, y);
+        unsigned char *to_row = hn_picture_at(to, 0, y);
+        ptrdiff_t from_x = 0;
+        ptrdiff_t to_x = 0;
 #pragma GCC unroll 4
-        for (size_t x = 0; x < to.width; x++) {
-            memcpy(hn_picture_at(to, x, y), hn_picture_at(from, x, y), pixel_size);
+        for (size_t x = 0; x < to.width; x++, from_x += from.x_step, to_x += to.x_step) {
+            memcpy(to_row + to_x, from_row + from_x, pixel_size);
         }
     }
 }

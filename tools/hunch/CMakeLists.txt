@@ -9,8 +9,11 @@ set(sources
     arguments.c
     ask_json.c
     ask_text.c
+    bench_measure.c
+    bench_report.c
     help.c
     inputs.c
+    machine.c
     main.c
     output.c
     plot.c

@@ -18,6 +18,10 @@ void cli_warn(const char *format, ...) HN_PRINTF(1, 2);
 // Prints text from outside, such as a file's name, with control characters as '?'.
 void cli_print_plain(const char *text);
 
+static inline const char *cli_plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
 // Sends on what was printed, and fails if any of it so far could not be written. Every command is
 // checked with this at exit.
 hunch_status cli_flush(hunch_error *error);

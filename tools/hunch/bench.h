@@ -1,0 +1,73 @@
+// What `hunch bench` measures for one model on one number of threads.
+#ifndef HUNCH_TOOLS_HUNCH_BENCH_H
+#define HUNCH_TOOLS_HUNCH_BENCH_H
+
+#include "hunch/image.h"
+#include "tools/hunch/machine.h"
+
+typedef struct cli_trial {
+    const char *model_path;
+    const char *policy_path;  // NULL for the usual one.
+    const hunch_image *image; // NULL for a generated camera frame.
+    size_t threads;           // 0 for one a core.
+    size_t runs;              // How many warm runs to time,
+    double duration;          // or, if this is above 0, for how many seconds.
+} cli_trial;
+
+enum {
+    CLI_FRAME_WIDTH = 640,
+    CLI_FRAME_HEIGHT = 480
+};
+
+typedef enum cli_stage {
+    CLI_STAGE_LOAD,
+    CLI_STAGE_DECODE,
+    CLI_STAGE_RESIZE,
+    CLI_STAGE_BACKBONE,
+    CLI_STAGE_POLICY_STEP,
+    CLI_STAGE_FIRST_QUESTION, // From the image to the first question, with the model loaded.
+    CLI_STAGE_COUNT,
+} cli_stage;
+
+// In seconds. The first time in a fresh process is cold, and all later ones are warm.
+typedef struct cli_timing {
+    size_t count; // Of warm times. 0 for a stage that the trial does not have.
+    double cold, p50, p90, p99;
+} cli_timing;
+
+// A tenth of a sustained run.
+typedef struct cli_slice {
+    double seconds; // When it ended.
+    double runs_per_second;
+    cli_sensors sensors; // At its end.
+} cli_slice;
+
+enum {
+    CLI_SLICES = 10
+};
+
+// It holds no pointer to anything allocated, because it is passed between processes.
+typedef struct cli_measurement {
+    char checksum[17];
+    const char *precision; // NULL for a head-only model.
+    const char *rule;      // The policy's.
+    size_t threads;
+    size_t runs;
+    cli_timing stages[CLI_STAGE_COUNT];
+    double peak_memory_mib;
+    cli_sensors before;
+    cli_slice slices[CLI_SLICES]; // One, unless the trial has a duration.
+    size_t slice_count;
+} cli_measurement;
+
+// Runs the trial in a process of its own, so that its cold times and its memory owe nothing to an
+// earlier one. The caller must have no other threads.
+hunch_status cli_measure(const cli_trial *trial, cli_measurement *result, hunch_error *error);
+
+json_t *cli_measurement_json(const cli_trial *trial, const cli_measurement *m);
+
+// A line on the machine, and then a Markdown table for each measurement.
+void cli_print_bench_heading(void);
+void cli_print_measurement(const cli_trial *trial, const cli_measurement *m);
+
+#endif

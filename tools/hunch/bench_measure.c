@@ -1,0 +1,270 @@
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "policy/policy.h"
+#include "runtime/engine.h"
+#include "runtime/image/image.h"
+#include "tools/hunch/bench.h"
+#include "tools/hunch/inputs.h"
+#include "tools/hunch/terminal.h"
+
+enum {
+    MOST_SAMPLES = 16384, // Past this, percentiles come from a uniform sample, and memory is flat.
+    MOST_RELOADS = 10,
+};
+
+typedef struct samples {
+    size_t seen; // The cold one included.
+    double cold;
+    float warm[MOST_SAMPLES];
+} samples;
+
+typedef struct bench {
+    const cli_trial *trial;
+    cli_inputs inputs;
+    hunch_image image;
+    hunch_pixels frame;
+    float *outputs; // Generated, for a head-only model.
+    samples stages[CLI_STAGE_COUNT];
+    unsigned short random[3];
+    hn_arena arena;
+} bench;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+// Records that a stage, begun at `start`, has just ended. Returns the time.
+static double lap(bench *b, cli_stage stage, double start) {
+    const double end = now();
+    samples *s = &b->stages[stage];
+    if (s->seen++ == 0) {
+        s->cold = end - start;
+        return end;
+    }
+    const size_t warm = s->seen - 1;
+    const size_t slot =
+        warm <= MOST_SAMPLES ? warm - 1 : (size_t)(erand48(b->random) * (double)warm);
+    if (slot < MOST_SAMPLES) {
+        s->warm[slot] = (float)(end - start);
+    }
+    return end;
+}
+
+static int compare_floats(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+// Interpolates between ranks, as NumPy does.
+static double percentile(const float *sorted, size_t count, double fraction) {
+    const double rank = fraction * (double)(count - 1);
+    const double below = sorted[(size_t)floor(rank)];
+    return below + (rank - floor(rank)) * (sorted[(size_t)ceil(rank)] - below);
+}
+
+static cli_timing summarise(samples *s) {
+    if (s->seen < 2) {
+        return (cli_timing){0};
+    }
+    const size_t kept = s->seen - 1 < MOST_SAMPLES ? s->seen - 1 : MOST_SAMPLES;
+    qsort(s->warm, kept, sizeof *s->warm, compare_floats);
+    return (cli_timing){.count = s->seen - 1,
+                        .cold = s->cold,
+                        .p50 = percentile(s->warm, kept, 0.5),
+                        .p90 = percentile(s->warm, kept, 0.9),
+                        .p99 = percentile(s->warm, kept, 0.99)};
+}
+
+static hunch_status load(bench *b, hunch_error *error) {
+    cli_close(&b->inputs);
+    const double start = now();
+    HN_TRY(cli_open_model(&b->inputs, b->trial->model_path, error));
+    HN_TRY(cli_open_policy(&b->inputs, b->trial->policy_path, error));
+    if (b->trial->image || hunch_model_has_backbone(b->inputs.model)) {
+        HN_TRY(cli_open_engine(&b->inputs, b->trial->threads, error));
+    }
+    HN_TRY(cli_open_session(&b->inputs, error));
+    lap(b, CLI_STAGE_LOAD, start);
+    return HUNCH_OK;
+}
+
+static hunch_status prepare_input(bench *b, hunch_error *error) {
+    if (b->trial->image) {
+        b->image = *b->trial->image;
+        return HUNCH_OK;
+    }
+    if (!b->inputs.engine) {
+        return HN_ALLOC(&b->arena, b->outputs, b->inputs.model->concept_count, error);
+    }
+    const size_t size = (size_t)CLI_FRAME_WIDTH * CLI_FRAME_HEIGHT * 3;
+    unsigned char *noise = NULL;
+    HN_TRY(HN_ALLOC(&b->arena, noise, size, error));
+    for (size_t i = 0; i < size; i++) {
+        noise[i] = (unsigned char)(erand48(b->random) * 256);
+    }
+    b->frame = (hunch_pixels){.data = noise, .width = CLI_FRAME_WIDTH, .height = CLI_FRAME_HEIGHT};
+    b->image = (hunch_image){.pixels = &b->frame};
+    return HUNCH_OK;
+}
+
+static hunch_status run_image(bench *b, hn_image_job *job, hunch_error *error) {
+    double start = now();
+    HN_TRY(hn_image_decode(job, error));
+    if (b->trial->image) {
+        start = lap(b, CLI_STAGE_DECODE, start);
+    }
+    HN_TRY(hn_image_resize(job, error));
+    hn_image_normalise(job, hn_engine_input(b->inputs.engine));
+    lap(b, CLI_STAGE_RESIZE, start);
+    return HUNCH_OK;
+}
+
+static hunch_status run_engine(bench *b, hunch_outputs *outputs, hunch_error *error) {
+    hn_image_job job = {.image = &b->image, .preprocessing = &b->inputs.model->preprocessing};
+    const hunch_status status = run_image(b, &job, error);
+    hn_arena_free(&job.arena);
+    HN_TRY(status);
+    const double start = now();
+    HN_TRY(hn_engine_invoke(b->inputs.engine, outputs, error));
+    lap(b, CLI_STAGE_BACKBONE, start);
+    return HUNCH_OK;
+}
+
+// Plays a whole case, with random answers. A step is choosing a question and taking its answer.
+static hunch_status run_case(bench *b, hunch_error *error) {
+    const hunch_model *model = b->inputs.model;
+    hunch_session *session = b->inputs.session;
+    hunch_outputs outputs = {b->outputs, model->concept_count};
+    for (size_t i = 0; b->outputs && i < outputs.count; i++) {
+        b->outputs[i] = (float)(erand48(b->random) * 8 - 4);
+    }
+    const double begun = now();
+    if (b->inputs.engine) {
+        HN_TRY(run_engine(b, &outputs, error));
+    }
+    HN_TRY(hunch_session_start(session, outputs, error));
+    for (size_t step = 0;; step++) {
+        const double start = now();
+        hunch_choice choice;
+        if (!hunch_session_next(session, &choice)) {
+            return HUNCH_OK;
+        }
+        if (step == 0) {
+            lap(b, CLI_STAGE_FIRST_QUESTION, begun);
+        }
+        const size_t options = model->questions[choice.question].option_count;
+        const hunch_answer answer = {.options = UINT64_C(1)
+                                                << (size_t)nrand48(b->random) % options};
+        HN_TRY(hunch_session_answer(session, choice.question, answer, error));
+        lap(b, CLI_STAGE_POLICY_STEP, start);
+    }
+}
+
+static hunch_status run_warm(bench *b, cli_measurement *m, hunch_error *error) {
+    const cli_trial *trial = b->trial;
+    const bool sustained = trial->duration > 0;
+    const hn_progress progress = cli_progress();
+    const double start = now();
+    double slice_start = start;
+    size_t slice_runs = 0;
+    for (double done = 0; done < 1;) {
+        HN_TRY(run_case(b, error));
+        m->runs++;
+        slice_runs++;
+        const double end = now();
+        done = sustained ? (end - start) / trial->duration : (double)m->runs / (double)trial->runs;
+        if (done >= 1 || (sustained && done >= (double)(m->slice_count + 1) / CLI_SLICES)) {
+            m->slices[m->slice_count++] =
+                (cli_slice){.seconds = end - start,
+                            .runs_per_second = (double)slice_runs / (end - slice_start),
+                            .sensors = cli_read_sensors()};
+            slice_start = now();
+            slice_runs = 0;
+        }
+        hn_progress_step(progress, "Measuring", (size_t)(fmin(done, 1) * 100), 100);
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status measure(bench *b, cli_measurement *m, hunch_error *error) {
+    m->before = cli_read_sensors();
+    HN_TRY(load(b, error));
+    const hunch_model *model = b->inputs.model;
+    memcpy(m->checksum, model->checksum, sizeof m->checksum);
+    m->precision = model->graph ? hn_precision_names[model->precision] : NULL;
+    m->rule = b->inputs.policy->rule->name;
+    m->threads = b->inputs.engine ? hunch_engine_threads(b->inputs.engine) : 1;
+
+    HN_TRY(prepare_input(b, error));
+    HN_TRY(run_case(b, error));
+    HN_TRY(run_warm(b, m, error));
+    m->peak_memory_mib = cli_peak_memory_mib();
+    for (size_t i = 0; i < MOST_RELOADS && i < m->runs; i++) {
+        HN_TRY(load(b, error));
+    }
+    for (size_t stage = 0; stage < CLI_STAGE_COUNT; stage++) {
+        m->stages[stage] = summarise(&b->stages[stage]);
+    }
+    return HUNCH_OK;
+}
+
+typedef struct outcome {
+    hunch_status status;
+    hunch_error error;
+    cli_measurement measurement;
+} outcome;
+
+static _Noreturn void run_child(const cli_trial *trial, outcome *out) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    bench *b = calloc(1, sizeof *b);
+    out->status = hn_out_of_memory(&out->error);
+    if (b) {
+        b->trial = trial;
+        out->status = measure(b, &out->measurement, &out->error);
+        cli_progress_clear();
+        cli_close(&b->inputs);
+        hn_arena_free(&b->arena);
+        free(b);
+    }
+    exit(0);
+}
+
+static hunch_status run_apart(const cli_trial *trial, outcome *out, hunch_error *error) {
+    fflush(NULL);             // Or the child would write what is buffered again.
+    signal(SIGCHLD, SIG_DFL); // Had the parent ignored it, there would be no child to wait for.
+    const pid_t child = fork();
+    if (child == 0) {
+        run_child(trial, out);
+    }
+    int ending = 0;
+    if (child < 0 || waitpid(child, &ending, 0) < 0) {
+        return hn_fail_errno(error, "starting the measurement");
+    }
+    if (ending != 0) {
+        return hn_fail(error, HUNCH_ERROR_IO, "%s: the measurement was cut short: %s",
+                       trial->model_path,
+                       WIFSIGNALED(ending) ? strsignal(WTERMSIG(ending)) : "it failed");
+    }
+    *error = out->error;
+    return out->status;
+}
+
+hunch_status cli_measure(const cli_trial *trial, cli_measurement *result, hunch_error *error) {
+    outcome *out =
+        mmap(NULL, sizeof *out, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (out == MAP_FAILED) {
+        return hn_out_of_memory(error);
+    }
+    const hunch_status status = run_apart(trial, out, error);
+    *result = out->measurement;
+    munmap(out, sizeof *out);
+    return status;
+}

@@ -1,0 +1,165 @@
+#include <math.h>
+
+#include "tools/hunch/bench.h"
+#include "tools/hunch/output.h"
+
+typedef struct unit {
+    double per_second;
+    const char *symbol;
+    const char *keys[4]; // For the cold time and the three percentiles.
+} unit;
+
+static const unit ms = {1e3, "ms", {"cold_ms", "median_ms", "p90_ms", "p99_ms"}};
+static const unit us = {1e6, "µs", {"cold_us", "median_us", "p90_us", "p99_us"}};
+
+static const struct {
+    const char *key, *title;
+    const unit *unit;
+} stages[CLI_STAGE_COUNT] = {
+    [CLI_STAGE_LOAD] = {"load", "Load", &ms},
+    [CLI_STAGE_DECODE] = {"decode", "Decode", &ms},
+    [CLI_STAGE_RESIZE] = {"resize", "Resize", &ms},
+    [CLI_STAGE_BACKBONE] = {"backbone", "Backbone", &ms},
+    [CLI_STAGE_POLICY_STEP] = {"policy_step", "Policy step", &us},
+    [CLI_STAGE_FIRST_QUESTION] = {"first_question", "To first question", &ms},
+};
+
+static double hottest(const cli_measurement *m) {
+    double celsius = m->before.celsius;
+    for (size_t i = 0; i < m->slice_count; i++) {
+        celsius = fmax(celsius, m->slices[i].sensors.celsius);
+    }
+    return celsius;
+}
+
+// Above 0 if the processor was throttled, and NaN if there is no telling.
+static double throttling(const cli_measurement *m) {
+    double most = m->before.throttling;
+    for (size_t i = 0; i < m->slice_count; i++) {
+        const cli_sensors *s = &m->slices[i].sensors;
+        most = fmax(most, fmax(s->throttling, s->throttle_events - m->before.throttle_events));
+    }
+    return most;
+}
+
+static json_t *timing_json(cli_timing t, const unit *u) {
+    return t.count == 0
+               ? json_null()
+               : json_pack("{s:f, s:f, s:f, s:f, s:I}", u->keys[0], t.cold * u->per_second,
+                           u->keys[1], t.p50 * u->per_second, u->keys[2], t.p90 * u->per_second,
+                           u->keys[3], t.p99 * u->per_second, "count", (json_int_t)t.count);
+}
+
+static json_t *timeline_json(const cli_measurement *m) {
+    json_t *timeline = json_array();
+    for (const cli_slice *s = m->slices; s < m->slices + m->slice_count; s++) {
+        cli_json_append(&timeline, json_pack("{s:f, s:o, s:o, s:o}", "seconds", s->seconds,
+                                             "runs_per_second", cli_json_number(s->runs_per_second),
+                                             "temperature_c", cli_json_number(s->sensors.celsius),
+                                             "clock_mhz", cli_json_number(s->sensors.megahertz)));
+    }
+    return timeline;
+}
+
+json_t *cli_measurement_json(const cli_trial *trial, const cli_measurement *m) {
+    // clang-format off
+    json_t *report = json_pack(
+        "{s:s, s:o, s:s, s:s?, s:s, s:o, s:I, s:I, s:o, s:o, s:o, s:o, s:o}",
+        "version", hunch_version(),
+        "model", cli_json_text(trial->model_path),
+        "checksum", m->checksum,
+        "precision", m->precision,
+        "policy", m->rule,
+        "image", trial->image ? cli_json_text(trial->image->path) : json_null(),
+        "threads", (json_int_t)m->threads,
+        "runs", (json_int_t)m->runs,
+        "cpu", cli_cpu_json(),
+        "peak_memory_mib", cli_json_number(m->peak_memory_mib),
+        "temperature_c", cli_json_number(hottest(m)),
+        "throttled", isnan(throttling(m)) ? json_null() : json_boolean(throttling(m) > 0),
+        "timeline", timeline_json(m));
+    // clang-format on
+    for (size_t i = 0; i < CLI_STAGE_COUNT; i++) {
+        if (json_object_set_new(report, stages[i].key, timing_json(m->stages[i], stages[i].unit))) {
+            json_decref(report);
+            return NULL;
+        }
+    }
+    return report;
+}
+
+void cli_print_bench_heading(void) {
+    printf("Hunch %s on ", hunch_version());
+    cli_print_cpu();
+}
+
+static void print_title(const cli_trial *trial, const cli_measurement *m) {
+    putchar('\n');
+    cli_print_plain(trial->model_path);
+    printf(" (%s, %s), %zu thread%s, %zu run%s on ", m->precision ? m->precision : "head only",
+           m->rule, m->threads, cli_plural(m->threads), m->runs, cli_plural(m->runs));
+    if (trial->image) {
+        cli_print_plain(trial->image->path);
+    } else if (m->precision) {
+        printf("a generated %dx%d frame", CLI_FRAME_WIDTH, CLI_FRAME_HEIGHT);
+    } else {
+        printf("generated concept outputs");
+    }
+    puts("\n");
+}
+
+static void print_stages(const cli_measurement *m) {
+    puts("| Stage             |        Cold |         p50 |         p90 |         p99 |\n"
+         "|-------------------|------------:|------------:|------------:|------------:|");
+    for (size_t i = 0; i < CLI_STAGE_COUNT; i++) {
+        const cli_timing t = m->stages[i];
+        if (t.count == 0) {
+            continue;
+        }
+        const double times[] = {t.cold, t.p50, t.p90, t.p99};
+        printf("| %-17s |", stages[i].title);
+        for (size_t j = 0; j < HN_COUNT(times); j++) {
+            printf(" %8.2f %s |", times[j] * stages[i].unit->per_second, stages[i].unit->symbol);
+        }
+        putchar('\n');
+    }
+}
+
+static void print_cell(double value, int decimals) {
+    if (isnan(value)) {
+        printf(" %9s |", "-");
+    } else {
+        printf(" %9.*f |", decimals, value);
+    }
+}
+
+static void print_timeline(const cli_measurement *m) {
+    puts("\n|   Seconds |    Runs/s |        °C |       MHz |\n"
+         "|----------:|----------:|----------:|----------:|");
+    for (const cli_slice *s = m->slices; s < m->slices + m->slice_count; s++) {
+        putchar('|');
+        print_cell(s->seconds, 1);
+        print_cell(s->runs_per_second, 1);
+        print_cell(s->sensors.celsius, 1);
+        print_cell(s->sensors.megahertz, 0);
+        putchar('\n');
+    }
+}
+
+void cli_print_measurement(const cli_trial *trial, const cli_measurement *m) {
+    print_title(trial, m);
+    print_stages(m);
+    if (trial->duration > 0) {
+        print_timeline(m);
+    }
+    putchar('\n');
+    if (!isnan(m->peak_memory_mib)) {
+        printf("Peak memory %.1f MiB. ", m->peak_memory_mib);
+    }
+    if (!isnan(hottest(m))) {
+        printf("At most %.0f °C. ", hottest(m));
+    }
+    puts(isnan(throttling(m)) ? "This machine does not report throttling."
+         : throttling(m) > 0  ? "The processor was throttled."
+                              : "No throttling was seen.");
+}
