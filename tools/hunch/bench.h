@@ -50,7 +50,7 @@ enum {
 typedef struct cli_measurement {
     char checksum[17];
     const char *precision; // NULL for a head-only model.
-    const char *rule;      // The policy's.
+    const char *rule;      // The policy's. NULL for a model that takes no answers.
     size_t threads;
     size_t runs;
     cli_timing stages[CLI_STAGE_COUNT];

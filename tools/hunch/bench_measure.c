@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "policy/concepts.h"
 #include "policy/policy.h"
 #include "runtime/engine.h"
 #include "runtime/image/image.h"
@@ -83,11 +84,23 @@ static cli_timing summarise(samples *s) {
                         .p99 = percentile(s->warm, kept, 0.99)};
 }
 
+// A head on logits that was converted without --fit takes no answers, but can still be timed.
+static bool takes_answers(const hunch_model *model) {
+    for (size_t i = 0; i < model->question_count; i++) {
+        if (hn_check_answerable(model, &model->questions[i], NULL) != HUNCH_OK) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static hunch_status load(bench *b, hunch_error *error) {
     cli_close(&b->inputs);
     const double start = now();
     HN_TRY(cli_open_model(&b->inputs, b->trial->model_path, error));
-    HN_TRY(cli_open_policy(&b->inputs, b->trial->policy_path, error));
+    if (b->trial->policy_path || takes_answers(b->inputs.model)) {
+        HN_TRY(cli_open_policy(&b->inputs, b->trial->policy_path, error));
+    }
     if (b->trial->image || hunch_model_has_backbone(b->inputs.model)) {
         HN_TRY(cli_open_engine(&b->inputs, b->trial->threads, error));
     }
@@ -200,7 +213,7 @@ static hunch_status measure(bench *b, cli_measurement *m, hunch_error *error) {
     const hunch_model *model = b->inputs.model;
     memcpy(m->checksum, model->checksum, sizeof m->checksum);
     m->precision = model->graph ? hn_precision_names[model->precision] : NULL;
-    m->rule = b->inputs.policy->rule->name;
+    m->rule = b->inputs.policy ? b->inputs.policy->rule->name : NULL;
     m->threads = b->inputs.engine ? hunch_engine_threads(b->inputs.engine) : 1;
 
     HN_TRY(prepare_input(b, error));

@@ -64,7 +64,7 @@ static json_t *timeline_json(const cli_measurement *m) {
 json_t *cli_measurement_json(const cli_trial *trial, const cli_measurement *m) {
     // clang-format off
     json_t *report = json_pack(
-        "{s:s, s:o, s:s, s:s?, s:s, s:o, s:I, s:I, s:o, s:o, s:o, s:o, s:o}",
+        "{s:s, s:o, s:s, s:s?, s:s?, s:o, s:I, s:I, s:o, s:o, s:o, s:o, s:o}",
         "version", hunch_version(),
         "model", cli_json_text(trial->model_path),
         "checksum", m->checksum,
@@ -97,7 +97,7 @@ static void print_title(const cli_trial *trial, const cli_measurement *m) {
     putchar('\n');
     cli_print_plain(trial->model_path);
     printf(" (%s, %s), %zu thread%s, %zu run%s on ", m->precision ? m->precision : "head only",
-           m->rule, m->threads, cli_plural(m->threads), m->runs, cli_plural(m->runs));
+           m->rule ? m->rule : "no policy", m->threads, cli_plural(m->threads), m->runs, cli_plural(m->runs));
     if (trial->image) {
         cli_print_plain(trial->image->path);
     } else if (m->precision) {

@@ -1,0 +1,154 @@
+"""Time a 12-megapixel JPEG from its file to the input tensor: Hunch against Pillow, interleaved.
+
+    python bench/images.py [PHOTO...] [--model MODEL]
+
+It also measures how far Hunch's and draft mode's pixels are from those of Pillow's full decode.
+Without a photo it makes one. The exit status is 1 if a 12-megapixel photo misses a target.
+"""
+
+import argparse
+import io
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import PIL
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+ROOT = Path(__file__).resolve().parents[1]
+TARGETS = {"full": 3.0, "draft": 1.0}  # How many times as fast as each Hunch is to be,
+TARGET_PIXELS = 12e6  # on a photo of this size or more.
+NOISE = 0.03
+RUNS_A_ROUND = 3
+
+
+@dataclass
+class Hunch:
+    command: Path
+    model: Path
+
+    def run(self, *words: object) -> bytes:
+        command = [str(word) for word in (self.command, *words)]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+    def info(self) -> Any:
+        return json.loads(self.run("info", self.model, "--json"))
+
+    def milliseconds(self, photo: Path) -> float:
+        flags = ("--runs", RUNS_A_ROUND, "--threads", 1, "--json")
+        report = json.loads(self.run("bench", self.model, photo, *flags))
+        return float(report["decode"]["median_ms"] + report["resize"]["median_ms"])
+
+    def pixels(self, photo: Path) -> Image.Image:
+        return Image.open(io.BytesIO(self.run("preview", photo, "--model", self.model, "-o", "-")))
+
+
+@dataclass
+class Pillow:
+    """torchvision's Resize, CenterCrop, ToTensor and Normalize, with no needless copy."""
+
+    spec: dict[str, Any]
+    draft: bool
+
+    def pixels(self, photo: Path) -> Image.Image:
+        shorter, (height, width) = self.spec["resize"], self.spec["crop"]
+        file = Image.open(photo)
+        size = [shorter * side // min(file.size) for side in file.size]
+        drafted = file.draft("RGB", (size[0], size[1])) if self.draft else None
+        box = drafted[1] if drafted else None
+        if file.getexif().get(0x0112, 1) != 1:
+            ImageOps.exif_transpose(file, in_place=True)
+            size, box = [shorter * side // min(file.size) for side in file.size], None
+        image = file if file.mode == "RGB" else file.convert("RGB")
+        image = image.resize((size[0], size[1]), Image.Resampling[self.spec["filter"].upper()], box)
+        left, top = round((size[0] - width) / 2), round((size[1] - height) / 2)
+        return image.crop((left, top, left + width, top + height))
+
+    def tensor(self, photo: Path) -> NDArray[np.floating]:
+        mean, std = (np.array(self.spec[key], np.float32) for key in ("mean", "std"))
+        tensor: NDArray[np.floating] = np.asarray(self.pixels(photo), np.float32)
+        return (tensor / 255 - mean) / std
+
+    def milliseconds(self, photo: Path) -> float:
+        times = []
+        for _ in range(1 + RUNS_A_ROUND):  # As in Hunch, the first run is cold and does not count.
+            start = time.perf_counter()
+            self.tensor(photo)
+            times.append(1000 * (time.perf_counter() - start))
+        return statistics.median(times[1:])
+
+
+def make_photo(path: Path) -> Path:
+    """Noise with detail at every scale, as in a natural scene, and about a phone's file size."""
+    rng = np.random.default_rng(0)
+    image = Image.new("RGB", (1, 1), "grey")
+    for shrink in (512, 256, 128, 64, 32, 16, 8, 4, 2, 1):
+        width, height = 4000 // shrink, 3000 // shrink
+        detail = rng.standard_normal((height, width, 3 if shrink > 16 else 1), np.float32)
+        levels = np.asarray(image.resize((width, height), Image.Resampling.BICUBIC))
+        image = Image.fromarray((levels + 3 * shrink**0.4 * detail).clip(0, 255).astype(np.uint8))
+    image.save(path, quality=92)
+    return path
+
+
+def drift(image: Image.Image, reference: Image.Image) -> str:
+    levels = np.abs(np.asarray(image.convert("RGB"), int) - np.asarray(reference, int))
+    return f"{levels.mean():.2f}, {levels.max()}"
+
+
+def compare(hunch: Hunch, spec: dict[str, Any], photo: Path, rounds: int) -> bool:
+    """Prints a row of the table, and says whether the photo met the targets."""
+    full, draft = Pillow(spec, draft=False), Pillow(spec, draft=True)
+    rivals: dict[str, Hunch | Pillow] = {"hunch": hunch, "full": full, "draft": draft}
+    times = [{name: r.milliseconds(photo) for name, r in rivals.items()} for _ in range(rounds)]
+    ms = {name: statistics.median(row[name] for row in times) for name in rivals}
+    reference = full.pixels(photo)
+    width, height = Image.open(photo).size
+    cells = [
+        photo.name,
+        f"{width}x{height}, {photo.stat().st_size / 1e6:.1f} MB",
+        f"{ms['hunch']:.1f}",
+        *(f"{ms[name]:.1f} ({ms[name] / ms['hunch']:.2f}x)" for name in TARGETS),
+        *(drift(rival.pixels(photo), reference) for rival in (rivals["hunch"], draft)),
+    ]
+    print(f"| {' | '.join(cells)} |", flush=True)
+    return width * height < TARGET_PIXELS or all(
+        ms[name] / ms["hunch"] >= target * (1 - NOISE) for name, target in TARGETS.items()
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("photos", nargs="*", type=Path, metavar="PHOTO")
+    parser.add_argument("--hunch", type=Path, default=ROOT / "build/hunch")
+    parser.add_argument("--model", type=Path, default=ROOT / "models/birds/birds.hunch")
+    parser.add_argument("--rounds", type=int, default=9)
+    args = parser.parse_args()
+    hunch = Hunch(args.hunch.resolve(), args.model)
+    info = hunch.info()
+    spec = info["image"]
+    if not spec or not isinstance(spec["resize"], int) or spec["channels"] != 3:
+        parser.error("the model must take RGB images and resize their shorter side")
+
+    print(f"{info['cpu']['name']}, one thread, Pillow {PIL.__version__}. Median ms.")
+    print("Drift from Pillow's full decode is the mean and the most, in levels out of 255.\n")
+    print("| Photo | Size | Hunch | Pillow | Pillow's draft | Hunch's drift | Draft's drift |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        photos = args.photos or [make_photo(Path(folder) / "generated.jpg")]
+        met = [compare(hunch, spec, photo, args.rounds) for photo in photos]
+    if not all(met):
+        print(f"\nMissed: {TARGETS['full']:g}x Pillow, or {TARGETS['draft']:g}x its draft mode.")
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,139 @@
+"""What `hunch bench` reports. How fast Hunch is belongs to bench/."""
+
+import shutil
+
+import pytest
+from pictures import encode, noise
+
+STAGES = ("load", "decode", "resize", "backbone", "policy_step", "first_question")
+
+
+@pytest.fixture(scope="module")
+def model(hunch, tmp_path_factory):
+    MODEL_BODY
+
+
+@pytest.fixture
+def photo(tmp_path):
+    path = tmp_path / "photo.jpg"
+    path.write_bytes(encode(noise(60, 40), "JPEG"))
+    return path
+
+
+def stages_of(report):
+    return {stage for stage in STAGES if report[stage]}
+
+
+def test_every_stage_has_a_cold_time_and_ordered_percentiles(hunch, model, photo):
+    report = hunch.json("bench", model, photo, "--runs", 20)
+    for stage in STAGES:
+        times, unit = report[stage], "us" if stage == "policy_step" else "ms"
+        assert 0 < times[f"median_{unit}"] <= times[f"p90_{unit}"] <= times[f"p99_{unit}"]
+        assert times[f"cold_{unit}"] > 0
+    assert report["runs"] == report["backbone"]["count"] == 20
+    assert report["first_question"]["median_ms"] > report["backbone"]["median_ms"]
+    assert report["checksum"] == hunch.json("info", model)["checksum"]
+
+
+def test_a_sweep_has_a_result_for_each_model_and_thread_count(hunch, model, reference_model):
+    words = ("bench", model, "--compare", reference_model, "--threads", "2,1", "--runs", 2)
+    reports = hunch.json_lines(*words)
+    assert [(r["model"], r["threads"]) for r in reports] == [
+        (str(model), 2),
+        (str(model), 1),
+        (str(reference_model), 1),
+    ]
+    assert stages_of(reports[0]) == set(STAGES) - {"decode"}
+    assert stages_of(reports[2]) == {"load", "policy_step", "first_question"}
+    text = hunch(*words).stdout
+    assert (text.count("Hunch "), text.count("| Load "), text.count("| Backbone ")) == (1, 3, 2)
+
+
+def test_peak_memory_follows_the_image(hunch, model, photo):
+    large = encode(noise(1, 1).resize((3000, 3000)), "PNG")  # 26 MiB once decoded.
+    peaks = [
+        hunch.json("bench", model, "-", "--runs", 1, stdin=file)["peak_memory_mib"]
+        for file in (photo.read_bytes(), large)
+    ]
+    assert peaks[1] - peaks[0] > 15
+
+
+def test_the_policy_is_the_one_named_else_the_one_beside_the_model(
+    hunch, reference_model, tmp_path
+):
+    def steps(*flags):  # The first of all is cold, and not counted.
+        report = hunch.json("bench", tmp_path / "a.hunch", "--runs", 1, *flags)
+        return (report["policy_step"]["count"] + 1) / 2
+
+    shutil.copy(reference_model, tmp_path / "a.hunch")
+    assert steps() == 5
+    (tmp_path / "policy.yaml").write_text("budget: 3")
+    assert steps() == 3
+    (tmp_path / "other.yaml").write_text("budget: 2")
+    assert steps("--policy", tmp_path / "other.yaml") == 2
+    (tmp_path / "policy.yaml").write_text("budget: lots")
+    assert "policy.yaml:1" in hunch("bench", tmp_path / "a.hunch", status=1).stderr
+
+
+def test_a_sustained_run_lasts_its_duration(hunch, reference_model):
+    report = hunch.json("bench", reference_model, "--duration", 0.2)
+    seconds = [point["seconds"] for point in report["timeline"]]
+    assert seconds == sorted(seconds)
+    assert seconds[-1] >= 0.2
+    assert "Runs/s" in hunch("bench", reference_model, "--duration", 0.01).stdout
+
+
+PI = {
+    "class/thermal/thermal_zone0/type": "cpu-thermal",
+    "class/thermal/thermal_zone0/temp": "81500",
+    "class/thermal/thermal_zone1/type": "battery",
+    "class/thermal/thermal_zone1/temp": "99000",
+    "devices/system/cpu/cpufreq/policy0/scaling_cur_freq": "1500000",
+}
+FIRMWARE = "devices/platform/soc/soc:firmware/get_throttled"
+
+
+@pytest.mark.parametrize(
+    ("files", "celsius", "megahertz", "throttled"),
+    [
+        ({}, None, None, None),
+        ({**PI, FIRMWARE: "e000e"}, 81.5, 1500, True),
+        ({**PI, FIRMWARE: "e0000"}, 81.5, 1500, False),  # It was, some time since boot.
+        (
+            {
+                "class/hwmon/hwmon3/name": "coretemp",
+                "class/hwmon/hwmon3/temp1_input": "47000",
+                "devices/system/cpu/cpu0/thermal_throttle/core_throttle_count": "12",
+            },
+            47,
+            None,
+            False,
+        ),
+        (
+            {
+                "class/thermal/cooling_device0/type": "cpufreq-cpu0",
+                "class/thermal/cooling_device0/cur_state": "2",
+            },
+            None,
+            None,
+            True,
+        ),
+    ],
+)
+def test_sensors_come_from_sysfs(
+    hunch, reference_model, tmp_path, files, celsius, megahertz, throttled
+):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    report = hunch.json("bench", reference_model, "--runs", 1, env={"HUNCH_SYSFS": str(tmp_path)})
+    assert report["temperature_c"] == celsius
+    assert report["timeline"][0]["clock_mhz"] == megahertz
+    assert report["throttled"] is throttled
+
+
+def test_bad_input_gets_one_line_and_no_table(hunch, model, reference_model, photo):
+    for words, cause in [((model, "absent.jpg"), "absent.jpg"), ((reference_model, photo), "head")]:
+        result = hunch("bench", *words, status=1)
+        assert cause in result.stderr
+        assert (result.stderr.count("\n"), result.stdout) == (1, "")
