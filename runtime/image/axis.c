@@ -51,46 +51,60 @@ double hn_filter_most_reduction(hn_filter kind, size_t length, size_t resized) {
 // A filter stretched over source pixels.
 typedef struct kernel {
     double (*weight)(double x);
-    double step;       // From one source pixel to the next, in the filter's own unit.
-    double radius;     // Source pixels.
-    double sharpening; // See weight_at.
+    double step;   // From one source pixel to the next, in the filter's own unit.
+    double radius; // Source pixels.
+    size_t reduction;
 } kernel;
 
 static kernel kernel_for(const hn_scaling *scaling) {
     const double stretch = fmax(scaling->extent / (double)scaling->resized, 1);
-    const double n = (double)scaling->reduction;
+    const double spread = scaling->reduction > 1 ? 1.5 : 0; // By weight_at and sharpen.
     return (kernel){.weight = filters[scaling->filter].weight,
                     .step = 1 / stretch,
-                    .radius = filters[scaling->filter].radius * stretch + (n > 1 ? 1 : 0),
-                    .sharpening = (1 - 1 / (n * n)) / 24};
+                    .radius = filters[scaling->filter].radius * stretch + spread,
+                    .reduction = scaling->reduction};
 }
 
-// Averaging n pixels into one has already blurred the source, by a variance of (1 - 1/n²) / 12.
-// Taking half that times the filter's second difference cancels the blur to second order.
-static double weight_at(const kernel *k, double distance) {
-    const double x = distance * k->step;
-    const double weight = k->weight(x);
-    if (k->sharpening == 0) {
-        return weight;
+// A source pixel gets the weights of all the image's own pixels that it is the mean of. `edge` is
+// where it begins, from the kernel's centre.
+static double weight_at(const kernel *k, double edge) {
+    double weight = 0;
+    for (size_t i = 0; i < k->reduction; i++) {
+        weight += k->weight((edge + ((double)i + 0.5) / (double)k->reduction) * k->step);
     }
-    return weight - k->sharpening * (k->weight(x - k->step) - 2 * weight + k->weight(x + k->step));
+    return weight;
+}
+
+// Averaging n pixels blurs by a variance of (1 - 1/n²) / 12, and averaging their weights by as much
+// again. Subtracting that times the weights' second difference cancels both, to second order.
+static void sharpen(double *weights, size_t count, size_t n) {
+    const double amount = (1 - 1 / (double)(n * n)) / 12;
+    double before = weights[0];
+    for (size_t i = 0; i < count; i++) {
+        const double here = weights[i];
+        weights[i] -= amount * (before - 2 * here + weights[i + 1 < count ? i + 1 : i]);
+        before = here;
+    }
 }
 
 // The taps of the pixel centred at `centre`. `exact` is scratch space the size of `weights`.
 static hn_taps weigh(const kernel *k, double centre, size_t length, double *exact,
                      int32_t *weights) {
     const size_t first = (size_t)fmax(centre - k->radius + 0.5, 0);
-    const size_t end = (size_t)fmin(centre + k->radius + 0.5, (double)length);
+    const size_t count = (size_t)fmin(centre + k->radius + 0.5, (double)length) - first;
     double total = 0;
-    for (size_t i = first; i < end; i++) {
-        exact[i - first] = weight_at(k, (double)i - centre + 0.5);
-        total += exact[i - first];
+    for (size_t i = 0; i < count; i++) {
+        exact[i] = weight_at(k, (double)(first + i) - centre);
+        total += exact[i];
     }
-    for (size_t i = 0; total != 0 && i < end - first; i++) {
+    if (k->reduction > 1) {
+        sharpen(exact, count, k->reduction);
+    }
+    for (size_t i = 0; total != 0 && i < count; i++) {
         const double scaled = exact[i] / total * (1 << HN_WEIGHT_BITS);
         weights[i] = (int32_t)(scaled + copysign(0.5, scaled));
     }
-    return (hn_taps){{first, end - first}, weights};
+    return (hn_taps){{first, count}, weights};
 }
 
 static hunch_status filter_taps(const hn_scaling *scaling, hn_arena *arena, hn_taps *taps,

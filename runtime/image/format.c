@@ -41,8 +41,8 @@ static const format formats[] = {
     {"a web page or an SVG drawing", AT(0, "<"), NULL},
 };
 
-hunch_status hn_format_decode(const unsigned char *data, size_t size, hn_image_job *job,
-                              hunch_error *error) {
+hunch_status hn_decode_by_content(const unsigned char *data, size_t size, hn_image_job *job,
+                                  hunch_error *error) {
     if (size == 0) {
         return hn_invalid(error, "is empty");
     }

@@ -14,7 +14,7 @@ static inline hunch_status hn_image_plan(hn_image_job *job, hn_image_header head
     return hn_plan_make(header, job->image, job->preprocessing, &job->arena, &job->plan, error);
 }
 
-hn_decoder hn_format_decode; // Picks one of the others by the content.
+hn_decoder hn_decode_by_content; // Picks one of the others.
 hn_decoder hn_jpeg_decode;
 hn_decoder hn_png_decode;
 

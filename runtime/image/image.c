@@ -18,12 +18,12 @@ hunch_status hn_image_decode(hn_image_job *job, hunch_error *error) {
         return hn_within(name_of(image), hn_pixels_view(image->pixels, job, error), error);
     }
     if (image->data) {
-        return hn_within(name_of(image), hn_format_decode(image->data, image->size, job, error),
+        return hn_within(name_of(image), hn_decode_by_content(image->data, image->size, job, error),
                          error);
     }
     hn_bytes file;
     HN_TRY(hn_file_read(image->path, HN_MAX_IMAGE_BYTES, &file, error));
-    const hunch_status status = hn_format_decode(file.data, file.size, job, error);
+    const hunch_status status = hn_decode_by_content(file.data, file.size, job, error);
     free(file.data);
     return hn_within(image->path, status, error);
 }

@@ -42,7 +42,7 @@ hunch_status hn_axis_prepare(const hn_scaling *scaling, hn_arena *arena, hn_axis
 
 // How far a decoder may shrink `length` pixels by averaging before this filter takes them to
 // `resized`, and still leave a result close to that of the filter alone.
-double hn_filter_most_reduction(hn_filter filter, size_t length, size_t resized);
+double hn_filter_most_reduction(hn_filter kind, size_t length, size_t resized);
 
 // `from` is exactly the source pixels of the two axes, and `to` the pixels that they make. As in
 // Pillow, x is resized first and rounded to whole samples before y.

@@ -97,7 +97,8 @@ static void print_title(const cli_trial *trial, const cli_measurement *m) {
     putchar('\n');
     cli_print_plain(trial->model_path);
     printf(" (%s, %s), %zu thread%s, %zu run%s on ", m->precision ? m->precision : "head only",
-           m->rule ? m->rule : "no policy", m->threads, cli_plural(m->threads), m->runs, cli_plural(m->runs));
+           m->rule ? m->rule : "no policy", m->threads, cli_plural(m->threads), m->runs,
+           cli_plural(m->runs));
     if (trial->image) {
         cli_print_plain(trial->image->path);
     } else if (m->precision) {
