@@ -31,21 +31,24 @@ static double box(double x) {
 typedef struct filter {
     double (*weight)(double x); // NULL for nearest, which picks a pixel.
     double radius;
-    double oversampling; // The fewest averaged pixels that it needs for each one that it makes.
+    bool smooth; // Averaged pixels cannot stand in for a filter with hard edges.
 } filter;
 
-// Box and nearest have hard edges, which averaged pixels cannot stand in for.
 static const filter filters[HN_FILTER_COUNT] = {
-    [HN_FILTER_BILINEAR] = {triangle, 1, 1.4}, [HN_FILTER_BICUBIC] = {cubic, 2, 1.4},
-    [HN_FILTER_LANCZOS] = {lanczos, 3, 1.4},   [HN_FILTER_BOX] = {box, 0.5, INFINITY},
-    [HN_FILTER_NEAREST] = {NULL, 0, INFINITY},
+    [HN_FILTER_BILINEAR] = {triangle, 1, true}, [HN_FILTER_BICUBIC] = {cubic, 2, true},
+    [HN_FILTER_LANCZOS] = {lanczos, 3, true},   [HN_FILTER_BOX] = {box, 0.5, false},
+    [HN_FILTER_NEAREST] = {NULL, 0, false},
 };
 
-double hn_filter_most_reduction(hn_filter kind, size_t length, size_t resized) {
+// Two reduced pixels for each resized one keep the drift small. A reduction by 8 gets by on fewer,
+// because it saves the most time, and so that it takes 12 megapixels to the usual 256 a side.
+bool hn_filter_allows_reduction(hn_filter kind, size_t length, size_t resized, size_t reduction) {
     enum {
         FEWEST_PIXELS = 32
     }; // So that losing a part of one at each end does not matter.
-    return (double)length / fmax(filters[kind].oversampling * (double)resized, FEWEST_PIXELS);
+    const double needed = (reduction >= 8 ? 1.4 : 2) * (double)resized;
+    return filters[kind].smooth &&
+           (double)length / (double)reduction >= fmax(needed, FEWEST_PIXELS);
 }
 
 // A filter stretched over source pixels.

@@ -66,13 +66,13 @@ static void set_sizes(const hn_preprocessing *p, side *x, side *y) {
 }
 
 static size_t choose_reduction(size_t most, hn_filter filter, side x, side y) {
-    const double most_x = hn_filter_most_reduction(filter, x.stored.count, x.resized);
-    const double most_y = hn_filter_most_reduction(filter, y.stored.count, y.resized);
-    size_t reduction = 1;
-    for (size_t n = 2; n <= most && (double)n <= most_x && (double)n <= most_y; n *= 2) {
-        reduction = n;
+    for (size_t n = most; n > 1; n /= 2) {
+        if (hn_filter_allows_reduction(filter, x.stored.count, x.resized, n) &&
+            hn_filter_allows_reduction(filter, y.stored.count, y.resized, n)) {
+            return n;
+        }
     }
-    return reduction;
+    return 1;
 }
 
 // The resized pixels that torchvision's CenterCrop keeps. It rounds half a pixel to the even one.

@@ -40,9 +40,9 @@ typedef struct hn_axis {
 hunch_status hn_axis_prepare(const hn_scaling *scaling, hn_arena *arena, hn_axis *axis,
                              hunch_error *error);
 
-// How far a decoder may shrink `length` pixels by averaging before this filter takes them to
+// Whether a decoder may shrink `length` pixels by averaging before this filter takes them to
 // `resized`, and still leave a result close to that of the filter alone.
-double hn_filter_most_reduction(hn_filter kind, size_t length, size_t resized);
+bool hn_filter_allows_reduction(hn_filter kind, size_t length, size_t resized, size_t reduction);
 
 // `from` is exactly the source pixels of the two axes, and `to` the pixels that they make. As in
 // Pillow, x is resized first and rounded to whole samples before y.

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+import tiny
 from pictures import encode, noise
 
 STAGES = ("load", "decode", "resize", "backbone", "policy_step", "first_question")
@@ -10,7 +11,9 @@ STAGES = ("load", "decode", "resize", "backbone", "policy_step", "first_question
 
 @pytest.fixture(scope="module")
 def model(hunch, tmp_path_factory):
-    MODEL_BODY
+    folder = tmp_path_factory.mktemp("bench")
+    hunch("convert", tiny.write_model(folder), "-o", folder / "tiny.hunch", "--precision", "fp32")
+    return folder / "tiny.hunch"
 
 
 @pytest.fixture
@@ -73,6 +76,13 @@ def test_the_policy_is_the_one_named_else_the_one_beside_the_model(
     assert steps("--policy", tmp_path / "other.yaml") == 2
     (tmp_path / "policy.yaml").write_text("budget: lots")
     assert "policy.yaml:1" in hunch("bench", tmp_path / "a.hunch", status=1).stderr
+
+
+def test_a_model_that_takes_no_answers_is_still_timed(hunch, tmp_path):
+    manifest = tiny.write_model(tmp_path, head_input="logits")
+    hunch("convert", manifest, "-o", tmp_path / "a.hunch", "--precision", "fp32")
+    report = hunch.json("bench", tmp_path / "a.hunch", "--runs", 1)
+    assert stages_of(report) == {"load", "resize", "backbone"}
 
 
 def test_a_sustained_run_lasts_its_duration(hunch, reference_model):

@@ -34,7 +34,15 @@ def refusal(hunch, tmp_path):
 @pytest.fixture
 def model(hunch, tmp_path):
     def make(resize, crop, filter="bilinear", channels=3):
-        MODEL_BODY
+        resize = list(resize) if isinstance(resize, tuple) else resize
+        image = {"resize": resize, "crop": list(crop), "filter": filter, "mean": 0, "std": 1}
+        image = {key: value for key, value in image.items() if value is not None}
+        manifest = tiny.write_model(tmp_path, channels, image=image)
+        net = tiny.Net(["batch", channels, *crop])
+        pooled = net.GlobalAveragePool(net.conv(net.input, channels, 4))
+        net.save(tmp_path / "backbone.onnx", net.Flatten(pooled))
+        hunch("convert", manifest, "-o", tmp_path / "tiny.hunch", "--precision", "fp32")
+        return tmp_path / "tiny.hunch"
 
     return make
 
@@ -150,12 +158,14 @@ def test_a_jpeg_decoded_at_reduced_scale_stays_close_to_pillows_full_decode(
     photo = Image.open(data / "images/exif/Landscape_1.jpg").convert("RGB")
     path = model(40, (36, 36), filter)
     rng = random.Random(filter)
-    for orientation, height in enumerate([115, 131, 227, 243, 301, 451, 467, 590], start=1):
+    for orientation, height in enumerate([163, 181, 323, 349, 449, 451, 467, 590], start=1):
         file = encode(photo.resize((height * 4 // 3, height)), "JPEG", orientation, quality=92)
         flags, image = random_view(rng, ImageOps.exif_transpose(decode(file)))
         seen = preview(file, "--model", path, *flags)
         drift = difference(seen, preprocess(image, 40, (36, 36), filter))
-        assert drift.mean() <= (0 if filter in ("box", "nearest") else 1), (orientation, flags)
+        # The bounds that docs/images.md states. The wider is for a reduction by 8.
+        bound = 0 if filter in ("box", "nearest") else 1.5 if min(image.size) >= 448 else 1
+        assert drift.mean() <= bound, (orientation, flags)
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

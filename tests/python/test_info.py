@@ -1,5 +1,6 @@
 """`hunch info` against the manifest that the model came from."""
 
+import tiny
 import yaml
 
 
@@ -24,9 +25,13 @@ def test_info_gives_back_the_manifest(hunch, data, reference_model):
         assert word in text
 
 
-def test_info_gives_the_preprocessing_as_it_was_typed(hunch, birds_model):
-    manifest = yaml.safe_load((birds_model.parent / "model.yaml").read_text())["image"]
-    info = hunch.json("info", birds_model)
-    assert info["precision"] == "int8"
-    assert info["image"] == {**manifest, "crop": [manifest["crop"]] * 2, "channels": 3}
-    assert "mean " + " ".join(map(str, manifest["mean"])) in hunch("info", birds_model).stdout
+def test_info_gives_the_preprocessing_as_it_was_typed(hunch, tmp_path):
+    image = {"resize": [40, 36], "crop": [32, 32], "filter": "bicubic"}
+    image |= {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
+    model = tmp_path / "tiny.hunch"
+    hunch("convert", tiny.write_model(tmp_path, image=image), "-o", model, "--precision", "fp32")
+    info = hunch.json("info", model)
+    assert (info["precision"], info["image"]) == ("fp32", {**image, "channels": 3})
+    text = hunch("info", model).stdout
+    assert "resized to 36 wide by 40 (bicubic)" in text
+    assert "mean 0.485 0.456 0.406" in text

@@ -52,46 +52,46 @@ static const cli_flag flags[] = {
     [JSON] = CLI_JSON_FLAG,
 };
 
-static hunch_status report(const cli_value *args, const cli_trial *trial, const cli_measurement *m,
-                           bool *first, hunch_error *error) {
+static hunch_status report(const cli_value *args, const cli_bench_setup *setup,
+                           const cli_measurement *m, bool *first, hunch_error *error) {
     if (args[JSON].given) {
-        return cli_json_print(cli_measurement_json(trial, m), error);
+        return cli_json_print(cli_measurement_json(setup, m), error);
     }
     if (*first) {
         cli_print_bench_heading();
         *first = false;
     }
-    cli_print_measurement(trial, m);
+    cli_print_measurement(setup, m);
     return cli_flush(error);
 }
 
-static hunch_status sweep_threads(const cli_value *args, cli_trial trial, bool *first,
+static hunch_status sweep_threads(const cli_value *args, cli_bench_setup setup, bool *first,
                                   hunch_error *error) {
     cli_measurement m;
     size_t i = 0;
     do {
-        trial.threads = args[THREADS].given ? args[THREADS].all[i].integer : 0;
-        HN_TRY(cli_measure(&trial, &m, error));
-        HN_TRY(report(args, &trial, &m, first, error));
+        setup.threads = args[THREADS].given ? args[THREADS].all[i].integer : 0;
+        HN_TRY(cli_measure(&setup, &m, error));
+        HN_TRY(report(args, &setup, &m, first, error));
     } while (++i < args[THREADS].count && m.precision); // Only a backbone uses threads.
     return HUNCH_OK;
 }
 
 static hunch_status sweep(const cli_value *args, hn_bytes *bytes, hunch_error *error) {
     hunch_image image = {0};
-    cli_trial trial = {.policy_path = args[POLICY].text,
-                       .runs = args[RUNS].integer,
-                       .duration = args[DURATION].number};
+    cli_bench_setup setup = {.policy_path = args[POLICY].text,
+                             .runs = args[RUNS].integer,
+                             .duration = args[DURATION].number};
     if (args[IMAGE].given) {
         HN_TRY(cli_open_image(args[IMAGE].text, &image, bytes, error));
         image.region = args[REGION].region;
         image.flip = args[FLIP].given;
-        trial.image = &image;
+        setup.image = &image;
     }
     bool first = true;
     for (size_t i = 0; i <= args[COMPARE].count; i++) {
-        trial.model_path = i == 0 ? args[MODEL].text : args[COMPARE].all[i - 1].text;
-        HN_TRY(sweep_threads(args, trial, &first, error));
+        setup.model_path = i == 0 ? args[MODEL].text : args[COMPARE].all[i - 1].text;
+        HN_TRY(sweep_threads(args, setup, &first, error));
     }
     return HUNCH_OK;
 }

@@ -5,14 +5,14 @@
 #include "hunch/image.h"
 #include "tools/hunch/machine.h"
 
-typedef struct cli_trial {
+typedef struct cli_bench_setup {
     const char *model_path;
     const char *policy_path;  // NULL for the usual one.
     const hunch_image *image; // NULL for a generated camera frame.
     size_t threads;           // 0 for one a core.
     size_t runs;              // How many warm runs to time,
     double duration;          // or, if this is above 0, for how many seconds.
-} cli_trial;
+} cli_bench_setup;
 
 enum {
     CLI_FRAME_WIDTH = 640,
@@ -31,7 +31,7 @@ typedef enum cli_stage {
 
 // In seconds. The first time in a fresh process is cold, and all later ones are warm.
 typedef struct cli_timing {
-    size_t count; // Of warm times. 0 for a stage that the trial does not have.
+    size_t count; // Of warm times. 0 for a stage that the setup does not have.
     double cold, p50, p90, p99;
 } cli_timing;
 
@@ -56,18 +56,18 @@ typedef struct cli_measurement {
     cli_timing stages[CLI_STAGE_COUNT];
     double peak_memory_mib;
     cli_sensors before;
-    cli_slice slices[CLI_SLICES]; // One, unless the trial has a duration.
+    cli_slice slices[CLI_SLICES]; // One, unless the setup has a duration.
     size_t slice_count;
 } cli_measurement;
 
-// Runs the trial in a process of its own, so that its cold times and its memory owe nothing to an
+// Measures in a process of its own, so that its cold times and its memory owe nothing to an
 // earlier one. The caller must have no other threads.
-hunch_status cli_measure(const cli_trial *trial, cli_measurement *result, hunch_error *error);
+hunch_status cli_measure(const cli_bench_setup *setup, cli_measurement *result, hunch_error *error);
 
-json_t *cli_measurement_json(const cli_trial *trial, const cli_measurement *m);
+json_t *cli_measurement_json(const cli_bench_setup *setup, const cli_measurement *m);
 
 // A line on the machine, and then a Markdown table for each measurement.
 void cli_print_bench_heading(void);
-void cli_print_measurement(const cli_trial *trial, const cli_measurement *m);
+void cli_print_measurement(const cli_bench_setup *setup, const cli_measurement *m);
 
 #endif

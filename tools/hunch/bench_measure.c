@@ -27,7 +27,7 @@ typedef struct samples {
 } samples;
 
 typedef struct bench {
-    const cli_trial *trial;
+    const cli_bench_setup *setup;
     cli_inputs inputs;
     hunch_image image;
     hunch_pixels frame;
@@ -97,12 +97,12 @@ static bool takes_answers(const hunch_model *model) {
 static hunch_status load(bench *b, hunch_error *error) {
     cli_close(&b->inputs);
     const double start = now();
-    HN_TRY(cli_open_model(&b->inputs, b->trial->model_path, error));
-    if (b->trial->policy_path || takes_answers(b->inputs.model)) {
-        HN_TRY(cli_open_policy(&b->inputs, b->trial->policy_path, error));
+    HN_TRY(cli_open_model(&b->inputs, b->setup->model_path, error));
+    if (b->setup->policy_path || takes_answers(b->inputs.model)) {
+        HN_TRY(cli_open_policy(&b->inputs, b->setup->policy_path, error));
     }
-    if (b->trial->image || hunch_model_has_backbone(b->inputs.model)) {
-        HN_TRY(cli_open_engine(&b->inputs, b->trial->threads, error));
+    if (b->setup->image || hunch_model_has_backbone(b->inputs.model)) {
+        HN_TRY(cli_open_engine(&b->inputs, b->setup->threads, error));
     }
     HN_TRY(cli_open_session(&b->inputs, error));
     lap(b, CLI_STAGE_LOAD, start);
@@ -110,8 +110,8 @@ static hunch_status load(bench *b, hunch_error *error) {
 }
 
 static hunch_status prepare_input(bench *b, hunch_error *error) {
-    if (b->trial->image) {
-        b->image = *b->trial->image;
+    if (b->setup->image) {
+        b->image = *b->setup->image;
         return HUNCH_OK;
     }
     if (!b->inputs.engine) {
@@ -131,7 +131,7 @@ static hunch_status prepare_input(bench *b, hunch_error *error) {
 static hunch_status run_image(bench *b, hn_image_job *job, hunch_error *error) {
     double start = now();
     HN_TRY(hn_image_decode(job, error));
-    if (b->trial->image) {
+    if (b->setup->image) {
         start = lap(b, CLI_STAGE_DECODE, start);
     }
     HN_TRY(hn_image_resize(job, error));
@@ -182,8 +182,8 @@ static hunch_status run_case(bench *b, hunch_error *error) {
 }
 
 static hunch_status run_warm(bench *b, cli_measurement *m, hunch_error *error) {
-    const cli_trial *trial = b->trial;
-    const bool sustained = trial->duration > 0;
+    const cli_bench_setup *setup = b->setup;
+    const bool sustained = setup->duration > 0;
     const hn_progress progress = cli_progress();
     const double start = now();
     double slice_start = start;
@@ -193,7 +193,7 @@ static hunch_status run_warm(bench *b, cli_measurement *m, hunch_error *error) {
         m->runs++;
         slice_runs++;
         const double end = now();
-        done = sustained ? (end - start) / trial->duration : (double)m->runs / (double)trial->runs;
+        done = sustained ? (end - start) / setup->duration : (double)m->runs / (double)setup->runs;
         if (done >= 1 || (sustained && done >= (double)(m->slice_count + 1) / CLI_SLICES)) {
             m->slices[m->slice_count++] =
                 (cli_slice){.seconds = end - start,
@@ -235,12 +235,12 @@ typedef struct outcome {
     cli_measurement measurement;
 } outcome;
 
-static _Noreturn void run_child(const cli_trial *trial, outcome *out) {
+static _Noreturn void run_child(const cli_bench_setup *setup, outcome *out) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     bench *b = calloc(1, sizeof *b);
     out->status = hn_out_of_memory(&out->error);
     if (b) {
-        b->trial = trial;
+        b->setup = setup;
         out->status = measure(b, &out->measurement, &out->error);
         cli_progress_clear();
         cli_close(&b->inputs);
@@ -250,12 +250,12 @@ static _Noreturn void run_child(const cli_trial *trial, outcome *out) {
     exit(0);
 }
 
-static hunch_status run_apart(const cli_trial *trial, outcome *out, hunch_error *error) {
+static hunch_status run_apart(const cli_bench_setup *setup, outcome *out, hunch_error *error) {
     fflush(NULL);             // Or the child would write what is buffered again.
     signal(SIGCHLD, SIG_DFL); // Had the parent ignored it, there would be no child to wait for.
     const pid_t child = fork();
     if (child == 0) {
-        run_child(trial, out);
+        run_child(setup, out);
     }
     int ending = 0;
     if (child < 0 || waitpid(child, &ending, 0) < 0) {
@@ -263,20 +263,21 @@ static hunch_status run_apart(const cli_trial *trial, outcome *out, hunch_error 
     }
     if (ending != 0) {
         return hn_fail(error, HUNCH_ERROR_IO, "%s: the measurement was cut short: %s",
-                       trial->model_path,
+                       setup->model_path,
                        WIFSIGNALED(ending) ? strsignal(WTERMSIG(ending)) : "it failed");
     }
     *error = out->error;
     return out->status;
 }
 
-hunch_status cli_measure(const cli_trial *trial, cli_measurement *result, hunch_error *error) {
+hunch_status cli_measure(const cli_bench_setup *setup, cli_measurement *result,
+                         hunch_error *error) {
     outcome *out =
         mmap(NULL, sizeof *out, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (out == MAP_FAILED) {
         return hn_out_of_memory(error);
     }
-    const hunch_status status = run_apart(trial, out, error);
+    const hunch_status status = run_apart(setup, out, error);
     *result = out->measurement;
     munmap(out, sizeof *out);
     return status;

@@ -61,16 +61,16 @@ static json_t *timeline_json(const cli_measurement *m) {
     return timeline;
 }
 
-json_t *cli_measurement_json(const cli_trial *trial, const cli_measurement *m) {
+json_t *cli_measurement_json(const cli_bench_setup *setup, const cli_measurement *m) {
     // clang-format off
     json_t *report = json_pack(
         "{s:s, s:o, s:s, s:s?, s:s?, s:o, s:I, s:I, s:o, s:o, s:o, s:o, s:o}",
         "version", hunch_version(),
-        "model", cli_json_text(trial->model_path),
+        "model", cli_json_text(setup->model_path),
         "checksum", m->checksum,
         "precision", m->precision,
         "policy", m->rule,
-        "image", trial->image ? cli_json_text(trial->image->path) : json_null(),
+        "image", setup->image ? cli_json_text(setup->image->path) : json_null(),
         "threads", (json_int_t)m->threads,
         "runs", (json_int_t)m->runs,
         "cpu", cli_cpu_json(),
@@ -80,10 +80,7 @@ json_t *cli_measurement_json(const cli_trial *trial, const cli_measurement *m) {
         "timeline", timeline_json(m));
     // clang-format on
     for (size_t i = 0; i < CLI_STAGE_COUNT; i++) {
-        if (json_object_set_new(report, stages[i].key, timing_json(m->stages[i], stages[i].unit))) {
-            json_decref(report);
-            return NULL;
-        }
+        cli_json_set(&report, stages[i].key, timing_json(m->stages[i], stages[i].unit));
     }
     return report;
 }
@@ -93,14 +90,14 @@ void cli_print_bench_heading(void) {
     cli_print_cpu();
 }
 
-static void print_title(const cli_trial *trial, const cli_measurement *m) {
+static void print_title(const cli_bench_setup *setup, const cli_measurement *m) {
     putchar('\n');
-    cli_print_plain(trial->model_path);
+    cli_print_plain(setup->model_path);
     printf(" (%s, %s), %zu thread%s, %zu run%s on ", m->precision ? m->precision : "head only",
            m->rule ? m->rule : "no policy", m->threads, cli_plural(m->threads), m->runs,
            cli_plural(m->runs));
-    if (trial->image) {
-        cli_print_plain(trial->image->path);
+    if (setup->image) {
+        cli_print_plain(setup->image->path);
     } else if (m->precision) {
         printf("a generated %dx%d frame", CLI_FRAME_WIDTH, CLI_FRAME_HEIGHT);
     } else {
@@ -147,10 +144,10 @@ static void print_timeline(const cli_measurement *m) {
     }
 }
 
-void cli_print_measurement(const cli_trial *trial, const cli_measurement *m) {
-    print_title(trial, m);
+void cli_print_measurement(const cli_bench_setup *setup, const cli_measurement *m) {
+    print_title(setup, m);
     print_stages(m);
-    if (trial->duration > 0) {
+    if (setup->duration > 0) {
         print_timeline(m);
     }
     putchar('\n');

@@ -12,7 +12,7 @@
 #include "tools/hunch/output.h"
 
 json_t *cli_cpu_json(void) {
-    const hn_cpu cpu = hn_cpu_describe();
+    const hn_processor cpu = hn_cpu_describe();
     json_t *features = json_array();
     for (size_t i = 0; i < cpu.feature_count; i++) {
         cli_json_append(&features, json_string(cpu.features[i]));
@@ -23,7 +23,7 @@ json_t *cli_cpu_json(void) {
 }
 
 void cli_print_cpu(void) {
-    const hn_cpu cpu = hn_cpu_describe();
+    const hn_processor cpu = hn_cpu_describe();
     cli_print_plain(cpu.name);
     printf(", %zu core%s", cpu.cores, cli_plural(cpu.cores));
     for (size_t i = 0; i < cpu.feature_count; i++) {
