@@ -5,6 +5,8 @@
 
 #include "policy/vector.h"
 
+const char *const hn_certainty_names[] = {"", "guessing", "probably", "definitely"};
+
 static double z_score(const hunch_question *question, size_t option) {
     return (question->options[option].level - question->mean) / question->std;
 }
@@ -148,6 +150,10 @@ hunch_status hn_check_answer(const hunch_question *question, hunch_answer answer
                              hunch_error *error) {
     if (answer.cannot_tell) {
         return HUNCH_OK;
+    }
+    if ((unsigned)answer.certainty >= HN_CERTAINTY_COUNT) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "there is no certainty %d",
+                       (int)answer.certainty);
     }
     if (answer.options >> (question->option_count - 1) > 1) {
         return hn_fail(error, HUNCH_ERROR_ARGUMENT, "\"%s\" has only %zu options", question->id,

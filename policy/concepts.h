@@ -5,6 +5,10 @@
 #include "core/model.h"
 #include "hunch/session.h"
 
+// The words for a certainty in files and messages. An unstated one has "".
+#define HN_CERTAINTY_COUNT (HUNCH_CERTAINTY_DEFINITELY + 1)
+extern const char *const hn_certainty_names[HN_CERTAINTY_COUNT];
+
 // In these, `outputs`, `p` and `inputs` begin at the question's first concept.
 
 // The uncalibrated probability of each concept: the sigmoid of its output, or for the kind `one`

@@ -58,6 +58,54 @@ size_t hunch_session_explain(hunch_session *session, hunch_reason *reasons, size
     return count;
 }
 
+enum {
+    CONTENDERS = 4, // The leading labels that a question's reason may name.
+};
+
+// Adds to `swings` how far the gap between each two contenders' logits differs between two answers.
+static void add_swings(hunch_session *session, size_t question, const uint64_t options[2],
+                       const hunch_prediction *top, size_t count, double swings[][CONTENDERS]) {
+    double rises[CONTENDERS] = {0};
+    for (size_t side = 0; side < 2; side++) {
+        const float *outputs =
+            hn_session_suppose(session, question, (hunch_answer){.options = options[side]});
+        for (size_t i = 0; i < count; i++) {
+            rises[i] = hn_head_logit(session->model, outputs, top[i].label) - rises[i];
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = i + 1; j < count; j++) {
+            swings[i][j] += (rises[i] - rises[j]) * (rises[i] - rises[j]);
+        }
+    }
+}
+
+bool hunch_session_separates(hunch_session *session, size_t question, size_t labels[2]) {
+    const hunch_question *asked = hunch_model_question(session->model, question);
+    if (!asked || hn_check_answerable(session->model, asked, NULL) != HUNCH_OK) {
+        return false;
+    }
+    hunch_prediction top[CONTENDERS];
+    const size_t count = hunch_session_top(session, top, CONTENDERS);
+    double swings[CONTENDERS][CONTENDERS] = {0};
+    for (size_t i = 0; i < asked->option_count; i++) {
+        const uint64_t options[] = {asked->kind != HUNCH_KIND_ANY, UINT64_C(1) << i};
+        add_swings(session, question, options, top, count, swings);
+    }
+    double most = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = i + 1; j < count; j++) {
+            const double merit = top[i].probability * top[j].probability * swings[i][j];
+            if (merit > most) {
+                most = merit;
+                labels[0] = top[i].label;
+                labels[1] = top[j].label;
+            }
+        }
+    }
+    return most > 0;
+}
+
 // The chance of an answer, with no option's share counted as less than `least`.
 static double answer_chance(const hunch_session *session, size_t question, uint64_t options,
                             double least) {

@@ -97,3 +97,12 @@ double hunch_policy_budget(const hunch_policy *policy) {
 double hunch_policy_cost(const hunch_policy *policy, size_t question) {
     return question < policy->model->question_count ? policy->costs[question] : NAN;
 }
+
+double hunch_policy_coverage(const hunch_policy *policy) {
+    return policy->shortlist.floor_count ? policy->shortlist.coverage : 0;
+}
+
+bool hunch_policy_weighs_certainty(const hunch_policy *policy) {
+    (void)policy;
+    return false;
+}

@@ -20,12 +20,31 @@ typedef enum hn_when_unaffordable {
 
 extern const char *const hn_when_unaffordable_names[HN_UNAFFORDABLE_COUNT];
 
+// When to end a case with budget left. Each is 0 for never.
+typedef struct hn_stopping {
+    double confidence; // The top label's probability, as shown.
+    double worth;      // The least that a question must be worth for each unit of its cost.
+} hn_stopping;
+
+enum {
+    HN_SHORTLIST_FLOORS = 32,
+};
+
+// The top label, and every other whose probability reaches a floor that tuning has calibrated.
+typedef struct hn_shortlist {
+    double coverage;                    // 0 for no shortlist.
+    double floors[HN_SHORTLIST_FLOORS]; // After each number of answers. The last serves for more.
+    size_t floor_count;                 // 0 until it is tuned.
+} hn_shortlist;
+
 struct hunch_policy {
     const hunch_model *model;
     const hn_rule *rule;
     double budget; // A session copies it when it is created.
     hn_when_unaffordable when_unaffordable;
     bool *never_ask; // [questions]
+    hn_stopping stop;
+    hn_shortlist shortlist;
 
     double *costs;       // [questions] What an answer spends.
     double *given_costs; // [questions] The same before scaling, as the file has them.

@@ -116,9 +116,57 @@ static hunch_status read_rule(const hn_yaml *node, bool has_truth, hunch_policy 
     return HUNCH_OK;
 }
 
+// A probability or a rate of labels, which a regression has no use for.
+static hunch_status read_share(const hn_yaml *node, const hunch_model *model, double *share,
+                               hunch_error *error) {
+    HN_TRY(hn_yaml_number(node, share, error));
+    if (node && model->task == HUNCH_TASK_REGRESSION) {
+        return hn_yaml_invalid(node, error, "%s needs labels, and this model predicts a value",
+                               node->key);
+    }
+    if (node && (*share < 0 || *share >= 1)) {
+        return hn_yaml_invalid(node, error, "%s must be from 0 to below 1, such as 0.95, not %s",
+                               node->key, node->text);
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status read_stop(const hn_yaml *node, hunch_policy *policy, hunch_error *error) {
+    static const char *const keys[] = {"confidence", "worth"};
+    HN_TRY(hn_yaml_keys(node, HN_NAMES(keys, HN_COUNT(keys)), error));
+    HN_TRY(read_share(hn_yaml_get(node, "confidence"), policy->model, &policy->stop.confidence,
+                      error));
+    return hn_policy_read_amount(hn_yaml_get(node, "worth"), &policy->stop.worth, error);
+}
+
+static hunch_status read_shortlist(const hn_yaml *node, hunch_policy *policy, hunch_error *error) {
+    static const char *const keys[] = {"coverage", "floors"};
+    hn_shortlist *shortlist = &policy->shortlist;
+    const hn_yaml *floors = hn_yaml_get(node, "floors");
+    const hn_yaml *items = NULL;
+    HN_TRY(hn_yaml_keys(node, HN_NAMES(keys, HN_COUNT(keys)), error));
+    HN_TRY(read_share(hn_yaml_get(node, "coverage"), policy->model, &shortlist->coverage, error));
+    HN_TRY(hn_yaml_list(floors, &items, &shortlist->floor_count, error));
+    if (shortlist->floor_count > HN_SHORTLIST_FLOORS) {
+        return hn_yaml_invalid(floors, error, "floors: past the limit of %d", HN_SHORTLIST_FLOORS);
+    }
+    if (shortlist->floor_count > 0 && shortlist->coverage == 0) {
+        return hn_yaml_invalid(floors, error, "floors need the coverage that they were tuned for");
+    }
+    for (size_t i = 0; i < shortlist->floor_count; i++) {
+        HN_TRY(hn_yaml_number(&items[i], &shortlist->floors[i], error));
+        if (shortlist->floors[i] < 0 || shortlist->floors[i] > 1) {
+            return hn_yaml_invalid(&items[i], error, "a floor must be from 0 to 1, not %s",
+                                   items[i].text);
+        }
+    }
+    return HUNCH_OK;
+}
+
 static hunch_status check_keys(const hn_yaml *root, hunch_error *error) {
-    static const char *const common[] = {"budget",    "costs",  "scale_costs_to",
-                                         "never_ask", "policy", "when_unaffordable"};
+    static const char *const common[] = {"budget",    "costs",    "scale_costs_to",
+                                         "never_ask", "policy",   "when_unaffordable",
+                                         "stop",      "shortlist"};
     const char *keys[HN_COUNT(common) + HN_RULE_COUNT];
     size_t count = HN_COUNT(common);
     memcpy((void *)keys, (const void *)common, sizeof common);
@@ -146,6 +194,8 @@ static hunch_status read_file(const char *path, bool has_truth, hunch_policy *po
                           HN_NAMES(hn_when_unaffordable_names, HN_UNAFFORDABLE_COUNT),
                           "value for when_unaffordable", &when, error));
     policy->when_unaffordable = (hn_when_unaffordable)when;
+    HN_TRY(read_stop(hn_yaml_get(root, "stop"), policy, error));
+    HN_TRY(read_shortlist(hn_yaml_get(root, "shortlist"), policy, error));
     HN_TRY(read_rule(hn_yaml_get(root, "policy"), has_truth, policy, error));
 
     // Every rule's settings are checked, so that changing `policy:` uncovers no old mistake.

@@ -66,6 +66,24 @@ static void write_never_ask(const hunch_policy *policy, FILE *stream) {
     }
 }
 
+static void write_stop(hn_stopping stop, FILE *stream) {
+    if (stop.confidence > 0 || stop.worth > 0) {
+        fprintf(stream, "stop:\n  confidence: %s\n  worth: %s\n",
+                hn_policy_number(stop.confidence).text, hn_policy_number(stop.worth).text);
+    }
+}
+
+static void write_shortlist(const hn_shortlist *shortlist, FILE *stream) {
+    if (shortlist->coverage > 0) {
+        fprintf(stream, "shortlist:\n  coverage: %s\n  floors: [",
+                hn_policy_number(shortlist->coverage).text);
+        for (size_t i = 0; i < shortlist->floor_count; i++) {
+            fprintf(stream, "%s%s", i ? ", " : "", hn_policy_number(shortlist->floors[i]).text);
+        }
+        fputs("]\n", stream);
+    }
+}
+
 void hn_policy_write(const hunch_policy *policy, FILE *stream) {
     fprintf(stream, "budget: %s\n", hn_policy_number(policy->budget).text);
     write_costs(policy, stream);
@@ -74,6 +92,8 @@ void hn_policy_write(const hunch_policy *policy, FILE *stream) {
         fprintf(stream, "when_unaffordable: %s\n",
                 hn_when_unaffordable_names[policy->when_unaffordable]);
     }
+    write_stop(policy->stop, stream);
+    write_shortlist(&policy->shortlist, stream);
     fprintf(stream, "policy: %s\n", policy->rule->name);
     if (policy->rule->write) {
         fprintf(stream, "%s:\n", policy->rule->name);

@@ -35,6 +35,25 @@ size_t hunch_session_top(const hunch_session *session, hunch_prediction *top, si
     return count;
 }
 
+size_t hunch_session_shortlist_length(const hunch_session *session) {
+    const hunch_model *model = session->model;
+    if (!session->policy || hunch_policy_coverage(session->policy) == 0) {
+        return 0;
+    }
+    const hn_shortlist *shortlist = &session->policy->shortlist;
+    const size_t last = shortlist->floor_count - 1;
+    const double least = shortlist->floors[session->step_count < last ? session->step_count : last];
+    const float *outputs = hn_session_outputs(session);
+    const double top = hn_head_logit(model, outputs, hn_head_label(model, outputs));
+    const hunch_prediction best = hn_head_prediction(model, outputs);
+    const double lowest = top + log(least / best.probability) * hn_head_temperature(model);
+    size_t count = 0;
+    for (size_t label = 0; label < model->label_count; label++) {
+        count += hn_head_logit(model, outputs, label) >= lowest;
+    }
+    return count ? count : 1;
+}
+
 static size_t question_of_concept(const hunch_model *model, size_t concept) {
     size_t low = 0;
     size_t high = model->question_count;

@@ -22,18 +22,50 @@ size_t hn_rollout_choose(const hunch_policy *policy, const double *scores, doubl
     return fits ? best : HUNCH_NOT_FOUND;
 }
 
-size_t hn_rollout_next(hunch_session *session) {
+static bool is_worth_its_cost(hunch_session *session, size_t question) {
     const hunch_policy *policy = session->policy;
+    return policy->stop.worth == 0 || hn_cis(session, question, HN_CIS_MAGNITUDE) >=
+                                          policy->stop.worth * policy->costs[question];
+}
+
+static hunch_stop take_turn(hunch_session *session, size_t *question) {
+    const hunch_policy *policy = session->policy;
+    *question = HUNCH_NOT_FOUND;
     if (!policy || session->cases == 0 || (policy->rule->needs_truth && !session->truth.answers)) {
-        return HUNCH_NOT_FOUND;
+        return HUNCH_STOP_NO_QUESTIONS;
+    }
+    if (policy->stop.confidence > 0 &&
+        hunch_session_prediction(session).probability >= policy->stop.confidence) {
+        return HUNCH_STOP_CONFIDENT;
     }
     const double spent = hunch_session_spent(session);
+    hunch_stop stop = HUNCH_STOP_NO_QUESTIONS;
     for (size_t q = 0; q < session->model->question_count; q++) {
-        const bool worth_scoring = hn_session_is_open(session, q) &&
-                                   hn_rollout_considers(policy, q, session->budget, spent);
+        const bool open = hn_session_is_open(session, q) && !policy->never_ask[q];
+        const bool worth_scoring = open && hn_rollout_considers(policy, q, session->budget, spent);
         session->scores[q] = worth_scoring ? policy->rule->score(session, q) : NAN;
+        stop = open ? HUNCH_STOP_BUDGET : stop;
     }
-    return hn_rollout_choose(policy, session->scores, session->budget, spent);
+    while ((*question = hn_rollout_choose(policy, session->scores, session->budget, spent)) !=
+           HUNCH_NOT_FOUND) {
+        if (is_worth_its_cost(session, *question)) {
+            return HUNCH_STOP_NONE;
+        }
+        session->scores[*question] = NAN;
+        stop = HUNCH_STOP_NOT_WORTH_IT;
+    }
+    return stop;
+}
+
+size_t hn_rollout_next(hunch_session *session) {
+    size_t question = 0;
+    take_turn(session, &question);
+    return question;
+}
+
+hunch_stop hunch_session_stop_reason(hunch_session *session) {
+    size_t question = 0;
+    return take_turn(session, &question);
 }
 
 bool hunch_session_next(hunch_session *session, hunch_choice *choice) {

@@ -164,7 +164,7 @@ static hunch_status check_step(const hunch_session *session, size_t index, hunch
 
 static void take_step(hunch_session *session, hunch_step step) {
     if (step.answer.cannot_tell) {
-        step.answer.options = 0;
+        step.answer = (hunch_answer){.cannot_tell = true};
     }
     session->steps[session->step_count] = step;
     session->step_of[step.question] = &session->steps[session->step_count++];

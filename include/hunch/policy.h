@@ -18,4 +18,10 @@ HUNCH_API double hunch_policy_budget(const hunch_policy *policy);
 // Returns NaN for a question out of range.
 HUNCH_API double hunch_policy_cost(const hunch_policy *policy, size_t question);
 
+// The share of cases whose shortlist holds the true label, such as 0.95, or 0 if there is none.
+HUNCH_API double hunch_policy_coverage(const hunch_policy *policy);
+
+// Whether an answer's certainty changes anything, and so is worth asking for.
+HUNCH_API bool hunch_policy_weighs_certainty(const hunch_policy *policy);
+
 #endif

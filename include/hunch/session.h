@@ -13,9 +13,18 @@
 
 typedef struct hunch_session hunch_session;
 
+// How sure a person says they are. It counts only if hunch_policy_weighs_certainty.
+typedef enum hunch_certainty {
+    HUNCH_CERTAINTY_UNSTATED, // Trusted as far as the usual answer is.
+    HUNCH_CERTAINTY_GUESSING,
+    HUNCH_CERTAINTY_PROBABLY,
+    HUNCH_CERTAINTY_DEFINITELY,
+} hunch_certainty;
+
 typedef struct hunch_answer {
     uint64_t options; // Bit i is set if option i is true. Exactly one, except for the kind `any`.
     bool cannot_tell; // Costs the same, changes nothing, and is not asked again.
+    hunch_certainty certainty;
 } hunch_answer;
 
 typedef struct hunch_prediction {
@@ -32,6 +41,15 @@ typedef struct hunch_choice {
     double cost;
     double score;
 } hunch_choice;
+
+// Why a session has no question to ask.
+typedef enum hunch_stop {
+    HUNCH_STOP_NONE,         // It has one.
+    HUNCH_STOP_NO_QUESTIONS, // All are answered or never asked, or there is no policy or case.
+    HUNCH_STOP_BUDGET,       // What is left of the budget does not buy the next.
+    HUNCH_STOP_CONFIDENT,    // The label is as likely as the policy's `stop.confidence`.
+    HUNCH_STOP_NOT_WORTH_IT, // No question is worth its cost, by the policy's `stop.worth`.
+} hunch_stop;
 
 // An answer or intervention that a session has taken.
 typedef struct hunch_step {
@@ -72,9 +90,17 @@ HUNCH_API hunch_status hunch_session_set_budget(hunch_session *session, double b
 HUNCH_API hunch_status hunch_session_start(hunch_session *session, hunch_outputs outputs,
                                            hunch_error *error);
 
-// Picks the next question, or returns false if there is none to ask within the budget. It gives the
-// same choice until the answers change.
+// Picks the next question, or returns false if there is none to ask. It gives the same choice until
+// the answers change.
 HUNCH_API bool hunch_session_next(hunch_session *session, hunch_choice *choice);
+
+// Why hunch_session_next would return false.
+HUNCH_API hunch_stop hunch_session_stop_reason(hunch_session *session);
+
+// The reason for a question: the two leading labels that it does most to tell apart, the likelier
+// first, as in "separates Fish Crow from Common Raven". Returns false if it tells none apart, and
+// for regression.
+HUNCH_API bool hunch_session_separates(hunch_session *session, size_t question, size_t labels[2]);
 
 // Takes the answer to any open question that the budget allows, and spends its cost.
 HUNCH_API hunch_status hunch_session_answer(hunch_session *session, size_t question,
@@ -97,6 +123,10 @@ HUNCH_API hunch_prediction hunch_session_prediction(const hunch_session *session
 // Writes up to `capacity` labels, likeliest first, and returns how many.
 HUNCH_API size_t hunch_session_top(const hunch_session *session, hunch_prediction *top,
                                    size_t capacity);
+
+// How many of the labels that hunch_session_top gives make up the shortlist, which holds the true
+// label at the rate of hunch_policy_coverage. 0 if the policy has no fitted shortlist.
+HUNCH_API size_t hunch_session_shortlist_length(const hunch_session *session);
 
 // How well the backbone's concepts fit any label: the share, from 0 to 1, of the model's held-out
 // cases that fitted no better. Below HUNCH_UNFAMILIAR, say that the image may show nothing that the

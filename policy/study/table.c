@@ -8,10 +8,9 @@
 
 #include "core/text.h"
 #include "core/typed.h"
+#include "policy/concepts.h"
 #include "policy/study/header.h"
 #include "policy/study/lookup.h"
-
-const char *const hn_certainty_names[] = {"", "guessing", "probably", "definitely"};
 
 typedef struct reader {
     hn_table *table;
@@ -163,31 +162,29 @@ static hunch_status read_answer(reader *r, const hunch_question *question, hunch
     return HUNCH_OK;
 }
 
+static hunch_status read_certainty(const reader *r, size_t column, hunch_answer *answer) {
+    if (column >= r->row.count || is_missing(r->row.cells[column])) {
+        return HUNCH_OK;
+    }
+    const hn_names stated = HN_NAMES(hn_certainty_names + 1, HN_CERTAINTY_COUNT - 1);
+    const size_t found = hn_names_find(stated, r->row.cells[column], "certainty", r->error);
+    if (found == HUNCH_NOT_FOUND) {
+        return hn_within(r->header.row.cells[column], HUNCH_ERROR_INVALID, r->error);
+    }
+    answer->certainty = (hunch_certainty)(found + 1);
+    return HUNCH_OK;
+}
+
 static hunch_status read_answers(reader *r, hn_case *c) {
     hunch_answer *answers = NULL;
     HN_TRY(HN_ALLOC(&r->table->arena, answers, r->model->question_count, r->error));
     for (size_t q = 0; q < r->model->question_count; q++) {
         HN_TRY(read_answer(r, &r->model->questions[q], &answers[q]));
-    }
-    c->truth.answers = answers;
-    return HUNCH_OK;
-}
-
-static hunch_status read_certainties(const reader *r, hn_case *c) {
-    const hn_names stated = HN_NAMES(hn_certainty_names + 1, HN_CERTAINTY_COUNT - 1);
-    uint8_t *certainty = NULL;
-    HN_TRY(HN_ALLOC(&r->table->arena, certainty, r->model->question_count, r->error));
-    for (size_t q = 0; q < r->model->question_count; q++) {
-        const size_t column = r->header.certainties[q];
-        if (column < r->row.count && !is_missing(r->row.cells[column])) {
-            const size_t found = hn_names_find(stated, r->row.cells[column], "certainty", r->error);
-            if (found == HUNCH_NOT_FOUND) {
-                return hn_within(r->header.row.cells[column], HUNCH_ERROR_INVALID, r->error);
-            }
-            certainty[q] = (uint8_t)(found + 1);
+        if (r->header.certainties) {
+            HN_TRY(read_certainty(r, r->header.certainties[q], &answers[q]));
         }
     }
-    c->certainty = certainty;
+    c->truth.answers = answers;
     return HUNCH_OK;
 }
 
@@ -266,9 +263,6 @@ static hunch_status read_case(reader *r, hn_case *c) {
         HN_TRY(read_label(r, c));
         HN_TRY(read_answers(r, c));
     }
-    if (r->header.certainties) {
-        HN_TRY(read_certainties(r, c));
-    }
     return r->header.outputs ? read_outputs(r, c) : HUNCH_OK;
 }
 
@@ -314,6 +308,7 @@ static hunch_status read_table(reader *r, unsigned parts) {
     char *text = NULL;
     HN_TRY(hn_file_read_text(&r->scratch, path, HN_TABLE_MAX_MIB * HN_MIB, &text, r->error));
     HN_TRY(hn_header_read(&r->scratch, r->table, text, parts, &r->header, r->error));
+    r->table->has_certainties = r->header.certainties != NULL;
     HN_TRY(hn_row_create(&r->scratch, text, &r->row, r->error));
     HN_TRY(hn_lookup_create(&r->scratch, r->model->labels, r->model->label_count, &r->labels,
                             r->error));

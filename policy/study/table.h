@@ -24,16 +24,6 @@ enum {
     HN_TABLE_TRUTH = 8,   // `label`, a column for each concept, and any `certainty:` columns.
 };
 
-typedef enum hn_certainty {
-    HN_CERTAINTY_UNSTATED,
-    HN_CERTAINTY_GUESSING,
-    HN_CERTAINTY_PROBABLY,
-    HN_CERTAINTY_DEFINITELY,
-    HN_CERTAINTY_COUNT,
-} hn_certainty;
-
-extern const char *const hn_certainty_names[HN_CERTAINTY_COUNT];
-
 // Parts that were not read are zero.
 typedef struct hn_case {
     const char *id;
@@ -41,7 +31,6 @@ typedef struct hn_case {
     const char *image;    // Ready to open.
     const float *outputs; // [concepts] Finite.
     hn_truth truth;
-    const uint8_t *certainty; // [questions] Of hn_certainty. NULL if no column states any.
 } hn_case;
 
 typedef struct hn_table {
@@ -49,6 +38,7 @@ typedef struct hn_table {
     const char *path;
     hn_case *cases;
     size_t count; // At least 1.
+    bool has_certainties;
     hn_arena arena;
 } hn_table;
 

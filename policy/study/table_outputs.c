@@ -1,5 +1,6 @@
 // A table's concept outputs: getting them from its images, and saving them for later runs.
 #include "core/text.h"
+#include "policy/concepts.h"
 #include "policy/study/rows.h"
 #include "policy/study/table.h"
 
@@ -57,7 +58,8 @@ static void write_answer(FILE *stream, const hunch_question *question, hunch_ans
     }
 }
 
-static void write_case(FILE *stream, const hunch_model *model, const hn_case *c) {
+static void write_case(FILE *stream, const hn_table *table, const hn_case *c) {
+    const hunch_model *model = table->model;
     hn_cell_write(stream, "", c->id);
     write_next(stream, "",
                model->label_count ? model->labels[c->truth.label]
@@ -65,8 +67,8 @@ static void write_case(FILE *stream, const hunch_model *model, const hn_case *c)
     for (size_t q = 0; q < model->question_count; q++) {
         write_answer(stream, &model->questions[q], c->truth.answers[q]);
     }
-    for (size_t q = 0; c->certainty && q < model->question_count; q++) {
-        write_next(stream, "", hn_certainty_names[c->certainty[q]]);
+    for (size_t q = 0; table->has_certainties && q < model->question_count; q++) {
+        write_next(stream, "", hn_certainty_names[c->truth.answers[q].certainty]);
     }
     for (size_t i = 0; i < model->concept_count; i++) {
         fprintf(stream, ",%s", hn_format_number(c->outputs[i], 9).text); // 9 keep any float.
@@ -77,9 +79,9 @@ static void write_case(FILE *stream, const hunch_model *model, const hn_case *c)
 static hunch_status write_table(FILE *stream, const void *context, hunch_error *error) {
     (void)error;
     const hn_table *table = context;
-    write_header(stream, table->model, table->cases[0].certainty != NULL);
+    write_header(stream, table->model, table->has_certainties);
     for (size_t i = 0; i < table->count; i++) {
-        write_case(stream, table->model, &table->cases[i]);
+        write_case(stream, table, &table->cases[i]);
     }
     return HUNCH_OK;
 }
