@@ -52,6 +52,21 @@ def test_a_sweep_has_a_result_for_each_model_and_thread_count(hunch, model, refe
     assert (text.count("Hunch "), text.count("| Load "), text.count("| Backbone ")) == (1, 3, 2)
 
 
+def test_the_profile_counts_each_operator_s_work(hunch, model, reference_model):
+    assert hunch.json("bench", model, "--runs", 1)["profile"] is None
+    assert hunch.json("bench", reference_model, "--runs", 1, "--profile")["profile"] == []
+    profile = hunch.json("bench", model, "--runs", 3, "--profile")["profile"]
+    inner = [row for row in profile if row["input"] == row["output"] == [1, 8, 8, 16]]
+    assert [row["macs"] for row in inner if row["operator"] == "conv 3x3"] == [64 * 9 * 256] * 2
+    assert {row["type"] for row in profile} == {"fp32"}
+    for row in profile:
+        speed = pytest.approx(row["macs"] / row["median_us"] / 1e3) if row["macs"] else None
+        assert row["gmac_per_second"] == speed
+    lines = hunch("bench", model, "--runs", 3, "--profile").stdout.splitlines()
+    whole = next(line for line in lines if line.startswith("| all ")).split("|")
+    assert (float(whole[4]), int(whole[6])) == (100, len(profile))
+
+
 def test_peak_memory_follows_the_image(hunch, model, photo):
     large = encode(noise(1, 1).resize((3000, 3000)), "PNG")  # 26 MiB once decoded.
     peaks = [

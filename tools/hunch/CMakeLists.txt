@@ -10,6 +10,7 @@ set(sources
     ask_json.c
     ask_text.c
     bench_measure.c
+    bench_profile.c
     bench_report.c
     help.c
     inputs.c

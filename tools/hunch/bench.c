@@ -12,6 +12,7 @@ enum {
     COMPARE,
     RUNS,
     DURATION,
+    PROFILE,
     POLICY,
     REGION,
     FLIP,
@@ -46,6 +47,7 @@ static const cli_flag flags[] = {
          .positive = true,
          .help =
              "Keep each measurement up for this long instead, and show how speed and heat change"},
+    [PROFILE] = {.name = "profile", .help = "Also time each of the backbone's operators"},
     [POLICY] = CLI_POLICY_FLAG,
     [REGION] = CLI_REGION_FLAG,
     [FLIP] = CLI_FLIP_FLAG,
@@ -67,13 +69,17 @@ static hunch_status report(const cli_value *args, const cli_bench_setup *setup,
 
 static hunch_status sweep_threads(const cli_value *args, cli_bench_setup setup, bool *first,
                                   hunch_error *error) {
-    cli_measurement m;
+    bool has_backbone = false;
     size_t i = 0;
     do {
         setup.threads = args[THREADS].given ? args[THREADS].all[i].integer : 0;
+        cli_measurement *m = NULL;
         HN_TRY(cli_measure(&setup, &m, error));
-        HN_TRY(report(args, &setup, &m, first, error));
-    } while (++i < args[THREADS].count && m.precision); // Only a backbone uses threads.
+        has_backbone = m->precision != NULL;
+        const hunch_status status = report(args, &setup, m, first, error);
+        cli_measurement_free(m);
+        HN_TRY(status);
+    } while (++i < args[THREADS].count && has_backbone); // Only a backbone uses threads.
     return HUNCH_OK;
 }
 
@@ -81,7 +87,8 @@ static hunch_status sweep(const cli_value *args, hn_bytes *bytes, hunch_error *e
     hunch_image image = {0};
     cli_bench_setup setup = {.policy_path = args[POLICY].text,
                              .runs = args[RUNS].integer,
-                             .duration = args[DURATION].number};
+                             .duration = args[DURATION].number,
+                             .profile = args[PROFILE].given};
     if (args[IMAGE].given) {
         HN_TRY(cli_open_image(args[IMAGE].text, &image, bytes, error));
         image.region = args[REGION].region;
@@ -115,7 +122,8 @@ const cli_command cli_bench_command = {
     .summary = "Measure the time that each stage takes, and the memory",
     .details = "Examples:\n"
                "  hunch bench birds.hunch crow.jpg --threads 1,2,4 --compare birds-fp16.hunch\n"
-               "  hunch bench birds.hunch --duration 600\n",
+               "  hunch bench birds.hunch --duration 600\n"
+               "  hunch bench birds.hunch --threads 1 --profile\n",
     CLI_FLAGS(flags),
     .run = run,
 };

@@ -2,7 +2,8 @@
 #ifndef HUNCH_TOOLS_HUNCH_BENCH_H
 #define HUNCH_TOOLS_HUNCH_BENCH_H
 
-#include "hunch/image.h"
+#include "core/graph.h"
+#include "hunch/engine.h"
 #include "tools/hunch/machine.h"
 
 typedef struct cli_bench_setup {
@@ -12,6 +13,7 @@ typedef struct cli_bench_setup {
     size_t threads;           // 0 for one a core.
     size_t runs;              // How many warm runs to time,
     double duration;          // or, if this is above 0, for how many seconds.
+    bool profile;             // Whether to time each operator as well.
 } cli_bench_setup;
 
 enum {
@@ -35,6 +37,11 @@ typedef struct cli_timing {
     double cold, p50, p90, p99;
 } cli_timing;
 
+double cli_now(void); // In seconds.
+
+// Sorts the times, of which there must be some.
+cli_timing cli_percentiles(float *seconds, size_t count);
+
 // A tenth of a sustained run.
 typedef struct cli_slice {
     double seconds; // When it ended.
@@ -45,6 +52,29 @@ typedef struct cli_slice {
 enum {
     CLI_SLICES = 10
 };
+
+typedef struct cli_operator {
+    char name[96]; // Its start, if it is longer.
+    char kind[64]; // Such as "add" or "depthwise conv 3x3".
+    const char *type;
+    hn_shape input, output; // The first, where there are several inputs.
+    double macs;
+    double seconds; // The median.
+} cli_operator;
+
+typedef struct cli_profile {
+    size_t count;
+    cli_operator operators[HN_MAX_NODES]; // Only the pages that are used take memory.
+} cli_profile;
+
+// Times each operator over `runs` runs on the engine's present input. `result` must start empty.
+hunch_status cli_profile_backbone(const hunch_model *model, hunch_engine *engine, size_t runs,
+                                  cli_profile *result, hunch_error *error);
+
+json_t *cli_profile_json(const cli_profile *profile);
+
+// A table of the operators in their order, and one of each kind's sum.
+void cli_print_profile(const cli_profile *profile);
 
 // It holds no pointer to anything allocated, because it is passed between processes.
 typedef struct cli_measurement {
@@ -58,13 +88,20 @@ typedef struct cli_measurement {
     cli_sensors before;
     cli_slice slices[CLI_SLICES]; // One, unless the setup has a duration.
     size_t slice_count;
+    cli_profile profile; // Empty unless asked for.
 } cli_measurement;
 
 // Measures in a process of its own, so that its cold times and its memory owe nothing to an
 // earlier one. The caller must have no other threads.
-hunch_status cli_measure(const cli_bench_setup *setup, cli_measurement *result, hunch_error *error);
+hunch_status cli_measure(const cli_bench_setup *setup, cli_measurement **result,
+                         hunch_error *error);
+
+void cli_measurement_free(cli_measurement *m);
 
 json_t *cli_measurement_json(const cli_bench_setup *setup, const cli_measurement *m);
+
+// Prints a number and the bar that ends its cell, with a dash for NaN.
+void cli_print_cell(double value, int decimals);
 
 // A line on the machine, and then a Markdown table for each measurement.
 void cli_print_bench_heading(void);

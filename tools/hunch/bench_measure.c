@@ -18,6 +18,7 @@
 enum {
     MOST_SAMPLES = 16384, // Past this, percentiles come from a uniform sample, and memory is flat.
     MOST_RELOADS = 10,
+    MOST_PROFILED_RUNS = 100,
 };
 
 typedef struct samples {
@@ -37,7 +38,7 @@ typedef struct bench {
     hn_arena arena;
 } bench;
 
-static double now(void) {
+double cli_now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
@@ -45,7 +46,7 @@ static double now(void) {
 
 // Records that a stage, begun at `start`, has just ended. Returns the time.
 static double lap(bench *b, cli_stage stage, double start) {
-    const double end = now();
+    const double end = cli_now();
     samples *s = &b->stages[stage];
     if (s->seen++ == 0) {
         s->cold = end - start;
@@ -71,17 +72,23 @@ static double percentile(const float *sorted, size_t count, double fraction) {
     return below + (rank - floor(rank)) * (sorted[(size_t)ceil(rank)] - below);
 }
 
+cli_timing cli_percentiles(float *seconds, size_t count) {
+    qsort(seconds, count, sizeof *seconds, compare_floats);
+    return (cli_timing){.count = count,
+                        .p50 = percentile(seconds, count, 0.5),
+                        .p90 = percentile(seconds, count, 0.9),
+                        .p99 = percentile(seconds, count, 0.99)};
+}
+
 static cli_timing summarise(samples *s) {
     if (s->seen < 2) {
         return (cli_timing){0};
     }
     const size_t kept = s->seen - 1 < MOST_SAMPLES ? s->seen - 1 : MOST_SAMPLES;
-    qsort(s->warm, kept, sizeof *s->warm, compare_floats);
-    return (cli_timing){.count = s->seen - 1,
-                        .cold = s->cold,
-                        .p50 = percentile(s->warm, kept, 0.5),
-                        .p90 = percentile(s->warm, kept, 0.9),
-                        .p99 = percentile(s->warm, kept, 0.99)};
+    cli_timing timing = cli_percentiles(s->warm, kept);
+    timing.count = s->seen - 1;
+    timing.cold = s->cold;
+    return timing;
 }
 
 // A head on logits that was converted without --fit takes no answers, but can still be timed.
@@ -96,7 +103,7 @@ static bool takes_answers(const hunch_model *model) {
 
 static hunch_status load(bench *b, hunch_error *error) {
     cli_close(&b->inputs);
-    const double start = now();
+    const double start = cli_now();
     HN_TRY(cli_open_model(&b->inputs, b->setup->model_path, error));
     if (b->setup->policy_path || takes_answers(b->inputs.model)) {
         HN_TRY(cli_open_policy(&b->inputs, b->setup->policy_path, error));
@@ -129,7 +136,7 @@ static hunch_status prepare_input(bench *b, hunch_error *error) {
 }
 
 static hunch_status run_image(bench *b, hn_image_job *job, hunch_error *error) {
-    double start = now();
+    double start = cli_now();
     HN_TRY(hn_image_decode(job, error));
     if (b->setup->image) {
         start = lap(b, CLI_STAGE_DECODE, start);
@@ -145,7 +152,7 @@ static hunch_status run_engine(bench *b, hunch_outputs *outputs, hunch_error *er
     const hunch_status status = run_image(b, &job, error);
     hn_arena_free(&job.arena);
     HN_TRY(status);
-    const double start = now();
+    const double start = cli_now();
     HN_TRY(hn_engine_invoke(b->inputs.engine, outputs, error));
     lap(b, CLI_STAGE_BACKBONE, start);
     return HUNCH_OK;
@@ -159,13 +166,13 @@ static hunch_status run_case(bench *b, hunch_error *error) {
     for (size_t i = 0; b->outputs && i < outputs.count; i++) {
         b->outputs[i] = (float)(erand48(b->random) * 8 - 4);
     }
-    const double begun = now();
+    const double begun = cli_now();
     if (b->inputs.engine) {
         HN_TRY(run_engine(b, &outputs, error));
     }
     HN_TRY(hunch_session_start(session, outputs, error));
     for (size_t step = 0;; step++) {
-        const double start = now();
+        const double start = cli_now();
         hunch_choice choice;
         if (!hunch_session_next(session, &choice)) {
             return HUNCH_OK;
@@ -185,21 +192,21 @@ static hunch_status run_warm(bench *b, cli_measurement *m, hunch_error *error) {
     const cli_bench_setup *setup = b->setup;
     const bool sustained = setup->duration > 0;
     const hn_progress progress = cli_progress();
-    const double start = now();
+    const double start = cli_now();
     double slice_start = start;
     size_t slice_runs = 0;
     for (double done = 0; done < 1;) {
         HN_TRY(run_case(b, error));
         m->runs++;
         slice_runs++;
-        const double end = now();
+        const double end = cli_now();
         done = sustained ? (end - start) / setup->duration : (double)m->runs / (double)setup->runs;
         if (done >= 1 || (sustained && done >= (double)(m->slice_count + 1) / CLI_SLICES)) {
             m->slices[m->slice_count++] =
                 (cli_slice){.seconds = end - start,
                             .runs_per_second = (double)slice_runs / (end - slice_start),
                             .sensors = cli_read_sensors()};
-            slice_start = now();
+            slice_start = cli_now();
             slice_runs = 0;
         }
         hn_progress_step(progress, "Measuring", (size_t)(fmin(done, 1) * 100), 100);
@@ -220,6 +227,10 @@ static hunch_status measure(bench *b, cli_measurement *m, hunch_error *error) {
     HN_TRY(run_case(b, error));
     HN_TRY(run_warm(b, m, error));
     m->peak_memory_mib = cli_peak_memory_mib();
+    if (b->setup->profile && b->inputs.engine) {
+        const size_t runs = m->runs < MOST_PROFILED_RUNS ? m->runs : MOST_PROFILED_RUNS;
+        HN_TRY(cli_profile_backbone(model, b->inputs.engine, runs, &m->profile, error));
+    }
     for (size_t i = 0; i < MOST_RELOADS && i < m->runs; i++) {
         HN_TRY(load(b, error));
     }
@@ -230,9 +241,9 @@ static hunch_status measure(bench *b, cli_measurement *m, hunch_error *error) {
 }
 
 typedef struct outcome {
+    cli_measurement measurement; // First, so that its address is the mapping's.
     hunch_status status;
     hunch_error error;
-    cli_measurement measurement;
 } outcome;
 
 static _Noreturn void run_child(const cli_bench_setup *setup, outcome *out) {
@@ -270,7 +281,7 @@ static hunch_status run_apart(const cli_bench_setup *setup, outcome *out, hunch_
     return out->status;
 }
 
-hunch_status cli_measure(const cli_bench_setup *setup, cli_measurement *result,
+hunch_status cli_measure(const cli_bench_setup *setup, cli_measurement **result,
                          hunch_error *error) {
     outcome *out =
         mmap(NULL, sizeof *out, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -278,7 +289,14 @@ hunch_status cli_measure(const cli_bench_setup *setup, cli_measurement *result,
         return hn_out_of_memory(error);
     }
     const hunch_status status = run_apart(setup, out, error);
-    *result = out->measurement;
-    munmap(out, sizeof *out);
-    return status;
+    if (status != HUNCH_OK) {
+        cli_measurement_free(&out->measurement);
+        return status;
+    }
+    *result = &out->measurement;
+    return HUNCH_OK;
+}
+
+void cli_measurement_free(cli_measurement *m) {
+    munmap(m, sizeof(outcome));
 }

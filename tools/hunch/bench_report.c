@@ -82,6 +82,7 @@ json_t *cli_measurement_json(const cli_bench_setup *setup, const cli_measurement
     for (size_t i = 0; i < CLI_STAGE_COUNT; i++) {
         cli_json_set(&report, stages[i].key, timing_json(m->stages[i], stages[i].unit));
     }
+    cli_json_set(&report, "profile", setup->profile ? cli_profile_json(&m->profile) : json_null());
     return report;
 }
 
@@ -123,7 +124,7 @@ static void print_stages(const cli_measurement *m) {
     }
 }
 
-static void print_cell(double value, int decimals) {
+void cli_print_cell(double value, int decimals) {
     if (isnan(value)) {
         printf(" %9s |", "-");
     } else {
@@ -136,10 +137,10 @@ static void print_timeline(const cli_measurement *m) {
          "|----------:|----------:|----------:|----------:|");
     for (const cli_slice *s = m->slices; s < m->slices + m->slice_count; s++) {
         putchar('|');
-        print_cell(s->seconds, 1);
-        print_cell(s->runs_per_second, 1);
-        print_cell(s->sensors.celsius, 1);
-        print_cell(s->sensors.megahertz, 0);
+        cli_print_cell(s->seconds, 1);
+        cli_print_cell(s->runs_per_second, 1);
+        cli_print_cell(s->sensors.celsius, 1);
+        cli_print_cell(s->sensors.megahertz, 0);
         putchar('\n');
     }
 }
@@ -149,6 +150,9 @@ void cli_print_measurement(const cli_bench_setup *setup, const cli_measurement *
     print_stages(m);
     if (setup->duration > 0) {
         print_timeline(m);
+    }
+    if (m->profile.count > 0) {
+        cli_print_profile(&m->profile);
     }
     putchar('\n');
     if (!isnan(m->peak_memory_mib)) {
