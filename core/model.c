@@ -24,6 +24,10 @@ const char *hunch_model_name(const hunch_model *model) {
     return model->name;
 }
 
+const char *hunch_model_notice(const hunch_model *model) {
+    return model->notice;
+}
+
 hunch_task hunch_model_task(const hunch_model *model) {
     return model->task;
 }

@@ -94,6 +94,7 @@ typedef struct hn_fit {
 
 struct hunch_model {
     const char *name;
+    const char *notice; // NULL if there is none.
     hunch_question *questions;
     size_t question_count;
     const char **concepts;

@@ -115,6 +115,9 @@ static hunch_status name_concepts(hunch_model *model, hunch_error *error) {
 
 hunch_status hn_model_finish_names(hunch_model *model, hunch_error *error) {
     HN_TRY(check_text(model->name, "the model's name", error));
+    if (model->notice) {
+        HN_TRY(check_text(model->notice, "the notice", error));
+    }
     if (model->label_count > 0) {
         HN_TRY(check_count(model->label_count, 2, HN_MAX_LABELS, "labels", error));
     }

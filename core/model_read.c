@@ -76,6 +76,8 @@ static hunch_status read_names(const reader *r, json_t *description) {
     HN_TRY(unpack(r, description, "{s:s, s:o, s:o, s:{s:s}}", "name", &model->name, "labels",
                   &labels, "questions", &questions, "head", "input", &input_name));
     HN_TRY(keep(r, &model->name));
+    HN_TRY(unpack(r, description, "{s?s}", "notice", &model->notice));
+    HN_TRY(model->notice ? keep(r, &model->notice) : HUNCH_OK);
     size_t input = 0;
     HN_TRY(choose(r, input_name, "head input", ALL(hn_head_input_names), &input));
     model->head.input = (hn_head_input)input;

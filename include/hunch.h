@@ -20,6 +20,7 @@
 #define HUNCH_H
 
 #include "hunch/base.h"
+#include "hunch/decision.h"
 #include "hunch/engine.h"
 #include "hunch/image.h"
 #include "hunch/model.h"

@@ -2,6 +2,7 @@ hunch_library(policy
     SOURCES concepts.c explain.c factors.c familiarity.c head.c outcomes.c policy.c policy_read.c
             policy_write.c prediction.c rollout.c rule.c scores.c session.c vector.c yaml.c
             yaml_value.c
+            decision.c
             rules/coop.c rules/greedy.c rules/random.c rules/skyline.c
     LINKS hunch_core PkgConfig::yaml)
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 const char *const hn_when_unaffordable_names[] = {"skip", "stop"};
 
@@ -41,6 +42,7 @@ hunch_status hn_policy_create(const hunch_model *model, hunch_policy **policy, h
         .model = model,
         .rule = &hn_rule_coop,
         .budget = 5,
+        .threshold = HN_NO_THRESHOLD,
         .coop = hn_coop_untuned(model, form),
     };
     HN_TRY(allocate(&defaults, policy, error));
@@ -66,6 +68,10 @@ void hunch_policy_free(hunch_policy *policy) {
         hn_arena_free(&policy->arena);
         free(policy);
     }
+}
+
+void hn_policy_digest(hunch_policy *policy, const void *data, size_t size) {
+    policy->checksum = XXH3_64bits_withSeed(data, size, policy->checksum);
 }
 
 void hn_policy_set_costs(hunch_policy *policy, const double *costs, double total) {

@@ -8,6 +8,7 @@
 #include "core/model.h"
 #include "core/text.h"
 #include "hunch/policy.h"
+#include "policy/decision.h"
 #include "policy/rule.h"
 #include "policy/scores.h"
 
@@ -56,8 +57,14 @@ struct hunch_policy {
     size_t order_count; // and then the other questions in the model's order.
     uint64_t seed;      // For Random. A file holds up to 2^32 − 1.
 
+    hunch_threshold threshold;
+    uint64_t checksum; // Of the files that it was read from. See hn_policy_digest.
     hn_arena arena;
 };
+
+// Adds a file's bytes to the checksum by which records name a policy. Call it for every file that a
+// policy is read from.
+void hn_policy_digest(hunch_policy *policy, const void *data, size_t size);
 
 // No number in a policy file is larger, so that no sum or score overflows.
 #define HN_POLICY_LARGEST 1e30

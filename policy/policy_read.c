@@ -1,4 +1,5 @@
 // Reading a policy file.
+#include <stdlib.h>
 #include <string.h>
 
 #include "policy/policy.h"
@@ -164,9 +165,9 @@ static hunch_status read_shortlist(const hn_yaml *node, hunch_policy *policy, hu
 }
 
 static hunch_status check_keys(const hn_yaml *root, hunch_error *error) {
-    static const char *const common[] = {"budget",    "costs",    "scale_costs_to",
-                                         "never_ask", "policy",   "when_unaffordable",
-                                         "stop",      "shortlist"};
+    static const char *const common[] = {
+        "budget", "costs",     "scale_costs_to", "never_ask", "policy", "when_unaffordable",
+        "stop",   "shortlist", "threshold",      "refer"};
     const char *keys[HN_COUNT(common) + HN_RULE_COUNT];
     size_t count = HN_COUNT(common);
     memcpy((void *)keys, (const void *)common, sizeof common);
@@ -181,12 +182,18 @@ static hunch_status check_keys(const hn_yaml *root, hunch_error *error) {
 static hunch_status read_file(const char *path, bool has_truth, hunch_policy *policy,
                               hn_arena *scratch, hunch_error *error) {
     const hn_yaml *root = NULL;
-    HN_TRY(hn_yaml_read(scratch, path, &root, error));
+    hn_bytes bytes;
+    HN_TRY(hn_file_read(path, HN_YAML_MAX_MIB * HN_MIB, &bytes, error));
+    hn_policy_digest(policy, bytes.data, bytes.size);
+    const hunch_status parsed = hn_yaml_parse(scratch, path, bytes, &root, error);
+    free(bytes.data);
+    HN_TRY(parsed);
     if (root->kind == HN_YAML_NULL) {
         return hn_invalid(error, "%s: is empty; a policy file needs at least a budget", path);
     }
     HN_TRY(check_keys(root, error));
     HN_TRY(hn_policy_read_amount(hn_yaml_get(root, "budget"), &policy->budget, error));
+    HN_TRY(hn_threshold_read(root, policy, error));
     HN_TRY(read_costs(root, policy, error));
     HN_TRY(read_never_ask(hn_yaml_get(root, "never_ask"), policy, scratch, error));
     size_t when = policy->when_unaffordable;

@@ -86,6 +86,7 @@ static void write_shortlist(const hn_shortlist *shortlist, FILE *stream) {
 
 void hn_policy_write(const hunch_policy *policy, FILE *stream) {
     fprintf(stream, "budget: %s\n", hn_policy_number(policy->budget).text);
+    hn_threshold_write(policy->threshold, stream);
     write_costs(policy, stream);
     write_never_ask(policy, stream);
     if (policy->when_unaffordable != HN_UNAFFORDABLE_SKIP) {

@@ -19,7 +19,7 @@ static hunch_status allocate(hunch_session *session, hunch_error *error) {
     for (size_t q = 0; q < model->question_count; q++) {
         HN_TRY(HN_ALLOC(arena, session->chances[q], model->questions[q].option_count, error));
     }
-    HN_TRY(HN_ALLOC(arena, session->steps, model->question_count, error));
+    HN_TRY(HN_ALLOC(arena, session->steps, 2 * model->question_count, error));
     HN_TRY(HN_ALLOC(arena, session->step_of, model->question_count, error));
     HN_TRY(HN_ALLOC(arena, session->scores, model->question_count, error));
     HN_TRY(HN_ALLOC(arena, session->probabilities, model->concept_count, error));
@@ -155,14 +155,25 @@ static hunch_status check_step(const hunch_session *session, size_t index, hunch
         return hn_fail(error, HUNCH_ERROR_ARGUMENT, "no question %zu: the model has %zu", index,
                        session->model->question_count);
     }
-    if (!hn_session_is_open(session, index)) {
-        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "\"%s\" is already answered", question->id);
-    }
     HN_TRY(hn_check_answer(question, answer, error));
     return hn_check_answerable(session->model, question, error);
 }
 
-static void take_step(hunch_session *session, hunch_step step) {
+// The question goes back to the step that this one overrode, or is open again.
+static void remove_step(hunch_session *session, size_t index) {
+    hunch_step *steps = session->steps;
+    session->step_of[steps[index].question] = NULL;
+    memmove(steps + index, steps + index + 1, (--session->step_count - index) * sizeof *steps);
+    for (size_t i = 0; i < session->step_count; i++) {
+        session->step_of[steps[i].question] = &steps[i];
+    }
+}
+
+void hn_session_take(hunch_session *session, hunch_step step) {
+    const hunch_step *earlier = session->step_of[step.question];
+    if (earlier && earlier->intervention) {
+        remove_step(session, (size_t)(earlier - session->steps));
+    }
     if (step.answer.cannot_tell) {
         step.answer = (hunch_answer){.cannot_tell = true};
     }
@@ -175,6 +186,10 @@ static void take_step(hunch_session *session, hunch_step step) {
 hunch_status hunch_session_answer(hunch_session *session, size_t question, hunch_answer answer,
                                   hunch_error *error) {
     HN_TRY(check_step(session, question, answer, error));
+    if (!hn_session_is_open(session, question)) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "\"%s\" is already answered",
+                       session->model->questions[question].id);
+    }
     if (!session->policy) {
         return hn_fail(error, HUNCH_ERROR_ARGUMENT,
                        "a session without a policy takes only interventions");
@@ -185,14 +200,15 @@ hunch_status hunch_session_answer(hunch_session *session, size_t question, hunch
         return hn_fail(error, HUNCH_ERROR_ARGUMENT, "\"%s\" costs more than is left of the budget",
                        session->model->questions[question].id);
     }
-    take_step(session, (hunch_step){question, answer, cost, fmin(spent + cost, session->budget)});
+    hn_session_take(
+        session, (hunch_step){question, answer, cost, fmin(spent + cost, session->budget), false});
     return HUNCH_OK;
 }
 
 hunch_status hunch_session_intervene(hunch_session *session, size_t question, hunch_answer answer,
                                      hunch_error *error) {
     HN_TRY(check_step(session, question, answer, error));
-    take_step(session, (hunch_step){question, answer, 0, hunch_session_spent(session)});
+    hn_session_take(session, (hunch_step){question, answer, 0, hunch_session_spent(session), true});
     return HUNCH_OK;
 }
 
@@ -200,8 +216,8 @@ bool hunch_session_undo(hunch_session *session) {
     if (session->step_count == 0) {
         return false;
     }
-    const size_t question = session->steps[--session->step_count].question;
-    session->step_of[question] = NULL;
+    const size_t question = session->steps[session->step_count - 1].question;
+    remove_step(session, session->step_count - 1);
     set_inputs(session, question);
     predict(session);
     return true;

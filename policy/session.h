@@ -29,9 +29,9 @@ struct hunch_session {
     uint64_t stream;
 
     // The answers, in the order given: the paper's S.
-    hunch_step *steps; // [questions]
+    hunch_step *steps; // [2 * questions] For each, an answer and then an intervention at most.
     size_t step_count;
-    const hunch_step **step_of; // [questions] NULL for one that is open.
+    const hunch_step **step_of; // [questions] The step in force. NULL for one that is open.
 
     // What follows from the case and the answers.
     float *inputs;             // [concepts] The head's.
@@ -60,6 +60,9 @@ void hn_session_set_stream(hunch_session *session, uint64_t stream);
 
 // Whether a question has had neither an answer nor an intervention.
 bool hn_session_is_open(const hunch_session *session, size_t question);
+
+// Takes a valid step whatever the budget. Only an intervention may be on a question not open.
+void hn_session_take(hunch_session *session, hunch_step step);
 
 // The head's outputs given the answers so far, which policy/head.h can read. They last until the
 // answers change.

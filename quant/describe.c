@@ -83,6 +83,7 @@ json_t *hn_describe_model(const hunch_model *model) {
     json_t *json = json_pack("{s:s, s:o, s:o, s:{s:s, s:o}}", "name", model->name, "labels", labels,
                              "questions", questions, "head", "input",
                              hn_head_input_names[model->head.input], "activations", activations);
+    json = model->notice ? with(json, "notice", json_string(model->notice)) : json;
     if (model->graph) {
         json = with(json, "precision", json_string(hn_precision_names[model->precision]));
         json = with(json, "image", describe_image(&model->preprocessing));

@@ -284,6 +284,24 @@ static hunch_status read_name(const hn_yaml *root, hunch_model *model, hunch_err
     return here && model->name ? HUNCH_OK : hn_out_of_memory(error);
 }
 
+// A notice is one line, however it is laid out in the file: YAML's block styles keep line breaks.
+static hunch_status read_notice(const hn_yaml *node, hunch_model *model, hunch_error *error) {
+    const char *text = NULL;
+    HN_TRY(hn_yaml_text(node, &text, error));
+    if (!text) {
+        return HUNCH_OK;
+    }
+    char *line = hn_arena_printf(&model->arena, "%s", text);
+    if (!line) {
+        return hn_out_of_memory(error);
+    }
+    for (char *at = line; (at = strchr(at, '\n'));) {
+        *at = ' ';
+    }
+    model->notice = hn_text_trim(line);
+    return HUNCH_OK;
+}
+
 static hunch_status read_files(const hn_yaml *root, hn_manifest *manifest, hunch_error *error) {
     hn_arena *arena = &manifest->model->arena;
     const hn_yaml *cut = optional(root, "concept_tensor");
@@ -338,12 +356,13 @@ static hunch_status read_head_input(const hn_yaml *root, hn_manifest *manifest,
 static hunch_status read_manifest(const char *path, hn_manifest *manifest, hunch_error *error) {
     static const char *const keys[] = {"name",       "backbone",      "head",  "concept_tensor",
                                        "head_input", "logit_answers", "image", "labels",
-                                       "questions",  "check"};
+                                       "questions",  "check",         "notice"};
     hunch_model *model = manifest->model;
     const hn_yaml *root = NULL;
     HN_TRY(hn_yaml_read(&model->arena, path, &root, error));
     HN_TRY(hn_yaml_keys(root, KEYS(keys), error));
     HN_TRY(read_name(root, model, error));
+    HN_TRY(read_notice(optional(root, "notice"), model, error));
     HN_TRY(read_questions(root, model, error));
     HN_TRY(read_files(root, manifest, error));
     HN_TRY(read_head_input(root, manifest, error));

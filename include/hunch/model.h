@@ -61,6 +61,9 @@ HUNCH_API void hunch_model_free(hunch_model *model);
 HUNCH_API const char *hunch_model_name(const hunch_model *model);
 HUNCH_API hunch_task hunch_model_task(const hunch_model *model);
 
+// What the model's maker wants shown with every result, such as a warning. NULL if nothing.
+HUNCH_API const char *hunch_model_notice(const hunch_model *model);
+
 // Sixteen hexadecimal digits that identify the file's contents.
 HUNCH_API const char *hunch_model_checksum(const hunch_model *model);
 

@@ -55,8 +55,9 @@ typedef enum hunch_stop {
 typedef struct hunch_step {
     size_t question;
     hunch_answer answer;
-    double cost;  // 0 for an intervention.
+    double cost;  // 0 for an intervention, or for an answer resumed from under another policy.
     double spent; // In all, up to and including this step.
+    bool intervention;
 } hunch_step;
 
 // What one concept does for the prediction.
@@ -106,7 +107,9 @@ HUNCH_API bool hunch_session_separates(hunch_session *session, size_t question, 
 HUNCH_API hunch_status hunch_session_answer(hunch_session *session, size_t question,
                                             hunch_answer answer, hunch_error *error);
 
-// Sets an open question's concepts by hand, at no cost: an intervention.
+// Sets a question's concepts by hand, at no cost: an intervention. It overrides an answer, which
+// stays among the steps and stays paid for, and it replaces an earlier intervention. "Cannot tell"
+// gives the concepts back to the backbone.
 HUNCH_API hunch_status hunch_session_intervene(hunch_session *session, size_t question,
                                                hunch_answer answer, hunch_error *error);
 

@@ -107,8 +107,9 @@ static json_t *model_json(const hunch_model *model) {
     const char *fitted[5];
     const size_t fitted_count = list_fitted(&model->fit, fitted);
     // clang-format off
-    return json_pack("{s:s, s:s, s:I, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
+    return json_pack("{s:s, s:s?, s:s, s:I, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
         "name", model->name,
+        "notice", model->notice,
         "checksum", model->checksum,
         "size_bytes", (json_int_t)model->file.size,
         "task", hn_task_names[model->task],
@@ -189,6 +190,10 @@ static void print_model(const hunch_model *model) {
     print_key("Model");
     printf("%s, %.2f MiB, checksum %s\n", model->name, (double)model->file.size / HN_MIB,
            model->checksum);
+    if (model->notice) {
+        print_key("Notice");
+        puts(model->notice);
+    }
     print_key("Backbone");
     puts(model->graph ? hn_precision_names[model->precision] : "none: a head-only model");
     if (model->graph) {

@@ -1,0 +1,31 @@
+// The decision between two labels, by a policy's threshold on the probability of the second.
+//
+// A screening threshold is often far below a half, so a case can be positive while the first label
+// is still the likelier. Where there is a decision, act on it and not on the prediction's label.
+#ifndef HUNCH_DECISION_H
+#define HUNCH_DECISION_H
+
+#include "hunch/session.h"
+
+typedef enum hunch_decision {
+    HUNCH_DECISION_NONE,     // There is no policy, or it sets no threshold.
+    HUNCH_DECISION_NEGATIVE, // The first label.
+    HUNCH_DECISION_POSITIVE, // The second label.
+    HUNCH_DECISION_REFER,    // Too close to call: someone should look.
+} hunch_decision;
+
+// Probabilities of the second label. All are NaN if the policy sets no threshold.
+typedef struct hunch_threshold {
+    double value;                 // A case is positive from here up,
+    double refer_low, refer_high; // but is referred if low ≤ P < high. Equal if there is no band.
+} hunch_threshold;
+
+HUNCH_API hunch_threshold hunch_policy_threshold(const hunch_policy *policy);
+
+// Given the answers so far.
+HUNCH_API hunch_decision hunch_session_decision(const hunch_session *session);
+
+// "negative", "positive" or "refer", as in JSON and records. Otherwise NULL.
+HUNCH_API const char *hunch_decision_name(hunch_decision decision);
+
+#endif
