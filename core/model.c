@@ -9,6 +9,7 @@ const char *const hn_kind_names[] = {"yes_no", "any", "one", "grade"};
 const char *const hn_task_names[] = {"classes", "binary", "regression"};
 const char *const hn_precision_names[] = {"fp32", "fp16", "int8"};
 const char *const hn_filter_names[] = {"bilinear", "bicubic", "lanczos", "box", "nearest"};
+const char *const hn_tag_names[HN_TAG_COUNT] = {"modality", "body_part"};
 const char *const hn_head_input_names[] = {"probabilities", "logits", "values"};
 const char *const hn_activation_names[] = {"none", "relu", "gelu", "silu", "sigmoid", "tanh"};
 

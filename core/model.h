@@ -32,6 +32,19 @@ typedef enum hn_filter {
     HN_FILTER_COUNT,
 } hn_filter;
 
+// The DICOM attributes by which a model can say what images it is for.
+typedef enum hn_tag {
+    HN_TAG_MODALITY,
+    HN_TAG_BODY_PART,
+    HN_TAG_COUNT,
+} hn_tag;
+
+// The values that one of them may have. With none, it may have any.
+typedef struct hn_codes {
+    const char **codes;
+    size_t count;
+} hn_codes;
+
 // From an image to the backbone's input, as torchvision's Resize, CenterCrop, ToTensor, Normalize.
 typedef struct hn_preprocessing {
     size_t shorter_side;                // Resize so that the shorter side is this long,
@@ -40,6 +53,7 @@ typedef struct hn_preprocessing {
     size_t height, width;  // The central crop, padded with black where the image is smaller.
     size_t channels;       // 1 or 3.
     float mean[3], std[3]; // For pixels scaled to 0..1.
+    hn_codes expected[HN_TAG_COUNT];
 } hn_preprocessing;
 
 // What the head takes for a concept. For a grade it always takes the z-scored value.
@@ -121,6 +135,7 @@ extern const char *const hn_kind_names[HN_KIND_COUNT];
 extern const char *const hn_task_names[HN_TASK_COUNT];
 extern const char *const hn_precision_names[HN_PRECISION_COUNT];
 extern const char *const hn_filter_names[HN_FILTER_COUNT];
+extern const char *const hn_tag_names[HN_TAG_COUNT];
 extern const char *const hn_head_input_names[HN_HEAD_INPUT_COUNT];
 extern const char *const hn_activation_names[HN_ACTIVATION_COUNT];
 
@@ -136,6 +151,7 @@ hunch_status hn_model_finish_names(hunch_model *model, hunch_error *error);
 // Checks the head and the fit against the concepts and labels, and sets the task.
 hunch_status hn_model_finish_head(hunch_model *model, hunch_error *error);
 
+hunch_status hn_codes_check(hn_codes codes, hn_tag tag, hunch_error *error);
 hunch_status hn_preprocessing_check(const hn_preprocessing *preprocessing, hunch_error *error);
 
 #endif

@@ -209,6 +209,18 @@ hunch_status hn_model_finish_head(hunch_model *model, hunch_error *error) {
     return check_fit(model, error);
 }
 
+// A comma or a slash means that a list was typed as one value, which no file would match.
+hunch_status hn_codes_check(hn_codes codes, hn_tag tag, hunch_error *error) {
+    for (size_t i = 0; i < codes.count; i++) {
+        HN_TRY(check_text(codes.codes[i], hn_tag_names[tag], error));
+        if (strpbrk(codes.codes[i], tag == HN_TAG_MODALITY ? ",;/\\| " : ",;/\\|")) {
+            return hn_invalid(error, "%s \"%s\" is not one DICOM code; list several as [A, B]",
+                              hn_tag_names[tag], codes.codes[i]);
+        }
+    }
+    return HUNCH_OK;
+}
+
 hunch_status hn_preprocessing_check(const hn_preprocessing *preprocessing, hunch_error *error) {
     const hn_preprocessing *p = preprocessing;
     const size_t sides[] = {p->shorter_side, p->resize_height, p->resize_width, p->height,

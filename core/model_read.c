@@ -148,6 +148,20 @@ static hunch_status read_head(const reader *r, json_t *description) {
     return hn_model_finish_head(r->model, r->error);
 }
 
+static hunch_status read_codes(const reader *r, json_t *image, hn_tag tag, hn_codes *codes) {
+    json_t *list = json_object_get(image, hn_tag_names[tag]);
+    if (list && !json_is_array(list)) {
+        return hn_invalid(r->error, "its %s is not a list", hn_tag_names[tag]);
+    }
+    codes->count = json_array_size(list);
+    HN_TRY(HN_ALLOC(&r->model->arena, codes->codes, codes->count, r->error));
+    for (size_t i = 0; i < codes->count; i++) {
+        HN_TRY(unpack(r, json_array_get(list, i), "s", &codes->codes[i]));
+        HN_TRY(keep(r, &codes->codes[i]));
+    }
+    return hn_codes_check(*codes, tag, r->error);
+}
+
 static hunch_status read_preprocessing(const reader *r, json_t *image, hn_shape input) {
     hn_preprocessing *p = &r->model->preprocessing;
     json_t *resize = NULL;
@@ -175,6 +189,9 @@ static hunch_status read_preprocessing(const reader *r, json_t *image, hn_shape 
     for (size_t c = 0; c < HN_COUNT(p->mean); c++) {
         p->mean[c] = (float)json_number_value(json_array_get(mean, c % p->channels));
         p->std[c] = (float)json_number_value(json_array_get(std, c % p->channels));
+    }
+    for (hn_tag tag = 0; tag < HN_TAG_COUNT; tag++) {
+        HN_TRY(read_codes(r, image, tag, &p->expected[tag]));
     }
     return hn_preprocessing_check(p, r->error);
 }

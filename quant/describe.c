@@ -37,6 +37,14 @@ static json_t *describe_floats(const float *values, size_t count) {
     return array;
 }
 
+static json_t *describe_texts(const char *const *texts, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++) {
+        array = append(array, json_string(texts[i]));
+    }
+    return array;
+}
+
 static json_t *describe_question(const hunch_question *question) {
     const bool grade = question->kind == HUNCH_KIND_GRADE;
     json_t *json = json_pack("{s:s, s:s, s:s}", "id", question->id, "text", question->text, "kind",
@@ -61,16 +69,20 @@ static json_t *describe_image(const hn_preprocessing *p) {
                          ? hn_describe_sizes(&p->shorter_side, 1)
                          : hn_describe_sizes((size_t[]){p->resize_height, p->resize_width},
                                              p->resize_height ? 2 : 0);
-    return json_pack("{s:o, s:s, s:o, s:o}", "resize", resize, "filter", hn_filter_names[p->filter],
-                     "mean", describe_floats(p->mean, p->channels), "std",
-                     describe_floats(p->std, p->channels));
+    json_t *json = json_pack(
+        "{s:o, s:s, s:o, s:o}", "resize", resize, "filter", hn_filter_names[p->filter], "mean",
+        describe_floats(p->mean, p->channels), "std", describe_floats(p->std, p->channels));
+    for (hn_tag tag = 0; tag < HN_TAG_COUNT; tag++) {
+        const hn_codes expected = p->expected[tag];
+        if (expected.count) {
+            json = with(json, hn_tag_names[tag], describe_texts(expected.codes, expected.count));
+        }
+    }
+    return json;
 }
 
 json_t *hn_describe_model(const hunch_model *model) {
-    json_t *labels = json_array();
-    for (size_t i = 0; i < model->label_count; i++) {
-        labels = append(labels, json_string(model->labels[i]));
-    }
+    json_t *labels = describe_texts(model->labels, model->label_count);
     json_t *questions = json_array();
     for (size_t i = 0; i < model->question_count; i++) {
         questions = append(questions, describe_question(&model->questions[i]));

@@ -189,19 +189,24 @@ static hunch_status read_labels_file(const char *path, hunch_model *model, hunch
     return hn_within(path, hn_names_check_unique(labels, "label", error), error);
 }
 
+static hunch_status read_texts(hn_arena *arena, const hn_yaml *node, const char ***texts,
+                               size_t *count, hunch_error *error) {
+    const hn_yaml *items = NULL;
+    HN_TRY(hn_yaml_list(node, &items, count, error));
+    HN_TRY(HN_ALLOC(arena, *texts, *count, error));
+    for (size_t i = 0; i < *count; i++) {
+        HN_TRY(hn_yaml_text(&items[i], &(*texts)[i], error));
+    }
+    return HUNCH_OK;
+}
+
 static hunch_status read_labels(const hn_yaml *node, hunch_model *model, hunch_error *error) {
     if (node && node->kind == HN_YAML_SCALAR) {
         const char *path = NULL;
         HN_TRY(read_path(&model->arena, node, &path, error));
         return read_labels_file(path, model, error);
     }
-    const hn_yaml *items = NULL;
-    HN_TRY(hn_yaml_list(node, &items, &model->label_count, error));
-    HN_TRY(HN_ALLOC(&model->arena, model->labels, model->label_count, error));
-    for (size_t i = 0; i < model->label_count; i++) {
-        HN_TRY(hn_yaml_text(&items[i], &model->labels[i], error));
-    }
-    return HUNCH_OK;
+    return read_texts(&model->arena, node, &model->labels, &model->label_count, error);
 }
 
 // The image
@@ -265,6 +270,18 @@ static hunch_status read_image(const hn_yaml *node, hn_preprocessing *image, hun
     image->filter = (hn_filter)filter;
     HN_TRY(read_channels(optional(node, "mean"), -FLT_MAX, image->mean, &image->channels, error));
     return read_channels(optional(node, "std"), 1e-6, image->std, &image->channels, error);
+}
+
+static hunch_status read_expected(const hn_yaml *root, hunch_model *model, hunch_error *error) {
+    for (hn_tag tag = 0; tag < HN_TAG_COUNT; tag++) {
+        const hn_yaml *node = optional(root, hn_tag_names[tag]);
+        hn_codes *codes = &model->preprocessing.expected[tag];
+        if (node) {
+            HN_TRY(read_texts(&model->arena, node, &codes->codes, &codes->count, error));
+            HN_TRY(hn_yaml_at(node, hn_codes_check(*codes, tag, error), error));
+        }
+    }
+    return HUNCH_OK;
 }
 
 // The whole
@@ -354,9 +371,9 @@ static hunch_status read_head_input(const hn_yaml *root, hn_manifest *manifest,
 }
 
 static hunch_status read_manifest(const char *path, hn_manifest *manifest, hunch_error *error) {
-    static const char *const keys[] = {"name",       "backbone",      "head",  "concept_tensor",
-                                       "head_input", "logit_answers", "image", "labels",
-                                       "questions",  "check",         "notice"};
+    static const char *const keys[] = {
+        "name",   "backbone",  "head",  "concept_tensor", "head_input", "logit_answers", "image",
+        "labels", "questions", "check", "notice",         "modality",   "body_part"};
     hunch_model *model = manifest->model;
     const hn_yaml *root = NULL;
     HN_TRY(hn_yaml_read(&model->arena, path, &root, error));
@@ -367,6 +384,7 @@ static hunch_status read_manifest(const char *path, hn_manifest *manifest, hunch
     HN_TRY(read_files(root, manifest, error));
     HN_TRY(read_head_input(root, manifest, error));
     HN_TRY(read_image(optional(root, "image"), &model->preprocessing, error));
+    HN_TRY(read_expected(root, model, error));
     HN_TRY(read_labels(optional(root, "labels"), model, error));
     return hn_within(path, hn_model_finish_names(model, error), error);
 }

@@ -22,6 +22,7 @@ typedef enum hunch_status {
     HUNCH_ERROR_UNSUPPORTED, // The input may be sound, but this version cannot use it.
     HUNCH_ERROR_LIMIT,       // The input is past a stated limit.
     HUNCH_ERROR_MEMORY,
+    HUNCH_ERROR_MISMATCH, // The image is not of the modality or body part that the model is for.
 } hunch_status;
 
 // A call that can fail takes one of these last, or NULL, and writes to it only when it fails.

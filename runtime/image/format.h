@@ -11,15 +11,19 @@ typedef hunch_status hn_decoder(const unsigned char *data, size_t size, hn_image
 
 static inline hunch_status hn_image_plan(hn_image_job *job, hn_image_header header,
                                          hunch_error *error) {
-    return hn_plan_make(header, job->image, job->preprocessing, &job->arena, &job->plan, error);
+    return hn_plan_make(header, job->image, job->preprocessing, job->bounds, &job->arena,
+                        &job->plan, error);
 }
 
 hn_decoder hn_decode_by_content; // Picks one of the others.
 hn_decoder hn_jpeg_decode;
 hn_decoder hn_png_decode;
 
-// As a decoder, but the picture is a view of the caller's own memory.
-hunch_status hn_pixels_view(const hunch_pixels *pixels, hn_image_job *job, hunch_error *error);
+// As a decoder, but the picture may be a view of the caller's own memory.
+hunch_status hn_pixels_decode(const hunch_pixels *pixels, hn_image_job *job, hunch_error *error);
+
+// Checks how a frame is laid out, and gives a view of all of it.
+hunch_status hn_pixels_view(const hunch_pixels *pixels, hn_picture *frame, hunch_error *error);
 
 // What begins EXIF data in a JPEG file, before its TIFF header. The string's own zero is part of
 // it.

@@ -4,22 +4,23 @@
 
 #include "runtime/image/format.h"
 
-static const char *name_of(const hunch_image *image) {
-    return image->path ? image->path : "image";
-}
-
-hunch_status hn_image_decode(hn_image_job *job, hunch_error *error) {
-    const hunch_image *image = job->image;
+hunch_status hn_image_check(const hunch_image *image, hunch_error *error) {
     if (!image || (image->pixels && image->data) ||
         (!image->pixels && !image->data && !image->path)) {
         return hn_fail(error, HUNCH_ERROR_ARGUMENT, "an image needs one of a path, data or pixels");
     }
+    return HUNCH_OK;
+}
+
+hunch_status hn_image_decode(hn_image_job *job, hunch_error *error) {
+    const hunch_image *image = job->image;
+    HN_TRY(hn_image_check(image, error));
     if (image->pixels) {
-        return hn_within(name_of(image), hn_pixels_view(image->pixels, job, error), error);
+        return hn_within(hn_image_name(image), hn_pixels_decode(image->pixels, job, error), error);
     }
     if (image->data) {
-        return hn_within(name_of(image), hn_decode_by_content(image->data, image->size, job, error),
-                         error);
+        return hn_within(hn_image_name(image),
+                         hn_decode_by_content(image->data, image->size, job, error), error);
     }
     hn_bytes file;
     HN_TRY(hn_file_read(image->path, HN_MAX_IMAGE_BYTES, &file, error));
@@ -62,7 +63,7 @@ static hunch_status resize(hn_image_job *job, hunch_error *error) {
 }
 
 hunch_status hn_image_resize(hn_image_job *job, hunch_error *error) {
-    return hn_within(name_of(job->image), resize(job, error), error);
+    return hn_within(hn_image_name(job->image), resize(job, error), error);
 }
 
 // In the order of torchvision's ToTensor and Normalize, which gives the same bits.

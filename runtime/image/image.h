@@ -13,11 +13,12 @@
 hunch_status hn_image_to_tensor(const hunch_image *image, const hn_preprocessing *preprocessing,
                                 float *tensor, hunch_error *error);
 
-// The same in stages, for those who time or show them. Set the first two fields, call the stages in
-// order, and free the arena whether or not they succeed.
+// The same in stages, for those who time or show them. Set the first three fields, call the stages
+// in order, and free the arena whether or not they succeed.
 typedef struct hn_image_job {
     const hunch_image *image;
-    const hn_preprocessing *preprocessing; // NULL gives the image at full size, and no tensor.
+    const hn_preprocessing *preprocessing; // NULL gives no tensor, and the whole region,
+    hn_size bounds;                        // shrunk to fit these. 0 is no bound.
     hn_plan plan;
     hn_picture picture; // After decoding, the plan's window. After resizing, the result.
     hn_arena arena;
@@ -30,7 +31,15 @@ hunch_status hn_image_resize(hn_image_job *job, hunch_error *error);
 
 void hn_image_normalise(const hn_image_job *job, float *tensor);
 
-// An hn_writer of an 8-bit PNG file. Its context is an hn_picture that hn_image_resize left.
-hunch_status hn_png_write(FILE *stream, const void *picture, hunch_error *error);
+// Checks that the image has exactly one source. Accepts NULL.
+hunch_status hn_image_check(const hunch_image *image, hunch_error *error);
+
+// What messages call it.
+static inline const char *hn_image_name(const hunch_image *image) {
+    return image->path ? image->path : "image";
+}
+
+// An hn_writer of a PNG file. Its context is a preview's hunch_pixels.
+hunch_status hn_png_write(FILE *stream, const void *pixels, hunch_error *error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "runtime/image/plan.h"
 
+#include <math.h>
+
 // How each EXIF orientation is turned upright: transposed first, then mirrored.
 static const struct {
     bool transposed, mirror_x, mirror_y;
@@ -23,16 +25,15 @@ static side side_of(size_t length, size_t first, size_t count, bool mirrored, bo
                   .cropped = count};
 }
 
-static hunch_status check_size(hn_image_header header, hunch_error *error) {
-    if (!header.width || !header.height) {
-        return hn_invalid(error, "%zux%zu pixels is no image", header.width, header.height);
+hunch_status hn_plan_check_size(size_t width, size_t height, hunch_error *error) {
+    if (!width || !height) {
+        return hn_invalid(error, "%zux%zu pixels is no image", width, height);
     }
-    if (header.width > HN_MAX_IMAGE_SIDE || header.height > HN_MAX_IMAGE_SIDE ||
-        header.width * header.height > HN_MAX_IMAGE_PIXELS) {
+    if (width > HN_MAX_IMAGE_SIDE || height > HN_MAX_IMAGE_SIDE ||
+        width * height > HN_MAX_IMAGE_PIXELS) {
         return hn_fail(error, HUNCH_ERROR_LIMIT,
-                       "%zux%zu pixels is past the limit of %d megapixels, or %d on a side",
-                       header.width, header.height, HN_MAX_IMAGE_PIXELS / 1000000,
-                       HN_MAX_IMAGE_SIDE);
+                       "%zux%zu pixels is past the limit of %d megapixels, or %d on a side", width,
+                       height, HN_MAX_IMAGE_PIXELS / 1000000, HN_MAX_IMAGE_SIDE);
     }
     return HUNCH_OK;
 }
@@ -63,6 +64,14 @@ static void set_sizes(const hn_preprocessing *p, side *x, side *y) {
     }
     x->cropped = p->width;
     y->cropped = p->height;
+}
+
+static void fit_within(hn_size bounds, side *x, side *y) {
+    const double across = bounds.width ? (double)bounds.width / (double)x->resized : 1;
+    const double down = bounds.height ? (double)bounds.height / (double)y->resized : 1;
+    const double scale = fmin(1, fmin(across, down));
+    x->cropped = x->resized = (size_t)fmax(1, round((double)x->resized * scale));
+    y->cropped = y->resized = (size_t)fmax(1, round((double)y->resized * scale));
 }
 
 static size_t choose_reduction(size_t most, hn_filter filter, side x, side y) {
@@ -107,9 +116,9 @@ static hunch_status plan_side(side s, hn_filter filter, size_t reduction, hn_are
 }
 
 hunch_status hn_plan_make(hn_image_header header, const hunch_image *image,
-                          const hn_preprocessing *preprocessing, hn_arena *arena, hn_plan *plan,
-                          hunch_error *error) {
-    HN_TRY(check_size(header, error));
+                          const hn_preprocessing *preprocessing, hn_size bounds, hn_arena *arena,
+                          hn_plan *plan, hunch_error *error) {
+    HN_TRY(hn_plan_check_size(header.width, header.height, error));
     const size_t turn = header.orientation < HN_COUNT(orientations) ? header.orientation : 1;
     const bool transposed = orientations[turn].transposed;
     const size_t width = transposed ? header.height : header.width;
@@ -119,11 +128,14 @@ hunch_status hn_plan_make(hn_image_header header, const hunch_image *image,
 
     side x = side_of(width, region.x, region.width, orientations[turn].mirror_x, image->flip);
     side y = side_of(height, region.y, region.height, orientations[turn].mirror_y, false);
-    const hn_filter filter = preprocessing ? preprocessing->filter : HN_FILTER_NEAREST;
+    const hn_filter filter = preprocessing ? preprocessing->filter : HN_FILTER_BICUBIC;
     if (preprocessing) {
         set_sizes(preprocessing, &x, &y);
+    } else {
+        fit_within(bounds, &x, &y);
     }
-    *plan = (hn_plan){.reduction = choose_reduction(header.most_reduction, filter, x, y),
+    *plan = (hn_plan){.upright = {width, height},
+                      .reduction = choose_reduction(header.most_reduction, filter, x, y),
                       .transposed = transposed,
                       .mirror_x = x.reversed,
                       .mirror_y = y.reversed,

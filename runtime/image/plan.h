@@ -13,6 +13,10 @@ enum {
     HN_MAX_IMAGE_PIXELS = 250000000
 };
 
+typedef struct hn_size {
+    size_t width, height;
+} hn_size;
+
 typedef struct hn_image_header {
     size_t width, height;  // As stored.
     unsigned orientation;  // EXIF's 1 to 8. Anything else is upright.
@@ -20,6 +24,8 @@ typedef struct hn_image_header {
 } hn_image_header;
 
 typedef struct hn_plan {
+    hn_size upright; // The whole image's.
+
     size_t reduction;    // The decoder is to shrink the image by this,
     hunch_region window; // and give these pixels of what that leaves.
 
@@ -29,9 +35,12 @@ typedef struct hn_plan {
     size_t width, height;                // of the result, whose other pixels are black.
 } hn_plan;
 
-// Checks the limits and the image's region. With no preprocessing, the result is the whole region.
+hunch_status hn_plan_check_size(size_t width, size_t height, hunch_error *error);
+
+// Checks the size and the image's region. With no preprocessing, the result is the whole region,
+// shrunk to fit each of the bounds that is not 0.
 hunch_status hn_plan_make(hn_image_header header, const hunch_image *image,
-                          const hn_preprocessing *preprocessing, hn_arena *arena, hn_plan *plan,
-                          hunch_error *error);
+                          const hn_preprocessing *preprocessing, hn_size bounds, hn_arena *arena,
+                          hn_plan *plan, hunch_error *error);
 
 #endif

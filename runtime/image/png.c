@@ -151,26 +151,14 @@ hunch_status hn_png_decode(const unsigned char *data, size_t size, hn_image_job 
     return status;
 }
 
-hunch_status hn_png_write(FILE *stream, const void *picture, hunch_error *error) {
-    const hn_picture from = *(const hn_picture *)picture;
-    const size_t samples = from.width * from.channels;
-    const uint32_t white = hn_sample_white(from.sample_size);
-    unsigned char *levels = calloc(from.height, samples);
-    if (!levels) {
-        return hn_out_of_memory(error);
-    }
-    for (size_t y = 0; y < from.height; y++) {
-        for (size_t i = 0; i < samples; i++) {
-            const uint32_t sample = hn_sample_get(hn_picture_at(from, 0, y), i, from.sample_size);
-            levels[y * samples + i] = (unsigned char)((sample * UINT8_MAX + white / 2) / white);
-        }
-    }
+hunch_status hn_png_write(FILE *stream, const void *pixels, hunch_error *error) {
+    const hunch_pixels *from = pixels;
     png_image png = {.version = PNG_IMAGE_VERSION,
-                     .width = (png_uint_32)from.width,
-                     .height = (png_uint_32)from.height,
-                     .format = from.channels == 1 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB,
+                     .width = (png_uint_32)from->width,
+                     .height = (png_uint_32)from->height,
+                     .format =
+                         from->format == HUNCH_PIXELS_GREY8 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB,
                      .flags = PNG_IMAGE_FLAG_FAST};
-    const bool written = png_image_write_to_stdio(&png, stream, 0, levels, 0, NULL);
-    free(levels);
+    const bool written = png_image_write_to_stdio(&png, stream, 0, from->data, 0, NULL);
     return written || ferror(stream) ? HUNCH_OK : hn_out_of_memory(error);
 }

@@ -35,3 +35,15 @@ def test_info_gives_the_preprocessing_as_it_was_typed(hunch, tmp_path):
     text = hunch("info", model).stdout
     assert "resized to 36 wide by 40 (bicubic)" in text
     assert "mean 0.485 0.456 0.406" in text
+
+
+def test_info_gives_the_modality_and_body_part(hunch, tmp_path):
+    manifest = tiny.write_model(tmp_path, modality=["CR", "DX"], body_part="CHEST")
+    model = tmp_path / "tiny.hunch"
+    hunch("convert", manifest, "-o", model, "--precision", "fp32")
+    info = hunch.json("info", model)
+    assert (info["modality"], info["body_part"]) == (["CR", "DX"], ["CHEST"])
+    assert "CR, DX" in hunch("info", model).stdout
+
+    manifest = tiny.write_model(tmp_path, modality="CR, DX")
+    assert "list several as" in hunch("convert", manifest, "-o", model, status=1).stderr

@@ -112,14 +112,16 @@ hunch_status cli_parse_settings(cli_inputs *inputs, const cli_value *flag, cli_s
 
 hunch_status cli_start_case(cli_inputs *inputs, const char *argument, hunch_image view,
                             cli_settings settings, hunch_error *error) {
-    hunch_image image = {0};
+    hunch_image image = view;
     hn_bytes bytes = {0};
     hunch_outputs outputs = {0};
     HN_TRY(cli_open_image(argument, &image, &bytes, error));
-    image.region = view.region;
-    image.flip = view.flip;
     const hunch_status status = hunch_engine_run(inputs->engine, &image, &outputs, error);
     free(bytes.data);
+    if (status == HUNCH_ERROR_MISMATCH) {
+        const hunch_error cause = *error;
+        return hn_fail(error, status, "%s; --force uses it anyway", cause.message);
+    }
     HN_TRY(status);
     HN_TRY(hn_within(image.path, hunch_session_start(inputs->session, outputs, error), error));
     for (size_t i = 0; i < settings.count; i++) {

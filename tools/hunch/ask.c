@@ -15,6 +15,7 @@ enum {
     SET,
     REGION,
     FLIP,
+    FORCE,
     THREADS,
     JSON
 };
@@ -32,6 +33,7 @@ static const cli_flag flags[] = {
     [SET] = CLI_SET_FLAG,
     [REGION] = CLI_REGION_FLAG,
     [FLIP] = CLI_FLIP_FLAG,
+    [FORCE] = CLI_FORCE_FLAG,
     [THREADS] = CLI_THREADS_FLAG,
     [JSON] = {.name = "json", .help = "Write and read one JSON object a line"},
 };
@@ -140,7 +142,8 @@ static hunch_status ask(cli_conversation *talk, const cli_value *args, hunch_err
     }
     HN_TRY(open_replies(talk, args[IMAGE].text, error));
     HN_TRY(cli_open_engine(inputs, args[THREADS].integer, error));
-    const hunch_image view = {.region = args[REGION].region, .flip = args[FLIP].given};
+    const hunch_image view = {
+        .region = args[REGION].region, .flip = args[FLIP].given, .force = args[FORCE].given};
     HN_TRY(cli_start_case(inputs, args[IMAGE].text, view, settings, error));
     talk->given = settings.count;
     return converse(talk, args[JSON].given ? &cli_json_dialect : &cli_text_dialect, error);

@@ -84,15 +84,13 @@ static hunch_status sweep_threads(const cli_value *args, cli_bench_setup setup, 
 }
 
 static hunch_status sweep(const cli_value *args, hn_bytes *bytes, hunch_error *error) {
-    hunch_image image = {0};
+    hunch_image image = {.region = args[REGION].region, .flip = args[FLIP].given, .force = true};
     cli_bench_setup setup = {.policy_path = args[POLICY].text,
                              .runs = args[RUNS].integer,
                              .duration = args[DURATION].number,
                              .profile = args[PROFILE].given};
     if (args[IMAGE].given) {
         HN_TRY(cli_open_image(args[IMAGE].text, &image, bytes, error));
-        image.region = args[REGION].region;
-        image.flip = args[FLIP].given;
         setup.image = &image;
     }
     bool first = true;

@@ -83,6 +83,8 @@ typedef struct cli_command {
 #define CLI_REGION_FLAG {.name = "region", .value = "X,Y,W,H", .type = CLI_REGION, \
     .help = "Use only this part of the upright image, in pixels from its top left"}
 #define CLI_FLIP_FLAG {.name = "flip", .help = "Mirror the image, or the region, left to right"}
+#define CLI_FORCE_FLAG {.name = "force", \
+    .help = "Use a DICOM image even if its modality or body part is not what the model is for"}
 // clang-format on
 #define CLI_MAX_THREADS 1024
 

@@ -106,8 +106,10 @@ static json_t *model_json(const hunch_model *model) {
     }
     const char *fitted[5];
     const size_t fitted_count = list_fitted(&model->fit, fitted);
+    const hn_codes modality = model->preprocessing.expected[HN_TAG_MODALITY];
+    const hn_codes body_part = model->preprocessing.expected[HN_TAG_BODY_PART];
     // clang-format off
-    return json_pack("{s:s, s:s?, s:s, s:I, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
+    return json_pack("{s:s, s:s?, s:s, s:I, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
         "name", model->name,
         "notice", model->notice,
         "checksum", model->checksum,
@@ -115,6 +117,8 @@ static json_t *model_json(const hunch_model *model) {
         "task", hn_task_names[model->task],
         "precision", model->graph ? hn_precision_names[model->precision] : NULL,
         "image", model->graph ? image_json(&model->preprocessing) : json_null(),
+        "modality", strings_json(modality.codes, modality.count),
+        "body_part", strings_json(body_part.codes, body_part.count),
         "head", head_json(&model->head),
         "fit", strings_json(fitted, fitted_count),
         "questions", questions,
@@ -168,6 +172,13 @@ static void print_preprocessing(const hn_preprocessing *p) {
     print_floats("mean", p->mean, p->channels);
     print_floats(", std", p->std, p->channels);
     putchar('\n');
+    static const char *const titles[HN_TAG_COUNT] = {"Modality", "Body part"};
+    for (hn_tag tag = 0; tag < HN_TAG_COUNT; tag++) {
+        const hn_codes expected = p->expected[tag];
+        if (expected.count) {
+            print_names(HN_NAMES(expected.codes, expected.count), print_key(titles[tag]));
+        }
+    }
 }
 
 static void print_head(const hunch_model *model) {

@@ -50,7 +50,7 @@ void cli_close(cli_inputs *inputs) {
 hunch_status cli_open_image(const char *argument, hunch_image *image, hn_bytes *bytes,
                             hunch_error *error) {
     if (strcmp(argument, "-") != 0) {
-        *image = (hunch_image){.path = argument};
+        image->path = argument;
         return HUNCH_OK;
     }
     const char *name = "standard input";
@@ -58,7 +58,9 @@ hunch_status cli_open_image(const char *argument, hunch_image *image, hn_bytes *
         return hn_invalid(error, "%s: is a terminal; pipe an image in, or name its file", name);
     }
     HN_TRY(hn_stream_read(stdin, name, HN_MAX_IMAGE_BYTES, bytes, error));
-    *image = (hunch_image){.path = name, .data = bytes->data, .size = bytes->size};
+    image->path = name;
+    image->data = bytes->data;
+    image->size = bytes->size;
     return HUNCH_OK;
 }
 

@@ -31,8 +31,8 @@ hunch_status cli_open_session(cli_inputs *inputs, hunch_error *error);
 
 void cli_close(cli_inputs *inputs);
 
-// Makes an image of an argument. For "-" it reads standard input into `bytes`, which starts zeroed
-// and whose data the caller frees. The region and the flip are the caller's to set afterwards.
+// Makes an argument the source of `image`, which has none yet. For "-" it reads standard input into
+// `bytes`, which starts zeroed and whose data the caller frees.
 hunch_status cli_open_image(const char *argument, hunch_image *image, hn_bytes *bytes,
                             hunch_error *error);
 

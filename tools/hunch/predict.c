@@ -13,6 +13,7 @@ enum {
     EXPLAIN,
     REGION,
     FLIP,
+    FORCE,
     THREADS,
     JSON
 };
@@ -28,6 +29,7 @@ static const cli_flag flags[] = {
                  .help = "Say which concepts count most, and what would change the label"},
     [REGION] = CLI_REGION_FLAG,
     [FLIP] = CLI_FLIP_FLAG,
+    [FORCE] = CLI_FORCE_FLAG,
     [THREADS] = CLI_THREADS_FLAG,
     [JSON] = CLI_JSON_FLAG,
 };
@@ -218,7 +220,8 @@ static hunch_status predict_all(cli_inputs *inputs, const cli_value *args, size_
     HN_TRY(cli_parse_settings(inputs, &args[SET], &settings, error));
     HN_TRY(cli_open_session(inputs, error));
     HN_TRY(cli_open_engine(inputs, args[THREADS].integer, error));
-    const hunch_image view = {.region = args[REGION].region, .flip = args[FLIP].given};
+    const hunch_image view = {
+        .region = args[REGION].region, .flip = args[FLIP].given, .force = args[FORCE].given};
     for (size_t i = 0; i < args[IMAGES].count; i++) {
         const char *image = args[IMAGES].all[i].text;
         const hunch_status status = cli_start_case(inputs, image, view, settings, error);

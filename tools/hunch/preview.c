@@ -10,6 +10,7 @@ enum {
     IMAGE,
     OUTPUT,
     MODEL,
+    MAX_SIZE,
     REGION,
     FLIP
 };
@@ -22,30 +23,33 @@ static const cli_flag flags[] = {
                 .required = true,
                 .help = "The 8-bit PNG file to write, or - for standard output"},
     [MODEL] = {.name = "model", .value = "MODEL", .help = "Resize and crop as this model does"},
+    [MAX_SIZE] = {.name = "max-size",
+                  .value = "N",
+                  .type = CLI_INTEGER,
+                  .positive = true,
+                  .help = "Shrink the image until neither side is longer than N pixels"},
     [REGION] = CLI_REGION_FLAG,
     [FLIP] = CLI_FLIP_FLAG,
 };
 
-static hunch_status preview(const cli_value *args, cli_inputs *inputs, hn_bytes *bytes,
-                            hn_image_job *job, hunch_error *error) {
+static hunch_status write_preview(const cli_value *args, cli_inputs *inputs, hn_bytes *bytes,
+                                  hunch_preview **preview, hunch_error *error) {
     if (args[MODEL].given) {
         HN_TRY(cli_open_model(inputs, args[MODEL].text, error));
         if (!hunch_model_has_backbone(inputs->model)) {
             return hn_invalid(error, "%s: a head-only model takes no image", args[MODEL].text);
         }
-        job->preprocessing = &inputs->model->preprocessing;
     }
-    hunch_image *image = NULL;
-    HN_TRY(HN_ALLOC(&inputs->arena, image, 1, error));
-    HN_TRY(cli_open_image(args[IMAGE].text, image, bytes, error));
-    image->region = args[REGION].region;
-    image->flip = args[FLIP].given;
-    job->image = image;
-    HN_TRY(hn_image_decode(job, error));
-    HN_TRY(hn_image_resize(job, error));
+    hunch_image image = {.region = args[REGION].region, .flip = args[FLIP].given};
+    HN_TRY(cli_open_image(args[IMAGE].text, &image, bytes, error));
+    const hunch_preview_options options = {.model = inputs->model,
+                                           .max_width = args[MAX_SIZE].integer,
+                                           .max_height = args[MAX_SIZE].integer};
+    HN_TRY(hunch_preview_create(&image, &options, preview, error));
+    const hunch_pixels *pixels = &(*preview)->pixels;
     return strcmp(args[OUTPUT].text, "-") == 0
-               ? hn_png_write(stdout, &job->picture, error)
-               : hn_file_replace(args[OUTPUT].text, hn_png_write, &job->picture, error);
+               ? hn_png_write(stdout, pixels, error)
+               : hn_file_replace(args[OUTPUT].text, hn_png_write, pixels, error);
 }
 
 static int run(const cli_value *args) {
@@ -56,12 +60,15 @@ static int run(const cli_value *args) {
         (args[MODEL].given && cli_same_file(args[OUTPUT].text, args[MODEL].text))) {
         return cli_bad_usage("%s is an input; name another file after -o", args[OUTPUT].text);
     }
+    if (args[MODEL].given && args[MAX_SIZE].given) {
+        return cli_bad_usage("give --model or --max-size, not both");
+    }
     cli_inputs inputs = {0};
     hn_bytes bytes = {0};
-    hn_image_job job = {0};
+    hunch_preview *preview = NULL;
     hunch_error error;
-    const hunch_status status = preview(args, &inputs, &bytes, &job, &error);
-    hn_arena_free(&job.arena);
+    const hunch_status status = write_preview(args, &inputs, &bytes, &preview, &error);
+    hunch_preview_free(preview);
     free(bytes.data);
     cli_close(&inputs);
     return cli_report(status, &error);
