@@ -128,9 +128,10 @@ static FILE *create_beside(const char *target, char *name, size_t capacity) {
     return stream;
 }
 
-// Makes a rename last through a power cut, on file systems that can. Overwrites `path`.
-static void sync_folder_of(char *path) {
-    const int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+void hn_sync_folder_of(const char *path) {
+    char resolved[PATH_MAX];
+    const int folder =
+        realpath(path, resolved) ? open(dirname(resolved), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (folder >= 0) {
         fsync(folder);
         close(folder);
@@ -161,7 +162,7 @@ hunch_status hn_file_replace(const char *path, hn_writer *writer, const void *co
         status = hn_fail_errno(error, path);
     }
     if (status == HUNCH_OK) {
-        sync_folder_of(temporary);
+        hn_sync_folder_of(target);
     } else {
         unlink(temporary);
     }

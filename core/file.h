@@ -38,6 +38,9 @@ typedef hunch_status hn_writer(FILE *stream, const void *context, hunch_error *e
 hunch_status hn_file_replace(const char *path, hn_writer *writer, const void *context,
                              hunch_error *error);
 
+// Makes a file's name last through a power cut, on file systems that can.
+void hn_sync_folder_of(const char *path);
+
 // The path of `name`, which the file at `path` gives relative to itself. NULL if out of memory.
 char *hn_path_beside(hn_arena *arena, const char *path, const char *name);
 

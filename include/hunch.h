@@ -25,6 +25,7 @@
 #include "hunch/image.h"
 #include "hunch/model.h"
 #include "hunch/policy.h"
+#include "hunch/record.h"
 #include "hunch/session.h"
 
 #endif

@@ -3,6 +3,8 @@ hunch_library(policy
             policy_write.c prediction.c rollout.c rule.c scores.c session.c vector.c yaml.c
             yaml_value.c
             decision.c
+            record/append.c record/describe.c record/identity.c record/parse.c record/read.c
+            record/resume.c
             rules/coop.c rules/greedy.c rules/random.c rules/skyline.c
     LINKS hunch_core PkgConfig::yaml)
 

@@ -120,6 +120,7 @@ hunch_status hunch_session_start(hunch_session *session, hunch_outputs outputs,
     HN_TRY(check_outputs(model, outputs, error));
     memcpy(session->outputs, outputs.values, outputs.count * sizeof *outputs.values);
     session->truth = (hn_truth){0};
+    session->identity = (hn_identity){0};
     session->stream = session->cases++;
     session->step_count = 0;
     for (size_t q = 0; q < model->question_count; q++) {

@@ -8,6 +8,7 @@
 #include "hunch/session.h"
 #include "policy/factors.h"
 #include "policy/policy.h"
+#include "policy/record/identity.h"
 
 // What is true of a labelled case.
 typedef struct hn_truth {
@@ -27,6 +28,7 @@ struct hunch_session {
     double **chances; // [questions][options] See hn_option_chances.
     hn_truth truth;
     uint64_t stream;
+    hn_identity identity;
 
     // The answers, in the order given: the paper's S.
     hunch_step *steps; // [2 * questions] For each, an answer and then an intervention at most.

@@ -1,0 +1,94 @@
+// Records: a line of JSON for each case, in a file that only grows. docs/records.md has the format.
+//
+//     hunch_session_start(session, outputs, &error);
+//     hunch_session_set_case_id(session, "A-1041", &error);
+//     hunch_image_checksum(&image, checksum, &error);
+//     hunch_session_set_image(session, checksum, &image, &error);
+//     ...
+//     hunch_records_append("cases.jsonl", session, HUNCH_CASE_FINISHED, &error);
+//
+// A record holds nothing of the image but its checksum: no pixels, tags or file name.
+#ifndef HUNCH_RECORD_H
+#define HUNCH_RECORD_H
+
+#include "hunch/decision.h"
+#include "hunch/image.h"
+
+// The longest case id, in bytes.
+#define HUNCH_MAX_CASE_ID 256
+
+typedef enum hunch_case_state {
+    HUNCH_CASE_FINISHED,
+    HUNCH_CASE_UNFINISHED, // Saved for someone to resume, and not yet a result.
+} hunch_case_state;
+
+// These two name the case in hand for its record. Starting a case forgets both, and resuming one
+// restores them.
+
+// Copies the id, which is UTF-8 without control characters. NULL or "" means none.
+HUNCH_API hunch_status hunch_session_set_case_id(hunch_session *session, const char *id,
+                                                 hunch_error *error);
+
+// Takes what hunch_image_checksum gave. Of `image` it reads only `region`, `flip` and `force`, and
+// NULL means the whole image as it is.
+HUNCH_API hunch_status hunch_session_set_image(hunch_session *session, const char *checksum,
+                                               const hunch_image *image, hunch_error *error);
+
+// Creates the file unless it exists, and checks that it takes records. Calling it first is
+// optional, and finds a wrong path before someone has answered questions.
+HUNCH_API hunch_status hunch_records_create(const char *path, hunch_error *error);
+
+// Adds the session's case to the file, which it creates if need be. On success the record is on
+// the disk, and survives a kill or a power cut. On failure the earlier records are unharmed, and
+// the call can be repeated. Any number of threads and processes may append to one file.
+HUNCH_API hunch_status hunch_records_append(const char *path, const hunch_session *session,
+                                            hunch_case_state state, hunch_error *error);
+
+// A record as read back. It needs no model, so one file can list the cases of several. Only the
+// library makes one, and later versions may add fields at the end.
+typedef struct hunch_record {
+    size_t line;         // In its file, from 1.
+    const char *json;    // The whole line. Resume it to get the steps and concepts in a session.
+    const char *case_id; // NULL if it has none.
+    hunch_case_state state;
+    const char *time; // When it was saved, such as "2026-03-14T09:26:53Z".
+
+    const char *model_name, *model_checksum;
+    const char *notice;          // The model's, or NULL.
+    const char *policy_checksum; // NULL if the session had no policy.
+    const char *image_checksum;  // NULL if no image was named.
+    hunch_region region;
+    bool flip, force;
+
+    const char *label;  // NULL for regression.
+    double probability; // NaN for regression.
+    double value;       // For regression only.
+    hunch_decision decision;
+    size_t step_count;
+    double spent, budget;
+} hunch_record;
+
+// Reads the records that a file held when it was opened, oldest first. Others may append meanwhile.
+typedef struct hunch_records hunch_records;
+
+HUNCH_API hunch_status hunch_records_open(const char *path, hunch_records **records,
+                                          hunch_error *error);
+
+// Accepts NULL.
+HUNCH_API void hunch_records_free(hunch_records *records);
+
+// Returns false at the end. Otherwise gives the next record, which lasts until the next call, or
+// NULL and a message for a line that cannot be read. Carry on after that: it spoils no other. A
+// torn last line was never reported as saved, and is passed over.
+HUNCH_API bool hunch_records_next(hunch_records *records, const hunch_record **record,
+                                  hunch_error *error);
+
+// Starts the case of a record, finished or not, from its `json`. The model must be the same, and
+// the session keeps its own budget. It allocates while it runs.
+//
+// Under the same policy file the steps are as they were left. Under another, the answers stand but
+// cost nothing of the new budget, and what the earlier person could not tell is open again.
+HUNCH_API hunch_status hunch_session_resume(hunch_session *session, const char *json,
+                                            hunch_error *error);
+
+#endif

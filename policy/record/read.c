@@ -1,0 +1,117 @@
+// Reading a file of records, a line at a time.
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "policy/record/record.h"
+
+struct hunch_records {
+    char *path;
+    FILE *stream;
+    off_t left; // Bytes still to read.
+    bool ended, torn;
+    size_t line_number;
+    json_t *json; // Of the current record.
+    hunch_record record;
+    char line[]; // [HN_MAX_RECORD_SIZE + 1] Only the pages that are used take up memory.
+};
+
+static hunch_status open_stream(hunch_records *records, const char *path, hunch_error *error) {
+    struct stat info;
+    if (!(records->path = strdup(path))) {
+        return hn_out_of_memory(error);
+    }
+    if (!(records->stream = fopen(path, "rbe")) || fstat(fileno(records->stream), &info) != 0) {
+        return hn_fail_errno(error, path);
+    }
+    if (S_ISFIFO(info.st_mode)) {
+        records->left = LONG_MAX;
+        return HUNCH_OK;
+    }
+    HN_TRY(hn_records_recognise(fileno(records->stream), path, &records->left, error));
+    records->torn = records->left < info.st_size;
+    return HUNCH_OK;
+}
+
+hunch_status hunch_records_open(const char *path, hunch_records **records, hunch_error *error) {
+    *records = calloc(1, sizeof **records + HN_MAX_RECORD_SIZE + 1);
+    const hunch_status status =
+        *records ? open_stream(*records, path, error) : hn_out_of_memory(error);
+    if (status != HUNCH_OK) {
+        hunch_records_free(*records);
+        *records = NULL;
+    }
+    return status;
+}
+
+void hunch_records_free(hunch_records *records) {
+    if (records) {
+        if (records->stream) {
+            fclose(records->stream);
+        }
+        json_decref(records->json);
+        free(records->path);
+        free(records);
+    }
+}
+
+static int next_byte(hunch_records *records) {
+    return records->left-- > 0 ? getc_unlocked(records->stream) : EOF;
+}
+
+// Gives the line without its ending. Any failure here is the end of the file.
+static hunch_status read_line(hunch_records *records, size_t *length, hunch_error *error) {
+    int byte = 0;
+    records->line_number++;
+    records->ended = true;
+    for (*length = 0; (byte = next_byte(records)) != EOF && byte != '\n';) {
+        if (*length == HN_MAX_RECORD_SIZE) {
+            return hn_fail(error, HUNCH_ERROR_LIMIT, "the line is past the limit of %zu MiB",
+                           HN_MAX_RECORD_SIZE / HN_MIB);
+        }
+        records->line[(*length)++] = (char)byte;
+    }
+    if (ferror(records->stream)) {
+        return hn_fail_errno(error, "cannot be read");
+    }
+    records->ended = byte == EOF;
+    *length -= *length > 0 && records->line[*length - 1] == '\r';
+    records->line[*length] = '\0';
+    return HUNCH_OK;
+}
+
+// Leaves `record` NULL for a line that is blank or torn.
+static hunch_status read_record(hunch_records *records, const hunch_record **record,
+                                hunch_error *error) {
+    size_t length = 0;
+    HN_TRY(read_line(records, &length, error));
+    const size_t skipped = strspn(records->line, " \t\xef\xbb\xbf"); // And a byte-order mark.
+    if (skipped == length) {
+        return HUNCH_OK;
+    }
+    if (records->ended && hn_record_is_torn(records->line, length)) {
+        records->torn = true;
+        return HUNCH_OK;
+    }
+    json_decref(records->json);
+    HN_TRY(hn_record_parse(records->line + skipped, length - skipped, &records->json,
+                           &records->record, error));
+    records->record.line = records->line_number;
+    *record = &records->record;
+    return HUNCH_OK;
+}
+
+bool hunch_records_next(hunch_records *records, const hunch_record **record, hunch_error *error) {
+    for (*record = NULL; !*record && !records->ended;) {
+        if (read_record(records, record, error) != HUNCH_OK) {
+            hn_error_prefix(error, "%s:%zu", records->path, records->line_number);
+            return true;
+        }
+    }
+    return *record != NULL;
+}
+
+bool hn_records_were_torn(const hunch_records *records) {
+    return records->torn;
+}
