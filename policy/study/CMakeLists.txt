@@ -1,4 +1,4 @@
 hunch_library(study
     SOURCES bootstrap.c calibrate.c costs.c evaluate.c fit.c header.c lookup.c memo.c metric.c
-            rows.c study.c table.c table_outputs.c tune.c tune_coop.c tune_greedy.c
+            rows.c screening.c study.c table.c table_outputs.c tune.c tune_coop.c tune_greedy.c
     LINKS hunch_policy Hunch::csv Hunch::pthreadpool)

@@ -1,6 +1,7 @@
 #include "policy/study/evaluate.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct outcome {
     double spent;
@@ -13,6 +14,7 @@ typedef struct playing {
     const hn_evaluation *evaluation;
     float *marks;      // [budgets][cases]
     outcome *outcomes; // [budgets][cases]
+    double *positives; // [budgets][cases] NULL unless there are two labels.
     hn_trace *traces;  // NULL unless this draw is traced.
 } playing;
 
@@ -53,6 +55,9 @@ static void play_case(void *context, size_t thread, size_t index) {
         }
         const hunch_prediction prediction = hunch_session_prediction(session);
         p->marks[b * p->study->count + index] = hn_study_mark(p->study, session);
+        if (p->positives) {
+            p->positives[b * p->study->count + index] = hn_positive_probability(session);
+        }
         p->outcomes[b * p->study->count + index] = (outcome){
             .spent = hunch_session_spent(session),
             .probability = (float)prediction.probability,
@@ -91,6 +96,10 @@ static void add_outcomes(const playing *p, hn_curve *curve) {
         point->spent += spent / (double)count / (double)curve->draws;
         point->calibration_error +=
             has_labels ? hn_calibration_error(&reliability) / (double)curve->draws : NAN;
+        if (p->positives) {
+            hn_screening_add(&point->screening, 1 / (double)curve->draws, p->study,
+                             p->evaluation->policy->threshold, p->positives + b * count);
+        }
     }
 }
 
@@ -106,6 +115,10 @@ static hunch_status evaluate(playing *p, hn_arena *scratch, hn_arena *arena, hn_
     HN_TRY(HN_ALLOC(scratch, p->marks, e->budget_count * study->count, error));
     HN_TRY(HN_ALLOC(scratch, p->outcomes, e->budget_count * study->count, error));
     HN_TRY(HN_ALLOC(arena, curve->points, e->budget_count, error));
+    if (study->model->label_count == 2) {
+        HN_TRY(HN_ALLOC(scratch, p->positives, e->budget_count * study->count, error));
+        HN_TRY(HN_ALLOC(arena, curve->positives, study->count, error));
+    }
     for (size_t draw = 0; draw < curve->draws; draw++) {
         hn_study_draw(study, e->policy, draw);
         if (e->trace && draw == 0) {
@@ -114,6 +127,10 @@ static hunch_status evaluate(playing *p, hn_arena *scratch, hn_arena *arena, hn_
         p->traces = draw == 0 ? curve->traces : NULL;
         hn_study_each(study, (hn_stage){"Playing the answers", draw, curve->draws}, study->count,
                       play_case, p);
+        if (p->positives && draw == 0) {
+            memcpy(curve->positives, p->positives + (e->budget_count - 1) * study->count,
+                   study->count * sizeof *p->positives);
+        }
         add_outcomes(p, curve);
         hn_bootstrap_add(&bootstrap, p->marks);
     }

@@ -3,12 +3,14 @@
 #define HUNCH_POLICY_STUDY_EVALUATE_H
 
 #include "policy/study/bootstrap.h"
+#include "policy/study/screening.h"
 
 typedef struct hn_point {
     double budget;
     hn_estimate metric;
     double spent;             // The mean over the cases.
     double calibration_error; // NaN for regression.
+    hn_screening screening;   // Only for a model with two labels.
 } hn_point;
 
 typedef struct hn_trace_step {
@@ -25,9 +27,10 @@ typedef struct hn_trace {
 typedef struct hn_curve {
     hn_point *points;
     size_t point_count;
-    hn_estimate area; // See hn_curve_area.
-    size_t draws;     // How many its figures are the mean of.
-    hn_trace *traces; // [cases] At the largest budget, in the first draw. NULL unless asked for.
+    hn_estimate area;  // See hn_curve_area.
+    size_t draws;      // How many its figures are the mean of.
+    hn_trace *traces;  // [cases] At the largest budget, in the first draw. NULL unless asked for.
+    double *positives; // [cases] The second label's probability then. NULL unless there are two.
 } hn_curve;
 
 typedef struct hn_evaluation {

@@ -1,5 +1,5 @@
 # The table of subcommands, in the order of `hunch --help`. NAME.c defines cli_NAME_command.
-set(commands predict ask preview info bench eval tune)
+set(commands predict ask preview info bench eval tune replay)
 if(HUNCH_CONVERTER)
   list(APPEND commands convert)
 endif()
@@ -19,7 +19,9 @@ set(sources
     output.c
     plot.c
     prediction.c
+    recording.c
     report.c
+    report_screening.c
     terminal.c
     trial.c)
 

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "core/typed.h"
 #include "policy/concepts.h"
+#include "policy/record/record.h"
 #include "tools/hunch/output.h"
 
 static size_t find_synonym(const hunch_question *question, const char *word) {
@@ -110,20 +111,28 @@ hunch_status cli_parse_settings(cli_inputs *inputs, const cli_value *flag, cli_s
     return HUNCH_OK;
 }
 
-hunch_status cli_start_case(cli_inputs *inputs, const char *argument, hunch_image view,
-                            cli_settings settings, hunch_error *error) {
-    hunch_image image = view;
-    hn_bytes bytes = {0};
+hunch_status cli_run_image(cli_inputs *inputs, const hunch_image *image, hunch_error *error) {
     hunch_outputs outputs = {0};
-    HN_TRY(cli_open_image(argument, &image, &bytes, error));
-    const hunch_status status = hunch_engine_run(inputs->engine, &image, &outputs, error);
-    free(bytes.data);
+    const hunch_status status = hunch_engine_run(inputs->engine, image, &outputs, error);
     if (status == HUNCH_ERROR_MISMATCH) {
         const hunch_error cause = *error;
         return hn_fail(error, status, "%s; --force uses it anyway", cause.message);
     }
     HN_TRY(status);
-    HN_TRY(hn_within(image.path, hunch_session_start(inputs->session, outputs, error), error));
+    return hn_within(image->path, hunch_session_start(inputs->session, outputs, error), error);
+}
+
+hunch_status cli_start_case(cli_inputs *inputs, const char *argument, hunch_image view,
+                            cli_settings settings, hunch_error *error) {
+    hn_bytes bytes = {0};
+    HN_TRY(cli_open_image(argument, &view, &bytes, error));
+    const hunch_status status = cli_run_image(inputs, &view, error);
+    free(bytes.data);
+    HN_TRY(status);
+    return cli_apply_settings(inputs, settings, error);
+}
+
+hunch_status cli_apply_settings(cli_inputs *inputs, cli_settings settings, hunch_error *error) {
     for (size_t i = 0; i < settings.count; i++) {
         const hunch_step *step = &settings.steps[i];
         HN_TRY(hunch_session_intervene(inputs->session, step->question, step->answer, error));
@@ -143,12 +152,5 @@ void cli_print_answer(const hunch_question *question, hunch_answer answer) {
 }
 
 json_t *cli_json_answer(const hunch_question *question, hunch_answer answer) {
-    if (answer.cannot_tell) {
-        return json_null();
-    }
-    json_t *ids = json_array();
-    for (uint64_t left = answer.options; left; left &= left - 1) {
-        cli_json_append(&ids, json_string(question->options[__builtin_ctzll(left)].id));
-    }
-    return ids;
+    return hn_answer_describe(question, answer);
 }

@@ -36,6 +36,10 @@ hunch_status cli_parse_settings(cli_inputs *inputs, const cli_value *flag, cli_s
 hunch_status cli_start_case(cli_inputs *inputs, const char *argument, hunch_image view,
                             cli_settings settings, hunch_error *error);
 
+// Its two halves: from an image to a started session, and the interventions.
+hunch_status cli_run_image(cli_inputs *inputs, const hunch_image *image, hunch_error *error);
+hunch_status cli_apply_settings(cli_inputs *inputs, cli_settings settings, hunch_error *error);
+
 // Prints the options' texts, "none of these" or "cannot tell".
 void cli_print_answer(const hunch_question *question, hunch_answer answer);
 

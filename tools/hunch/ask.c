@@ -17,7 +17,8 @@ enum {
     FLIP,
     FORCE,
     THREADS,
-    JSON
+    JSON,
+    RECORD
 };
 
 static const cli_flag flags[] = {
@@ -36,6 +37,7 @@ static const cli_flag flags[] = {
     [FORCE] = CLI_FORCE_FLAG,
     [THREADS] = CLI_THREADS_FLAG,
     [JSON] = {.name = "json", .help = "Write and read one JSON object a line"},
+    [RECORD] = CLI_RECORD_FLAGS,
 };
 
 enum {
@@ -87,6 +89,7 @@ static hunch_status await_reply(cli_conversation *talk, const cli_dialect *diale
             dialect->heard(talk, line);
         }
         if (!line) {
+            talk->cut_off = true;
             *reply = (cli_reply){.action = CLI_STOP};
             return HUNCH_OK;
         }
@@ -115,7 +118,7 @@ static hunch_status converse(cli_conversation *talk, const cli_dialect *dialect,
             hunch_session_undo(session);
         }
     }
-    return dialect->conclude(talk, error);
+    return HUNCH_OK;
 }
 
 static hunch_status open_replies(cli_conversation *talk, const char *image, hunch_error *error) {
@@ -137,19 +140,34 @@ static hunch_status ask(cli_conversation *talk, const cli_value *args, hunch_err
     HN_TRY(cli_open_policy(inputs, args[POLICY].text, error));
     HN_TRY(cli_parse_settings(inputs, &args[SET], &settings, error));
     HN_TRY(cli_open_session(inputs, error));
-    if (args[BUDGET].given) {
-        HN_TRY(hunch_session_set_budget(inputs->session, args[BUDGET].number, error));
-    }
     HN_TRY(open_replies(talk, args[IMAGE].text, error));
     HN_TRY(cli_open_engine(inputs, args[THREADS].integer, error));
     const hunch_image view = {
         .region = args[REGION].region, .flip = args[FLIP].given, .force = args[FORCE].given};
-    HN_TRY(cli_start_case(inputs, args[IMAGE].text, view, settings, error));
-    talk->given = settings.count;
-    return converse(talk, args[JSON].given ? &cli_json_dialect : &cli_text_dialect, error);
+    if (args[RECORD].given) {
+        HN_TRY(cli_start_recorded_case(inputs, args[IMAGE].text, view, args + RECORD, error));
+        HN_TRY(cli_apply_settings(inputs, settings, error));
+    } else {
+        HN_TRY(cli_start_case(inputs, args[IMAGE].text, view, settings, error));
+    }
+    if (args[BUDGET].given) {
+        HN_TRY(hunch_session_set_budget(inputs->session, args[BUDGET].number, error));
+    }
+    talk->given = hunch_session_step_count(inputs->session);
+    const cli_dialect *dialect = args[JSON].given ? &cli_json_dialect : &cli_text_dialect;
+    HN_TRY(converse(talk, dialect, error));
+
+    // The result is shown even if it could not be saved, so that the answers are not lost.
+    talk->receipt = cli_save_case(inputs, args + RECORD, talk->cut_off);
+    HN_TRY(dialect->conclude(talk, error));
+    *error = talk->receipt.error;
+    return error->status;
 }
 
 static int run(const cli_value *args) {
+    if (cli_check_record_flags(args + RECORD) != CLI_EXIT_OK) {
+        return CLI_EXIT_USAGE;
+    }
     cli_conversation talk = {0};
     hunch_error error;
     const int exit_status = cli_report(ask(&talk, args, &error), &error);

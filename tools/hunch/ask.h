@@ -2,7 +2,7 @@
 #ifndef HUNCH_TOOLS_HUNCH_ASK_H
 #define HUNCH_TOOLS_HUNCH_ASK_H
 
-#include "tools/hunch/inputs.h"
+#include "tools/hunch/recording.h"
 
 typedef enum cli_action {
     CLI_ANSWER,
@@ -17,10 +17,12 @@ typedef struct cli_reply {
 
 typedef struct cli_conversation {
     cli_inputs inputs;
-    size_t given; // The session's first steps came from --set, and cannot be undone.
+    size_t given; // The session's first steps came from --set or --resume, and cannot be undone.
     FILE *replies;
     const char *replies_name;
     size_t line_number; // Of the last reply.
+    bool cut_off;       // Input ended while a question stood.
+    cli_receipt receipt;
 } cli_conversation;
 
 // How many questions have been answered so far.

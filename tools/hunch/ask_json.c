@@ -127,6 +127,10 @@ static hunch_status conclude(const cli_conversation *talk, hunch_error *error) {
     json_t *event = json_pack("{ss}", "event", "result");
     add_state(&event, talk);
     cli_json_set(&event, "answers", answers);
+    if (talk->receipt.path) {
+        cli_json_set(&event, "saved", json_boolean(talk->receipt.saved));
+        cli_json_set(&event, "finished", json_boolean(talk->receipt.state == HUNCH_CASE_FINISHED));
+    }
     return cli_json_print(event, error);
 }
 

@@ -115,6 +115,7 @@ static hunch_status ask(const cli_conversation *talk, const hunch_choice *choice
     const hunch_question *question = hunch_model_question(talk->inputs.model, choice->question);
     putchar('\n');
     cli_print_leaders(&talk->inputs);
+    cli_print_notice(talk->inputs.model);
     printf("\n%sQuestion %zu: %s%s\n", cli_style(CLI_BOLD), cli_answered(talk) + 1, question->text,
            cli_style(CLI_PLAIN));
     printf("%s%s Cost %s, budget left %s.%s\n", cli_style(CLI_DIM),
@@ -166,10 +167,16 @@ static hunch_status conclude(const cli_conversation *talk, hunch_error *error) {
     }
     const double spent = hunch_session_spent(inputs->session);
     printf("%sResult: ", cli_style(CLI_BOLD));
-    cli_print_prediction(inputs->model, hunch_session_prediction(inputs->session));
+    cli_print_result(inputs);
     printf("%s, after %zu question%s. Spent %s, budget left %s.\n", cli_style(CLI_PLAIN),
            cli_answered(talk), cli_answered(talk) == 1 ? "" : "s", hn_format_number(spent, 6).text,
            hn_format_number(hunch_session_budget_left(inputs->session), 6).text);
+    if (talk->receipt.saved) {
+        printf("Saved%s to ", talk->receipt.state == HUNCH_CASE_FINISHED ? "" : " as unfinished");
+        cli_print_plain(talk->receipt.path);
+        putchar('\n');
+    }
+    cli_print_notice(inputs->model);
     return cli_flush(error);
 }
 

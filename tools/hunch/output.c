@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/json.h"
 #include "core/text.h"
 #include "tools/hunch/command.h"
 #include "tools/hunch/terminal.h"
@@ -101,10 +102,7 @@ void cli_json_set(json_t **object, const char *key, json_t *value) {
 }
 
 void cli_json_append(json_t **array, json_t *value) {
-    if (json_array_append_new(*array, value) != 0) {
-        json_decref(*array);
-        *array = NULL;
-    }
+    hn_json_append(array, value);
 }
 
 hunch_status cli_json_write(FILE *stream, json_t *value, hunch_error *error) {

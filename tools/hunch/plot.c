@@ -112,6 +112,11 @@ static void write_titles(const plot *p) {
         isnan(p->results->entries[0].curve.area.low) ? "" : " Bands are 95% bootstrap intervals.");
     fprintf(p->stream, "<text x='%d' y='%d' text-anchor='middle'>Budget</text>\n",
             (LEFT + RIGHT) / 2, BOTTOM + 44);
+    if (study->model->notice) {
+        fputs("<text x='24' y='75' font-size='11'>", p->stream);
+        write_text(p->stream, study->model->notice);
+        fputs("</text>\n", p->stream);
+    }
 }
 
 static void write_axes(const plot *p) {

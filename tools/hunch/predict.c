@@ -11,6 +11,7 @@ enum {
     IMAGES,
     SET,
     EXPLAIN,
+    POLICY,
     REGION,
     FLIP,
     FORCE,
@@ -27,6 +28,9 @@ static const cli_flag flags[] = {
     [SET] = CLI_SET_FLAG,
     [EXPLAIN] = {.name = "explain",
                  .help = "Say which concepts count most, and what would change the label"},
+    [POLICY] = {.name = "policy",
+                .value = "FILE",
+                .help = "Also give the decision by this policy's threshold"},
     [REGION] = CLI_REGION_FLAG,
     [FLIP] = CLI_FLIP_FLAG,
     [FORCE] = CLI_FORCE_FLAG,
@@ -200,7 +204,7 @@ static void print_case(const cli_inputs *inputs, const char *image, cli_settings
     fputs(cli_style(CLI_BOLD), stdout);
     cli_print_plain(image);
     fputs(": ", stdout);
-    cli_print_prediction(inputs->model, hunch_session_prediction(inputs->session));
+    cli_print_result(inputs);
     printf("%s\n\n", cli_style(CLI_PLAIN));
     if (hunch_model_task(inputs->model) != HUNCH_TASK_REGRESSION) {
         cli_print_leaders(inputs);
@@ -210,6 +214,7 @@ static void print_case(const cli_inputs *inputs, const char *image, cli_settings
     if (explained) {
         print_explanation(inputs);
     }
+    cli_print_notice(inputs->model);
 }
 
 // A bad image is reported and counted. Any other failure ends the run.
@@ -218,6 +223,7 @@ static hunch_status predict_all(cli_inputs *inputs, const cli_value *args, size_
     cli_settings settings;
     HN_TRY(cli_open_model(inputs, args[MODEL].text, error));
     HN_TRY(cli_parse_settings(inputs, &args[SET], &settings, error));
+    HN_TRY(args[POLICY].given ? cli_open_policy(inputs, args[POLICY].text, error) : HUNCH_OK);
     HN_TRY(cli_open_session(inputs, error));
     HN_TRY(cli_open_engine(inputs, args[THREADS].integer, error));
     const hunch_image view = {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "policy/decision.h"
 #include "tools/hunch/output.h"
 #include "tools/hunch/terminal.h"
 
@@ -33,6 +34,40 @@ void cli_print_prediction(const hunch_model *model, hunch_prediction prediction)
     } else {
         printf("%s (%s)", hunch_model_label(model, prediction.label),
                label_percent(prediction).text);
+    }
+}
+
+void cli_print_result(const cli_inputs *inputs) {
+    const hunch_decision decision = hunch_session_decision(inputs->session);
+    if (decision == HUNCH_DECISION_NONE) {
+        cli_print_prediction(inputs->model, hunch_session_prediction(inputs->session));
+        return;
+    }
+    const hunch_threshold threshold = hunch_policy_threshold(inputs->policy);
+    const hunch_prediction positive = {.probability = hn_positive_probability(inputs->session)};
+    printf("%s (%s %s; ",
+           decision == HUNCH_DECISION_REFER
+               ? "refer"
+               : hunch_model_label(inputs->model, decision == HUNCH_DECISION_POSITIVE),
+           label_percent(positive).text, hunch_model_label(inputs->model, 1));
+    if (threshold.refer_low < threshold.refer_high) {
+        printf("the band for referral is %s to %s)", cli_percent(threshold.refer_low).text,
+               cli_percent(threshold.refer_high).text);
+    } else {
+        printf("the threshold is %s)", cli_percent(threshold.value).text);
+    }
+}
+
+void cli_print_notice(const hunch_model *model) {
+    if (hunch_model_notice(model)) {
+        printf("\n%s%s%s\n", cli_style(CLI_YELLOW), hunch_model_notice(model),
+               cli_style(CLI_PLAIN));
+    }
+}
+
+void cli_json_add_notice(json_t **object, const hunch_model *model) {
+    if (hunch_model_notice(model)) {
+        cli_json_set(object, "notice", json_string(hunch_model_notice(model)));
     }
 }
 
@@ -85,4 +120,10 @@ void cli_json_add_leaders(json_t **object, const cli_inputs *inputs) {
     const double familiarity = hunch_session_familiarity(inputs->session);
     cli_json_set(object, "familiarity", cli_json_number(familiarity));
     cli_json_set(object, "unfamiliar", json_boolean(familiarity < HUNCH_UNFAMILIAR));
+
+    const char *decision = hunch_decision_name(hunch_session_decision(inputs->session));
+    if (decision) {
+        cli_json_set(object, "decision", json_string(decision));
+    }
+    cli_json_add_notice(object, inputs->model);
 }

@@ -17,6 +17,13 @@ hn_number_text cli_percent(double probability);
 // Prints the label and its probability, or a regressed value.
 void cli_print_prediction(const hunch_model *model, hunch_prediction prediction);
 
+// Prints the policy's decision and its grounds, or without a threshold the prediction.
+void cli_print_result(const cli_inputs *inputs);
+
+// These do nothing for a model without a notice. The first prints a blank line before it.
+void cli_print_notice(const hunch_model *model);
+void cli_json_add_notice(json_t **object, const hunch_model *model);
+
 // Prints a line with a bar for each of the leading labels, or the line of a regressed value, and
 // a warning if the case is unfamiliar.
 void cli_print_leaders(const cli_inputs *inputs);
@@ -24,7 +31,8 @@ void cli_print_leaders(const cli_inputs *inputs);
 // {"label", "probability"}. For regression the label is the value, as in a table.
 json_t *cli_json_prediction(const hunch_model *model, hunch_prediction prediction);
 
-// Adds the session's "label", "probability", "top", "familiarity" and "unfamiliar" to an object.
+// Adds the session's "label", "probability", "top", "familiarity" and "unfamiliar" to an object,
+// and any "decision" and "notice".
 void cli_json_add_leaders(json_t **object, const cli_inputs *inputs);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "policy/study/rows.h"
 #include "tools/hunch/output.h"
+#include "tools/hunch/prediction.h"
 #include "tools/hunch/terminal.h"
 
 const char *cli_metric_word(hn_metric metric) {
@@ -118,7 +119,16 @@ void cli_print_results(const cli_results *results) {
         }
         putchar('\n');
     }
+    const hunch_model *model = results->study->model;
+    for (const cli_entry *e = results->entries;
+         model->label_count == 2 && e < results->entries + results->count; e++) {
+        printf("\n%s: ", e->name);
+        cli_print_threshold(model, e->policy->threshold);
+        fputs("\n\n", stdout);
+        cli_print_screening(e->policy->threshold, e->curve.points, e->curve.point_count);
+    }
     print_unaided(results->unaided);
+    cli_print_notice(model);
 }
 
 // JSON. jansson passes a failed allocation on as NULL, up to cli_json_write.
@@ -142,7 +152,11 @@ static json_t *entry_json(const cli_results *results, const cli_entry *entry) {
     const hn_estimate area = entry->curve.area;
     json_t *points = json_array();
     for (size_t b = 0; b < entry->curve.point_count; b++) {
-        cli_json_append(&points, point_json(&entry->curve.points[b]));
+        json_t *point = point_json(&entry->curve.points[b]);
+        if (study->model->label_count == 2) {
+            cli_json_add_screening(&point, &entry->curve.points[b].screening);
+        }
+        cli_json_append(&points, point);
     }
     // clang-format off
     return json_pack("{s:s, s:s, s:s, s:I, s:s, s:I, s:o, s:{s:o, s:o, s:o}, s:o, s:o, s:o}",
@@ -164,7 +178,12 @@ static json_t *entry_json(const cli_results *results, const cli_entry *entry) {
 hunch_status cli_write_json(FILE *stream, const void *context, hunch_error *error) {
     const cli_results *results = context;
     for (size_t i = 0; i < results->count; i++) {
-        HN_TRY(cli_json_write(stream, entry_json(results, &results->entries[i]), error));
+        json_t *line = entry_json(results, &results->entries[i]);
+        if (results->study->model->label_count == 2) {
+            cli_json_add_threshold(&line, results->entries[i].policy->threshold);
+        }
+        cli_json_add_notice(&line, results->study->model);
+        HN_TRY(cli_json_write(stream, line, error));
     }
     return HUNCH_OK;
 }
@@ -218,10 +237,18 @@ hunch_status cli_write_traces(FILE *stream, const void *context, hunch_error *er
 
 // CSV
 
+static void write_numbers(FILE *stream, const double *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        fprintf(stream, ",%s", isnan(numbers[i]) ? "" : hn_format_number(numbers[i], 9).text);
+    }
+}
+
 hunch_status cli_write_csv(FILE *stream, const void *context, hunch_error *error) {
     (void)error;
     const cli_results *results = context;
-    fputs("name,policy,metric,budget,value,low,high,spent,calibration_error\n", stream);
+    const bool screens = results->study->model->label_count == 2;
+    fprintf(stream, "name,policy,metric,budget,value,low,high,spent,calibration_error%s\n",
+            screens ? ",sensitivity,specificity,referred,missed,false_alarms" : "");
     for (const cli_entry *e = results->entries; e < results->entries + results->count; e++) {
         for (const hn_point *p = e->curve.points; p < e->curve.points + e->curve.point_count; p++) {
             const double numbers[] = {p->budget,      p->metric.value, p->metric.low,
@@ -229,10 +256,11 @@ hunch_status cli_write_csv(FILE *stream, const void *context, hunch_error *error
             hn_cell_write(stream, "", e->name);
             fprintf(stream, ",%s,%s", e->policy->rule->name,
                     hn_metric_names[results->study->metric]);
-            for (size_t i = 0; i < HN_COUNT(numbers); i++) {
-                fprintf(stream, ",%s",
-                        isnan(numbers[i]) ? "" : hn_format_number(numbers[i], 9).text);
-            }
+            write_numbers(stream, numbers, HN_COUNT(numbers));
+            const hn_screening *s = &p->screening;
+            const double shares[] = {s->sensitivity, s->specificity, s->referred, s->missed,
+                                     s->false_alarms};
+            write_numbers(stream, shares, screens ? HN_COUNT(shares) : 0);
             fputc('\n', stream);
         }
     }

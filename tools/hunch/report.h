@@ -2,6 +2,8 @@
 #ifndef HUNCH_TOOLS_HUNCH_REPORT_H
 #define HUNCH_TOOLS_HUNCH_REPORT_H
 
+#include <jansson.h>
+
 #include "policy/study/evaluate.h"
 
 enum {
@@ -36,5 +38,11 @@ const char *cli_costs_phrase(hn_cost_model costs);
 
 // Accuracy is a percentage, with its sign if `unit` is set.
 hn_number_text cli_format_metric(hn_metric metric, double value, bool unit);
+
+// For a model with two labels: the threshold as a phrase, and a table of its figures.
+void cli_print_threshold(const hunch_model *model, hunch_threshold threshold);
+void cli_print_screening(hunch_threshold threshold, const hn_point *points, size_t count);
+void cli_json_add_threshold(json_t **object, hunch_threshold threshold);
+void cli_json_add_screening(json_t **object, const hn_screening *screening);
 
 #endif

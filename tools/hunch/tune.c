@@ -2,6 +2,7 @@
 #include "policy/study/tune.h"
 #include "policy/study/evaluate.h"
 #include "tools/hunch/output.h"
+#include "tools/hunch/prediction.h"
 #include "tools/hunch/report.h"
 #include "tools/hunch/trial.h"
 
@@ -10,6 +11,8 @@ enum {
     TABLE,
     POLICY,
     OUTPUT,
+    SENSITIVITY,
+    SPECIFICITY,
     SHARED
 };
 
@@ -24,6 +27,17 @@ static const cli_flag flags[] = {
                 .value = "FILE",
                 .required = true,
                 .help = "Where to write the tuned policy"},
+    [SENSITIVITY] = {.name = "sensitivity",
+                     .value = "S",
+                     .type = CLI_NUMBER,
+                     .positive = true,
+                     .help =
+                         "For two labels, set the threshold that finds this share of the second"},
+    [SPECIFICITY] = {.name = "specificity",
+                     .value = "S",
+                     .type = CLI_NUMBER,
+                     .positive = true,
+                     .help = "Also refer the cases above that threshold but short of this one's"},
     [SHARED] = CLI_TRIAL_FLAGS,
 };
 
@@ -50,11 +64,18 @@ static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy *
     HN_TRY(cli_open_trial(trial, args[TABLE].text, args + SHARED, error));
 
     const hn_study *study = &trial->study;
+    const hn_targets targets = {args[SENSITIVITY].number, args[SPECIFICITY].number};
+    const bool screens = args[SENSITIVITY].given;
+    HN_TRY(screens ? hn_targets_check(study, targets, error) : HUNCH_OK);
     double before = 0;
     double after = 0;
     HN_TRY(measure(trial, *policy, &before, error));
     HN_TRY(hn_tune(&trial->study, *policy, error));
     HN_TRY(measure(trial, *policy, &after, error));
+    hn_point reached = {.budget = (*policy)->budget};
+    if (screens) {
+        HN_TRY(hn_tune_threshold(&trial->study, *policy, targets, &reached.screening, error));
+    }
 
     char summary[256];
     snprintf(summary, sizeof summary, "Tuned on %zu cases%s. Their mean %s up to the budget is %s",
@@ -62,20 +83,41 @@ static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy *
              cli_format_metric(study->metric, after, true).text);
     HN_TRY(hn_policy_save(*policy, summary, output, error));
     if (args[SHARED + CLI_TRIAL_JSON].given) {
-        return cli_json_print(
-            json_pack("{s:s, s:s, s:I, s:o, s:o, s:o}", "policy", (*policy)->rule->name, "metric",
-                      hn_metric_names[study->metric], "cases", (json_int_t)study->count,
-                      "area_before", cli_json_number(before), "area", cli_json_number(after),
-                      "output", cli_json_text(output)),
-            error);
+        json_t *line = json_pack("{s:s, s:s, s:I, s:o, s:o, s:o}", "policy", (*policy)->rule->name,
+                                 "metric", hn_metric_names[study->metric], "cases",
+                                 (json_int_t)study->count, "area_before", cli_json_number(before),
+                                 "area", cli_json_number(after), "output", cli_json_text(output));
+        if (screens) {
+            cli_json_add_threshold(&line, (*policy)->threshold);
+            cli_json_add_screening(&line, &reached.screening);
+        }
+        cli_json_add_notice(&line, study->model);
+        return cli_json_print(line, error);
     }
-    printf("%s, from %s.\nWrote ", summary, cli_format_metric(study->metric, before, true).text);
+    printf("%s, from %s.\n", summary, cli_format_metric(study->metric, before, true).text);
+    if (screens) {
+        fputs("It says ", stdout);
+        cli_print_threshold(study->model, (*policy)->threshold);
+        fputs(".\n\n", stdout);
+        cli_print_screening((*policy)->threshold, &reached, 1);
+        putchar('\n');
+    }
+    fputs("Wrote ", stdout);
     cli_print_plain(output);
     putchar('\n');
+    cli_print_notice(study->model);
     return HUNCH_OK;
 }
 
 static int run(const cli_value *args) {
+    for (size_t target = SENSITIVITY; target <= SPECIFICITY; target++) {
+        if (args[target].number >= 1) {
+            return cli_bad_usage("--%s must be below 1, such as 0.95", flags[target].name);
+        }
+    }
+    if (args[SPECIFICITY].given && !args[SENSITIVITY].given) {
+        return cli_bad_usage("--specificity needs --sensitivity");
+    }
     cli_trial trial = {0};
     hunch_policy *policy = NULL;
     hunch_error error;

@@ -1,0 +1,38 @@
+// How a threshold between two labels does, and choosing one. The second label is the positive one.
+#ifndef HUNCH_POLICY_STUDY_SCREENING_H
+#define HUNCH_POLICY_STUDY_SCREENING_H
+
+#include "policy/study/study.h"
+
+// Each is a share of some cases, or NaN if there are none such.
+typedef struct hn_screening {
+    // By the threshold alone, as if there were no band.
+    double sensitivity, specificity;
+
+    // By the decisions.
+    double referred;     // Of all cases.
+    double missed;       // Of the positive cases, those called negative.
+    double false_alarms; // Of the negative cases, those called positive.
+} hn_screening;
+
+// Adds `weight` times the figures for these probabilities of the second label, one a case. Without
+// a threshold it takes a half.
+void hn_screening_add(hn_screening *total, double weight, const hn_study *study,
+                      hunch_threshold threshold, const double *positives);
+
+// Shares between 0 and 1.
+typedef struct hn_targets {
+    double sensitivity;
+    double specificity; // 0 leaves the band as it is, unless the threshold falls outside it.
+} hn_targets;
+
+// Sets the threshold for the probabilities that the policy ends with at its own budget, so that new
+// cases like the study's meet the sensitivity on average. Cases from there up to the probability
+// that meets the specificity are referred. Gives the figures on the study's cases.
+hunch_status hn_tune_threshold(hn_study *study, hunch_policy *policy, hn_targets targets,
+                               hn_screening *reached, hunch_error *error);
+
+// Fails if the study's cases cannot vouch for the targets.
+hunch_status hn_targets_check(const hn_study *study, hn_targets targets, hunch_error *error);
+
+#endif

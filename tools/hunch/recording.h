@@ -1,0 +1,43 @@
+// `ask --record`: naming a case, resuming it and saving it.
+#ifndef HUNCH_TOOLS_HUNCH_RECORDING_H
+#define HUNCH_TOOLS_HUNCH_RECORDING_H
+
+#include "tools/hunch/inputs.h"
+
+enum {
+    CLI_RECORD_FILE,
+    CLI_RECORD_CASE,
+    CLI_RECORD_UNFINISHED,
+    CLI_RECORD_RESUME
+};
+
+// clang-format off
+#define CLI_RECORD_FLAGS \
+    {.name = "record", .value = "FILE", .help = "Append the case to this file, as a line of JSON"}, \
+    {.name = "case", .value = "ID", .help = "What its record calls the case"}, \
+    {.name = "unfinished", .help = "Record it as waiting for someone to resume"}, \
+    {.name = "resume", .help = "Carry on from the case's last record in that file"}
+// clang-format on
+
+// In these, `flags` points at the values of CLI_RECORD_FLAGS.
+
+// Gives the exit status for bad usage, having said why, or else CLI_EXIT_OK.
+int cli_check_record_flags(const cli_value *flags);
+
+// Starts or resumes the case of the image that `argument` names, once the file is known to take
+// records. A case resumed under its own policy gets back its budget.
+hunch_status cli_start_recorded_case(cli_inputs *inputs, const char *argument, hunch_image view,
+                                     const cli_value *flags, hunch_error *error);
+
+// What became of a case's record.
+typedef struct cli_receipt {
+    const char *path; // NULL if none was asked for.
+    hunch_case_state state;
+    bool saved;
+    hunch_error error; // Why not.
+} cli_receipt;
+
+// A case whose replies were `cut_off` by the end of input is unfinished.
+cli_receipt cli_save_case(const cli_inputs *inputs, const cli_value *flags, bool cut_off);
+
+#endif
