@@ -110,9 +110,10 @@ hn_conv hn_conv_of(const hn_node *node) {
 }
 
 double hn_node_macs(const hn_node *node) {
-    const size_t each = node->op == HN_OP_CONV     ? hn_conv_of(node).taps
-                        : node->op == HN_OP_MATMUL ? hn_shape_channels(node->inputs[0]->shape)
-                                                   : 0;
+    const size_t each = node->op == HN_OP_CONV        ? hn_conv_of(node).taps
+                        : node->op == HN_OP_MATMUL    ? hn_shape_channels(node->inputs[0]->shape)
+                        : node->op == HN_OP_ATTENTION ? 2 * node->shape.dims[0]
+                                                      : 0;
     return (double)hn_shape_count(node->shape) * (double)each;
 }
 

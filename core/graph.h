@@ -27,6 +27,9 @@ typedef enum hn_op {
     HN_OP_LAYER_NORM, // x, gain, bias. Over the last axis.
     HN_OP_SOFTMAX,    // Over the last axis.
     HN_OP_MATMUL,     // Over the last two axes. The others broadcast.
+    // softmax(parameter * Q K') V for each head: [tokens][Q, K, V][heads][depth] becomes
+    // [tokens][heads][depth].
+    HN_OP_ATTENTION,
 
     HN_OP_ADD, // These four broadcast.
     HN_OP_SUBTRACT,
@@ -72,7 +75,7 @@ typedef struct hn_attributes {
     size_t before[HN_MAX_RANK], after[HN_MAX_RANK]; // For each axis: padding, or what slice cuts.
     size_t order[HN_MAX_RANK];                      // transpose: where each output axis was.
     size_t axis;                                    // mean, concat.
-    float parameter;                                // leaky_relu's slope, layer_norm's epsilon.
+    float parameter;                                // A slope, an epsilon or a scale.
 } hn_attributes;
 
 typedef struct hn_node {

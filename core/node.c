@@ -167,6 +167,17 @@ static hunch_status matmul(hn_node *node, hunch_error *error) {
                                                            : mismatch("the factor", a, b, error);
 }
 
+static hunch_status attention(hn_node *node, hunch_error *error) {
+    const hn_shape x = node->inputs[0]->shape;
+    if (x.rank != 4 || x.dims[1] != 3 || !(node->attributes.parameter > 0)) {
+        return hn_invalid(error, "it needs [tokens, 3, heads, depth] and a positive scale");
+    }
+    node->shape = HN_SHAPE(x.dims[0], x.dims[2], x.dims[3]);
+    return hn_shape_count(HN_SHAPE(x.dims[2], x.dims[0], x.dims[0])) <= HN_MAX_ELEMENTS
+               ? HUNCH_OK
+               : hn_fail(error, HUNCH_ERROR_LIMIT, "it has too many tokens");
+}
+
 static hunch_status binary(hn_node *node, hunch_error *error) {
     const hn_node *a = node->inputs[0];
     const hn_node *b = node->inputs[1];
@@ -256,6 +267,7 @@ static const struct {
     [HN_OP_LAYER_NORM] = {"layer_norm", layer_norm, 3, 3, FP32},
     [HN_OP_SOFTMAX] = {"softmax", same_shape, 1, 1, FP32},
     [HN_OP_MATMUL] = {"matmul", matmul, 2, 2, FP32},
+    [HN_OP_ATTENTION] = {"attention", attention, 1, 1, FP32},
     [HN_OP_ADD] = {"add", binary, 2, 2, ANY},
     [HN_OP_SUBTRACT] = {"subtract", binary, 2, 2, ANY},
     [HN_OP_MULTIPLY] = {"multiply", binary, 2, 2, ANY},

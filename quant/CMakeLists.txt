@@ -12,7 +12,8 @@ hunch_library(quant
           onnx/arguments.c onnx/constant.c onnx/dense.c onnx/elementwise.c onnx/file.c
           onnx/import.c onnx/normalise.c onnx/qdq.c onnx/reshape.c onnx/resize.c onnx/select.c
           onnx/slice.c onnx/table.c onnx/tensor.c onnx/value.c onnx/window.c
-          passes/affine.c passes/fuse.c passes/input.c passes/passes.c passes/recognise.c
+          passes/affine.c passes/attention.c passes/fuse.c passes/input.c passes/moves.c
+          passes/passes.c passes/recognise.c
           precision/equalise.c precision/fp16.c precision/int8.c precision/lower.c
           precision/protect.c precision/ranges.c precision/rebuild.c precision/samples.c
           precision/survey.c precision/weights.c

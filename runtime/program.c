@@ -5,6 +5,7 @@
 
 #include "runtime/memory.h"
 #include "runtime/ops/ops.h"
+#include "runtime/vnni/vnni.h"
 
 // Either an operator of XNNPACK's or a job of ours.
 typedef struct step {
@@ -33,6 +34,7 @@ static hn_prepare *const operators[HN_OP_COUNT] = {
     [HN_OP_LAYER_NORM] = hn_prepare_layer_norm,
     [HN_OP_SOFTMAX] = hn_prepare_softmax,
     [HN_OP_MATMUL] = hn_prepare_matmul,
+    [HN_OP_ATTENTION] = hn_prepare_attention,
     [HN_OP_ADD... HN_OP_DIVIDE] = hn_prepare_binary,
     [HN_OP_CLAMP... HN_OP_SQRT] = hn_prepare_unary,
     [HN_OP_TRANSPOSE] = hn_prepare_transpose,
@@ -92,13 +94,13 @@ hunch_status hn_site_failure(const hn_site *site, enum xnn_status status) {
     return failure(site->node, status, site->error);
 }
 
-static hunch_status prepare(hn_program *program, bool fp16, hunch_error *error) {
+static hunch_status prepare(hn_program *program, hn_program_options options, hunch_error *error) {
     const hn_graph *graph = program->graph;
     if (xnn_initialize(NULL) != xnn_status_success) {
         return hn_unsupported(error, "XNNPACK does not support this CPU");
     }
     HN_TRY(HN_ALLOC(&program->arena, program->places, graph->count, error));
-    HN_TRY(hn_memory_plan(graph, fp16, &program->arena, program->places, error));
+    HN_TRY(hn_memory_plan(graph, options.fp16, &program->arena, program->places, error));
     for (size_t i = 0; i < graph->count; i++) {
         const hn_site site = {
             .node = graph->nodes[i],
@@ -109,8 +111,10 @@ static hunch_status prepare(hn_program *program, bool fp16, hunch_error *error) 
             .program = program,
             .error = error,
         };
-        if (operators[site.node->op]) {
-            HN_TRY(operators[site.node->op](&site));
+        hn_prepare *chosen = options.portable ? NULL : hn_vnni_choose(site.node);
+        chosen = chosen ? chosen : operators[site.node->op];
+        if (chosen) {
+            HN_TRY(chosen(&site));
         }
     }
     return HUNCH_OK;
@@ -123,7 +127,7 @@ hunch_status hn_program_create(const hn_graph *graph, hn_program_options options
         return hn_out_of_memory(error);
     }
     *created = (hn_program){.graph = graph, .pool = options.pool, .end = &created->steps};
-    const hunch_status status = prepare(created, options.fp16, error);
+    const hunch_status status = prepare(created, options, error);
     if (status != HUNCH_OK) {
         hn_program_free(created);
         return status;

@@ -15,6 +15,7 @@ typedef struct hn_program hn_program;
 typedef struct hn_program_options {
     pthreadpool_t pool; // NULL runs on the calling thread.
     bool fp16;          // Whether to compute fp16 tensors in fp16, rather than widen them to fp32.
+    bool portable;      // Leaves out the kernels in vnni/, so that tests can compare the two.
 } hn_program_options;
 
 // Where a node's result lies.

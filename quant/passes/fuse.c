@@ -57,27 +57,29 @@ hn_node *hn_flatten_concat(hn_builder *b, hn_node *node) {
     return hn_emit(b, flat);
 }
 
-// The dense layer, with one row of results, that a part of a concatenation is. Or NULL.
-static const hn_node *dense_layer_of(const hn_node *part) {
+// The dense layer, with so many rows of results, that a part of a concatenation is. Or NULL.
+static const hn_node *dense_layer_of(const hn_node *part, size_t rows) {
     part = part->op == HN_OP_RESHAPE ? part->inputs[0] : part;
     const bool dense = hn_is_absorbable(part, HN_OP_CONV) && hn_conv_of(part).pointwise &&
-                       hn_conv_of(part).groups == 1 && hn_shape_rows(part->shape) == 1;
+                       hn_conv_of(part).groups == 1 && hn_shape_rows(part->shape) == rows;
     return dense ? part : NULL;
 }
 
-// Dense layers on the same features, laid end to end, are one. Koh et al. have one a concept.
+// Dense layers on the same features, laid end to end, are one. Koh et al. have one a concept,
+// and many transformers have one each for queries, keys and values.
 hn_node *hn_merge_dense_layers(hn_builder *b, hn_node *node) {
-    if (node->op != HN_OP_CONCAT || hn_shape_span(node->shape, 0, node->attributes.axis) != 1) {
+    if (node->op != HN_OP_CONCAT) {
         return NULL;
     }
-    const hn_node *first = dense_layer_of(node->inputs[0]);
+    const size_t rows = hn_shape_span(node->shape, 0, node->attributes.axis);
+    const hn_node *first = dense_layer_of(node->inputs[0], rows);
     hn_node **weights = hn_builder_alloc(b, 2 * node->input_count, sizeof(hn_node *));
     if (!first || !weights) {
         return NULL;
     }
     hn_node **biases = weights + node->input_count;
     for (size_t i = 0; i < node->input_count; i++) {
-        const hn_node *layer = dense_layer_of(node->inputs[i]);
+        const hn_node *layer = dense_layer_of(node->inputs[i], rows);
         if (!layer || layer->inputs[0] != first->inputs[0] ||
             layer->clamp.low != first->clamp.low || layer->clamp.high != first->clamp.high) {
             return NULL;

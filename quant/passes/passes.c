@@ -29,6 +29,10 @@ static bool rewrite_once(hn_builder *b, hn_graph *graph, hn_rewrite *const *rule
         graph->output = replacements[graph->output->index];
         b->status = hn_graph_order(b->arena, graph, b->error);
     }
+    if (b->status == HUNCH_OK && hn_share_slices(graph)) {
+        b->status = hn_graph_order(b->arena, graph, b->error);
+        changed = true;
+    }
     return changed && b->status == HUNCH_OK;
 }
 
@@ -39,10 +43,12 @@ static void rewrite(hn_builder *b, hn_graph *graph, hn_rewrite *const *rules, si
 
 hunch_status hn_optimise(hn_arena *arena, hn_graph *graph, hn_preprocessing *preprocessing,
                          hunch_error *error) {
-    static hn_rewrite *const recognisers[] = {hn_recognise_activation, hn_recognise_layer_norm};
+    static hn_rewrite *const recognisers[] = {hn_recognise_activation, hn_recognise_layer_norm,
+                                              hn_recognise_attention};
     static hn_rewrite *const fusions[] = {
         hn_make_affine, hn_fold_affine_back, hn_fold_affine_forward, hn_fuse_clamp,
         hn_fuse_pad,    hn_flatten_concat,   hn_merge_dense_layers,  hn_pool_later,
+        hn_fuse_moves,  hn_slice_sooner,     hn_patches_to_rows,
     };
     hn_builder b = {.arena = arena, .error = error};
     hn_node *first = preprocessing ? hn_absorb_input_scaling(&b, graph, preprocessing) : NULL;

@@ -21,11 +21,20 @@ static inline bool hn_is_absorbable(const hn_node *node, hn_op op) {
 // recognise.c: operators that an exporter has spelled out.
 hn_rewrite hn_recognise_activation, hn_recognise_layer_norm;
 
+// attention.c
+hn_rewrite hn_recognise_attention;
+
 // affine.c: a scale and a shift for each channel, as batch norm leaves them.
 hn_rewrite hn_make_affine, hn_fold_affine_back, hn_fold_affine_forward;
 
 // fuse.c
 hn_rewrite hn_fuse_clamp, hn_fuse_pad, hn_flatten_concat, hn_merge_dense_layers, hn_pool_later;
+
+// moves.c
+hn_rewrite hn_fuse_moves, hn_slice_sooner, hn_patches_to_rows;
+
+// Makes the readers of equal slices read one, and says whether any changed.
+bool hn_share_slices(hn_graph *graph);
 
 // input.c. Gives the first convolution if it should now read the input directly, or else NULL.
 hn_node *hn_absorb_input_scaling(hn_builder *b, const hn_graph *graph,

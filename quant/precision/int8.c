@@ -13,7 +13,8 @@ enum {
 static bool is_transformer(const hn_graph *graph) {
     bool found = false;
     for (size_t i = 0; i < graph->count; i++) {
-        found |= graph->nodes[i]->op == HN_OP_LAYER_NORM || graph->nodes[i]->op == HN_OP_MATMUL;
+        found |= graph->nodes[i]->op == HN_OP_LAYER_NORM || graph->nodes[i]->op == HN_OP_MATMUL ||
+                 graph->nodes[i]->op == HN_OP_ATTENTION;
     }
     return found;
 }

@@ -61,18 +61,30 @@ static hunch_status add_widened(const hn_site *site, hn_arena *temporary) {
     return add_float(site, wide);
 }
 
+static float scale_of(const hn_node *node, size_t channel) {
+    return ((const float *)node->inputs[3]->data)[channel];
+}
+
+int32_t hn_conv_bias_steps(const hn_node *node, size_t channel) {
+    const double unit = (double)node->inputs[0]->format.scale * scale_of(node, channel);
+    const double steps = ((const float *)node->inputs[2]->data)[channel] / unit;
+    return (int32_t)lrint(fmax(fmin(steps, 0x1p30), -0x1p30));
+}
+
+float hn_conv_rescale(const hn_node *node, size_t channel) {
+    return node->inputs[0]->format.scale * scale_of(node, channel) / node->format.scale;
+}
+
 static hunch_status add_int8(const hn_site *site, hn_arena *temporary) {
     const hn_node *node = site->node;
     const hn_conv c = hn_conv_of(node);
     const hn_format in = node->inputs[0]->format;
     const hn_format out = node->format;
-    const float *bias = node->inputs[2]->data;
     const float *scales = node->inputs[3]->data;
     int32_t *steps = NULL;
     HN_TRY(HN_ALLOC(temporary, steps, c.outputs, site->error));
     for (size_t i = 0; i < c.outputs; i++) {
-        steps[i] =
-            (int32_t)lrint(fmax(fmin(bias[i] / ((double)in.scale * scales[i]), 0x1p30), -0x1p30));
+        steps[i] = hn_conv_bias_steps(node, i);
     }
     xnn_operator_t *op = NULL;
     HN_TRY(hn_site_add_operator(site, &op));

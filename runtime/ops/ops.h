@@ -60,8 +60,14 @@ static inline struct xnn_quantization_params hn_quantisation(const hn_node *node
     return (struct xnn_quantization_params){node->format.zero_point, node->format.scale};
 }
 
+// For one output channel of a static int8 conv: the bias in the unit of its 32-bit sum,
+int32_t hn_conv_bias_steps(const hn_node *node, size_t channel);
+// and the factor from that unit to the result's.
+float hn_conv_rescale(const hn_node *node, size_t channel);
+
 typedef hunch_status hn_prepare(const hn_site *site);
 
+hn_prepare hn_prepare_attention;
 hn_prepare hn_prepare_binary;
 hn_prepare hn_prepare_concat;
 hn_prepare hn_prepare_conv;
