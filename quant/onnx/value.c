@@ -1,4 +1,6 @@
 // ONNX tensors and their layouts.
+#include <string.h>
+
 #include "quant/onnx/import.h"
 
 hn_shape hn_value_shape(hn_value value) {
@@ -23,9 +25,21 @@ hn_node *hn_value_plain(hn_builder *b, hn_value value) {
     return hn_value_arrange(b, value, HN_PLAIN).node;
 }
 
+// Whether a reshape only joins the height and width of an NHWC image, as a transformer's does.
+static bool flattens_pixels(hn_value value, hn_shape shape) {
+    const hn_shape image = hn_value_shape(value);
+    return image.rank == 4 && shape.rank == 3 && shape.dims[0] == image.dims[0] &&
+           shape.dims[1] == image.dims[1] && memcmp(&value.layout, &HN_NHWC, sizeof HN_NHWC) == 0;
+}
+
 hn_value hn_value_reshape(hn_builder *b, hn_value value, hn_shape shape) {
     if (hn_shape_equal(hn_value_shape(value), shape)) {
         return value;
+    }
+    if (flattens_pixels(value, shape)) {
+        const hn_shape pixels = HN_SHAPE(shape.dims[0], shape.dims[2], shape.dims[1]);
+        value.layout = HN_PLAIN;
+        return hn_value_swap(hn_value_like(value, hn_emit_reshape(b, value.node, pixels)), 1, 2);
     }
     value = hn_value_arrange(b, value, HN_PLAIN);
     return hn_value_like(value, hn_emit_reshape(b, value.node, shape));
