@@ -1,7 +1,7 @@
 add_subdirectory(image)
 
 hunch_library(runtime
-  SOURCES batch.c cpu.c engine.c memory.c program.c
+  SOURCES batch.c cpu.c crew.c engine.c memory.c program.c
           ops/attention.c ops/conv.c ops/elementwise.c ops/layer_norm.c ops/lookup.c ops/matmul.c
           ops/max_pool.c ops/mean.c ops/move.c ops/softmax.c vnni/choose.c
   LINKS hunch_core hunch_image Hunch::xnnpack)

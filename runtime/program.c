@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/crew.h"
 #include "runtime/memory.h"
 #include "runtime/ops/ops.h"
 #include "runtime/vnni/vnni.h"
@@ -17,7 +18,7 @@ typedef struct step {
 
 struct hn_program {
     const hn_graph *graph;
-    pthreadpool_t pool;
+    hn_crew crew;
     hn_place *places; // One for each node.
     step *steps, **end;
     void *scratch;
@@ -106,7 +107,7 @@ static hunch_status prepare(hn_program *program, hn_program_options options, hun
             .node = graph->nodes[i],
             .out = program->places[i],
             .places = program->places,
-            .pool = program->pool,
+            .pool = options.pool,
             .arena = &program->arena,
             .program = program,
             .error = error,
@@ -126,7 +127,7 @@ hunch_status hn_program_create(const hn_graph *graph, hn_program_options options
     if (!created) {
         return hn_out_of_memory(error);
     }
-    *created = (hn_program){.graph = graph, .pool = options.pool, .end = &created->steps};
+    *created = (hn_program){.graph = graph, .crew.all = options.pool, .end = &created->steps};
     const hunch_status status = prepare(created, options, error);
     if (status != HUNCH_OK) {
         hn_program_free(created);
@@ -157,17 +158,6 @@ const float *hn_program_output(const hn_program *program) {
     return program->places[program->graph->output->index].data;
 }
 
-static void do_nothing(void *context, size_t item) {
-    (void)context;
-    (void)item;
-}
-
-// Idle workers spin for tens of milliseconds unless their last job told them not to, and a job of
-// one item never reaches them.
-static void put_to_sleep(pthreadpool_t pool) {
-    pthreadpool_parallelize_1d(pool, do_nothing, NULL, 2, PTHREADPOOL_FLAG_YIELD_WORKERS);
-}
-
 static enum xnn_status run_step(const step *s, pthreadpool_t pool) {
     if (s->xnn) {
         return xnn_run_operator(s->xnn, pool);
@@ -179,10 +169,12 @@ static enum xnn_status run_step(const step *s, pthreadpool_t pool) {
 
 hunch_status hn_program_run(hn_program *program, hn_observer observer, hunch_error *error) {
     const step *next = program->steps;
+    hn_crew_start(&program->crew);
     for (size_t i = 0; i < program->graph->count; i++) {
         const hn_node *node = program->graph->nodes[i];
         for (; next && next->node == node; next = next->next) {
-            const enum xnn_status status = run_step(next, program->pool);
+            const enum xnn_status status = run_step(next, program->crew.working);
+            hn_crew_check(&program->crew);
             if (status != xnn_status_success) {
                 return failure(node, status, error);
             }
@@ -191,6 +183,6 @@ hunch_status hn_program_run(hn_program *program, hn_observer observer, hunch_err
             observer.see(observer.context, node, program->places[i]);
         }
     }
-    put_to_sleep(program->pool);
+    hn_crew_rest(&program->crew);
     return HUNCH_OK;
 }
