@@ -80,6 +80,7 @@ def random_backbone(architecture: Architecture, seed: int = 0) -> nn.Module:
             layer.weight.uniform_(0.5, 1)
             layer.bias.normal_(0.2, 0.2)
         if isinstance(layer, nn.BatchNorm2d):
+            layer.bias += 0.6  # With more units off, each layer would amplify rounding errors.
             layer.momentum = 1  # It takes the statistics of the one batch below.
             layer.train()
     last = [layer for layer in layers if isinstance(layer, nn.Linear)][-1]
