@@ -1,0 +1,85 @@
+"""What the benchmarks share. HUNCH names the binary and HUNCH_DATA the data, as in the tests."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+from argparse import ArgumentParser
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+HUNCH = Path(os.environ.get("HUNCH") or ROOT / "build/hunch").resolve()
+DATA = Path(os.environ.get("HUNCH_DATA") or ROOT.parent / "shared/data")
+NOISE = 0.03  # A ratio this close to its target meets it.
+
+
+def hunch(*words: object) -> bytes:
+    """Runs the command. If it fails, which it will have explained, so does the benchmark."""
+    if not HUNCH.is_file():
+        sys.exit(f"{HUNCH} is missing: build it, or set HUNCH")
+    result = subprocess.run([HUNCH, *map(str, words)], stdout=subprocess.PIPE, check=False)
+    if result.returncode:
+        sys.exit(f"hunch {words[0]} failed")
+    return result.stdout
+
+
+def hunch_json(*words: object) -> Any:
+    return json.loads(hunch(*words, "--json"))
+
+
+def positive(text: str) -> int:
+    """A type for argparse, whose message names it: "invalid positive value"."""
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def add_rounds(parser: ArgumentParser, default: int) -> None:
+    about = f"how many times to measure each (default: {default})"
+    parser.add_argument("--rounds", type=positive, default=default, metavar="N", help=about)
+
+
+def add_work(parser: ArgumentParser) -> None:
+    about = "where to keep the networks and converted models (default: build/bench)"
+    default = ROOT / "build/bench"
+    parser.add_argument("--work", type=Path, default=default, metavar="FOLDER", help=about)
+
+
+def take_turns(turns: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, float]:
+    """Gives each one's median time. The order rotates, so that none always runs first."""
+    order = deque(turns)
+    times: dict[str, list[float]] = {name: [] for name in turns}
+    for _ in range(rounds):
+        for name in order:
+            times[name].append(turns[name]())
+        order.rotate()
+    return {name: statistics.median(times[name]) for name in turns}
+
+
+def describe_cpu(cpu: dict[str, Any]) -> str:
+    """Takes the `cpu` of `hunch info` or `hunch bench`."""
+    return f"{cpu['name']} ({', '.join(cpu['features'])})"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], words: int = 1) -> None:
+    """Prints Markdown. The first columns hold words, and the rest figures, which align right."""
+    rule = ["---" if column < words else "--:" for column in range(len(header))]
+    print()
+    for row in (header, rule, *rows):
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def reaches(ratio: float, target: float) -> bool:
+    return ratio >= target * (1 - NOISE)
+
+
+def conclude(misses: Sequence[str]) -> int:
+    """Names the targets that were missed, and gives the exit status."""
+    print("", *(f"Missed: {miss}." for miss in misses), sep="\n")
+    if not misses:
+        print("Every target is met.")
+    return 1 if misses else 0
