@@ -3,6 +3,7 @@ project(Hunch VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Concept bottleneck models on small CPUs, and which concepts to ask about")
 
 option(HUNCH_CONVERTER "Build the ONNX converter (quant/)" ON)
+option(HUNCH_DICOM "Build hunch-dicom, which reads DICOM files with GDCM" ON)
 option(HUNCH_TESTS "Build the C tests" ${PROJECT_IS_TOP_LEVEL})
 option(HUNCH_WERROR "Treat compiler warnings as errors" OFF)
 

@@ -57,8 +57,8 @@ hunch_status hn_file_read(const char *path, size_t limit, hn_bytes *bytes, hunch
     return status;
 }
 
-static hunch_status map_open_file(int file, const char *path, size_t limit, hn_mapping *mapping,
-                                  hunch_error *error) {
+hunch_status hn_descriptor_map(int file, const char *path, size_t limit, hn_mapping *mapping,
+                               hunch_error *error) {
     struct stat info;
     if (fstat(file, &info) != 0) {
         return hn_fail_errno(error, path);
@@ -91,7 +91,7 @@ hunch_status hn_file_map(const char *path, size_t limit, hn_mapping *mapping, hu
     if (file < 0) {
         return hn_fail_errno(error, path);
     }
-    const hunch_status status = map_open_file(file, path, limit, mapping, error);
+    const hunch_status status = hn_descriptor_map(file, path, limit, mapping, error);
     close(file);
     return status;
 }

@@ -26,6 +26,8 @@ typedef struct hn_mapping {
 } hn_mapping;
 
 hunch_status hn_file_map(const char *path, size_t limit, hn_mapping *mapping, hunch_error *error);
+hunch_status hn_descriptor_map(int file, const char *path, size_t limit, hn_mapping *mapping,
+                               hunch_error *error);
 
 // Accepts a zeroed mapping.
 void hn_file_unmap(hn_mapping *mapping);

@@ -15,7 +15,8 @@ enum {
 };
 
 static bool is_image_name(const char *name) {
-    static const char *const endings[] = {".jpg", ".jpeg", ".jpe", ".jfif", ".png"};
+    static const char *const endings[] = {".jpg", ".jpeg", ".jpe",  ".jfif",
+                                          ".png", ".dcm",  ".dicom"};
     const char *ending = strrchr(name, '.');
     return ending &&
            hn_names_find(HN_NAMES(endings, HN_COUNT(endings)), ending, "", NULL) != HUNCH_NOT_FOUND;

@@ -12,9 +12,13 @@ typedef struct format {
 
 // The first match wins.
 static const format formats[] = {
+    {"a DICOM file", AT(128, "DICM"), hn_dicom_decode}, // What comes before may look like anything.
     {"a JPEG image", AT(0, "\xff\xd8\xff"), hn_jpeg_decode},
     {"a PNG image", AT(0, "\x89PNG"), hn_png_decode},
-    {"a DICOM file", AT(128, "DICM"), NULL},
+    // Without its header, a DICOM file begins with a tag of group 2 or 8, in either byte order.
+    {"a DICOM file", AT(0, "\2\0"), hn_dicom_decode},
+    {"a DICOM file", AT(0, "\10\0"), hn_dicom_decode},
+    {"a DICOM file", AT(0, "\0\10\0"), hn_dicom_decode},
     {"a HEIC image", AT(4, "ftyphe"), NULL},
     {"a HEIF image", AT(4, "ftypmif1"), NULL},
     {"an AVIF image", AT(4, "ftypavi"), NULL},
@@ -57,5 +61,5 @@ hunch_status hn_decode_by_content(const unsigned char *data, size_t size, hn_ima
                              : hn_unsupported(error, "this is %s; save it as JPEG or PNG", f->name);
         }
     }
-    return hn_invalid(error, "not a JPEG or PNG image");
+    return hn_invalid(error, "not a JPEG, PNG or DICOM image");
 }

@@ -16,8 +16,13 @@ static inline hunch_status hn_image_plan(hn_image_job *job, hn_image_header head
 }
 
 hn_decoder hn_decode_by_content; // Picks one of the others.
+hn_decoder hn_dicom_decode;
 hn_decoder hn_jpeg_decode;
 hn_decoder hn_png_decode;
+
+// Gives what gdcm/reply.h describes, unchecked, for the caller to unmap.
+hunch_status hn_dicom_program_run(const unsigned char *data, size_t size, hn_arena *arena,
+                                  hn_mapping *output, hunch_error *error);
 
 // As a decoder, but the picture may be a view of the caller's own memory.
 hunch_status hn_pixels_decode(const hunch_pixels *pixels, hn_image_job *job, hunch_error *error);

@@ -6,8 +6,6 @@
 #include "hunch/image.h"
 #include "runtime/image/plan.h"
 
-#define HN_MAX_IMAGE_BYTES (512 * HN_MIB)
-
 // Decodes the image, turns it upright, resizes, crops and normalises it into `tensor`, which holds
 // [height][width][channels] floats. Messages begin with the image's name.
 hunch_status hn_image_to_tensor(const hunch_image *image, const hn_preprocessing *preprocessing,

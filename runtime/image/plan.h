@@ -6,12 +6,8 @@
 #ifndef HUNCH_RUNTIME_IMAGE_PLAN_H
 #define HUNCH_RUNTIME_IMAGE_PLAN_H
 
+#include "runtime/image/limits.h"
 #include "runtime/image/resize.h"
-
-enum {
-    HN_MAX_IMAGE_SIDE = 65535,
-    HN_MAX_IMAGE_PIXELS = 250000000
-};
 
 typedef struct hn_size {
     size_t width, height;

@@ -203,7 +203,7 @@ def test_another_format_is_named(refusal, kind, name):
         (b"II*\0\x10\0\0\0CR\x02\0", "camera RAW"),
         (b"<!DOCTYPE html>", "web page"),
         (b"", "is empty"),
-        (b"hello", "not a JPEG or PNG image"),
+        (b"hello", "not a JPEG, PNG or DICOM image"),
     ],
 )
 def test_what_is_no_image_is_refused_with_its_cause(refusal, file, cause):

@@ -1,0 +1,114 @@
+// DICOM. The program in gdcm/ parses and decompresses, and this shows what it found. A bad file may
+// have led that program astray, so nothing in its reply is trusted to be in range.
+#include "core/text.h"
+#include "runtime/image/format.h"
+#include "runtime/image/gdcm/reply.h"
+#include "runtime/image/greyscale.h"
+
+#define ENDS(text) (memchr(text, 0, sizeof(text)) != NULL)
+
+static bool is_sound_lut(const hn_dicom_lut *lut) {
+    return !lut->count || (lut->count <= HN_DICOM_MOST_ENTRIES && lut->bits && lut->bits <= 16);
+}
+
+static bool is_sound(const hn_dicom_reply *r, size_t size) {
+    if (size < sizeof *r || r->status > HUNCH_ERROR_MEMORY || !ENDS(r->message)) {
+        return false;
+    }
+    const uint64_t pixel_size = (uint64_t)r->channels * r->sample_size;
+    return r->status != HUNCH_OK ||
+           (r->width <= UINT16_MAX && r->height <= UINT16_MAX && r->channels != 2 &&
+            r->sample_size <= 2 && pixel_size >= 1 && pixel_size <= 3 &&
+            size - sizeof *r == pixel_size * r->width * r->height && ENDS(r->modality.text) &&
+            ENDS(r->body_part.text) && ENDS(r->window_function.text) &&
+            is_sound_lut(&r->modality_lut) && is_sound_lut(&r->voi_lut));
+}
+
+// A file that does not say cannot disagree.
+static hunch_status check_code(const char *what, const char *code, hn_codes expected,
+                               hunch_error *error) {
+    char list[256] = "";
+    for (size_t i = 0; i < expected.count; i++) {
+        if (hn_text_matches(code, expected.codes[i])) {
+            return HUNCH_OK;
+        }
+        const size_t used = strlen(list);
+        snprintf(list + used, sizeof list - used, "%s%s", i ? " or " : "", expected.codes[i]);
+    }
+    return !*code || !expected.count
+               ? HUNCH_OK
+               : hn_fail(error, HUNCH_ERROR_MISMATCH, "its %s is %s, but the model is for %s", what,
+                         code, list);
+}
+
+static hn_lut lut_of(const hn_dicom_lut *lut) {
+    return (hn_lut){lut->entries, lut->count, lut->first, lut->bits};
+}
+
+static hunch_status greyscale_of(const hn_dicom_reply *r, hn_greyscale *greyscale,
+                                 hunch_error *error) {
+    static const char *const functions[] = {[HN_WINDOW_NONE] = "",
+                                            [HN_WINDOW_LINEAR] = "LINEAR",
+                                            [HN_WINDOW_LINEAR_EXACT] = "LINEAR_EXACT",
+                                            [HN_WINDOW_SIGMOID] = "SIGMOID"};
+    const size_t function =
+        hn_names_find(HN_NAMES(functions, HN_COUNT(functions)), r->window_function.text, "", NULL);
+    if (function == HUNCH_NOT_FOUND) {
+        return hn_unsupported(error, "the DICOM file has an unknown VOI LUT Function, \"%s\"",
+                              r->window_function.text);
+    }
+    *greyscale = (hn_greyscale){.bits = r->bits,
+                                .low_bit = r->low_bit,
+                                .is_signed = r->is_signed,
+                                .modality_lut = lut_of(&r->modality_lut),
+                                .slope = r->slope,
+                                .intercept = r->intercept,
+                                .voi_lut = lut_of(&r->voi_lut),
+                                .window = {function, r->window_center, r->window_width},
+                                .inverted = r->inverted};
+    return HUNCH_OK;
+}
+
+static hunch_status show(hn_mapping output, hn_image_job *job, hunch_error *error) {
+    const hn_dicom_reply *r = (const hn_dicom_reply *)output.data;
+    if (!is_sound(r, output.size)) {
+        return hn_invalid(error, "the DICOM file is damaged, or " HN_DICOM_PROGRAM " is");
+    }
+    if (r->status != HUNCH_OK) {
+        return hn_fail(error, (hunch_status)r->status, "%s", r->message);
+    }
+    if (job->preprocessing && !job->image->force) {
+        const hn_codes *expected = job->preprocessing->expected;
+        HN_TRY(check_code("modality", r->modality.text, expected[HN_TAG_MODALITY], error));
+        HN_TRY(check_code("body part", r->body_part.text, expected[HN_TAG_BODY_PART], error));
+    }
+    HN_TRY(hn_image_plan(job, (hn_image_header){.width = r->width, .height = r->height}, error));
+    const ptrdiff_t pixel_size = r->channels * r->sample_size;
+    const hn_picture stored = {.data = (unsigned char *)(r + 1),
+                               .width = r->width,
+                               .height = r->height,
+                               .x_step = pixel_size,
+                               .y_step = pixel_size * r->width,
+                               .channels = r->channels,
+                               .sample_size = r->sample_size};
+    if (stored.channels == 1) {
+        hn_greyscale greyscale;
+        HN_TRY(greyscale_of(r, &greyscale, error));
+        return hn_greyscale_apply(&greyscale, stored, job->plan.window, &job->arena, &job->picture,
+                                  error);
+    }
+    const hn_picture window = hn_picture_cut(stored, job->plan.window);
+    job->picture = window;
+    HN_TRY(hn_picture_alloc(&job->picture, &job->arena, error));
+    hn_picture_copy(window, job->picture);
+    return HUNCH_OK;
+}
+
+hunch_status hn_dicom_decode(const unsigned char *data, size_t size, hn_image_job *job,
+                             hunch_error *error) {
+    hn_mapping output = {0};
+    HN_TRY(hn_dicom_program_run(data, size, &job->arena, &output, error));
+    const hunch_status status = show(output, job, error);
+    hn_file_unmap(&output);
+    return status;
+}
