@@ -13,6 +13,9 @@ ROOT = Path(__file__).resolve().parents[2]
 for variable in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
     os.environ[variable] = f"exitcode=99:{os.environ.get(variable, '')}"
 
+# ONNX Runtime reports its use to its makers, unless told not to before it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 
 class Hunch:
     """Runs the command and checks its exit status."""
