@@ -2,12 +2,16 @@
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
+import time
 from argparse import ArgumentParser
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +51,34 @@ def add_work(parser: ArgumentParser) -> None:
     about = "where to keep the networks and converted models (default: build/bench)"
     default = ROOT / "build/bench"
     parser.add_argument("--work", type=Path, default=default, metavar="FOLDER", help=about)
+
+
+@dataclass(frozen=True)
+class Started:
+    """A process that has printed its first line, and is waiting for input."""
+
+    folder: Path  # In /proc.
+    line: bytes
+    ms: float
+
+    def peak_mib(self) -> float:
+        return int(re.findall(r"VmHWM:\s*(\d+)", (self.folder / "status").read_text())[0]) / 1024
+
+    def cpu_seconds(self) -> float:
+        threads = self.folder.glob("task/*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+
+@contextmanager
+def start(command: list[str]) -> Iterator[Started]:
+    begun = time.perf_counter()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        line = process.stdout.readline()
+        if not line:
+            sys.exit(f"{command[0]} failed")
+        yield Started(Path(f"/proc/{process.pid}"), line, 1000 * (time.perf_counter() - begun))
+        process.communicate()
 
 
 def take_turns(turns: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, float]:

@@ -1,20 +1,17 @@
 """Time a 12-megapixel JPEG from its file to the input tensor: Hunch against Pillow, interleaved.
 
-    python bench/images.py [PHOTO...] [--model MODEL]
-
 It also measures how far Hunch's and draft mode's pixels are from those of Pillow's full decode.
 Without a photo it makes one. The exit status is 1 if a 12-megapixel photo misses a target.
 """
 
 import argparse
 import io
-import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,32 +20,24 @@ import PIL
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-ROOT = Path(__file__).resolve().parents[1]
+from bench import harness
+from bench.harness import ROOT, hunch, hunch_json
+
 TARGETS = {"full": 3.0, "draft": 1.0}  # How many times as fast as each Hunch is to be,
 TARGET_PIXELS = 12e6  # on a photo of this size or more.
-NOISE = 0.03
 RUNS_A_ROUND = 3
 
 
 @dataclass
 class Hunch:
-    command: Path
     model: Path
 
-    def run(self, *words: object) -> bytes:
-        command = [str(word) for word in (self.command, *words)]
-        return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
-
-    def info(self) -> Any:
-        return json.loads(self.run("info", self.model, "--json"))
-
     def milliseconds(self, photo: Path) -> float:
-        flags = ("--runs", RUNS_A_ROUND, "--threads", 1, "--json")
-        report = json.loads(self.run("bench", self.model, photo, *flags))
+        report = hunch_json("bench", self.model, photo, "--runs", RUNS_A_ROUND, "--threads", 1)
         return float(report["decode"]["median_ms"] + report["resize"]["median_ms"])
 
     def pixels(self, photo: Path) -> Image.Image:
-        return Image.open(io.BytesIO(self.run("preview", photo, "--model", self.model, "-o", "-")))
+        return Image.open(io.BytesIO(hunch("preview", photo, "--model", self.model, "-o", "-")))
 
 
 @dataclass
@@ -104,50 +93,46 @@ def drift(image: Image.Image, reference: Image.Image) -> str:
     return f"{levels.mean():.2f}, {levels.max()}"
 
 
-def compare(hunch: Hunch, spec: dict[str, Any], photo: Path, rounds: int) -> bool:
-    """Prints a row of the table, and says whether the photo met the targets."""
+def compare(own: Hunch, spec: dict[str, Any], photo: Path, rounds: int) -> tuple[list[str], bool]:
+    """Gives a row of the table, and whether the photo met the targets."""
     full, draft = Pillow(spec, draft=False), Pillow(spec, draft=True)
-    rivals: dict[str, Hunch | Pillow] = {"hunch": hunch, "full": full, "draft": draft}
-    times = [{name: r.milliseconds(photo) for name, r in rivals.items()} for _ in range(rounds)]
-    ms = {name: statistics.median(row[name] for row in times) for name in rivals}
+    rivals: dict[str, Hunch | Pillow] = {"hunch": own, "full": full, "draft": draft}
+    turns = {name: partial(rival.milliseconds, photo) for name, rival in rivals.items()}
+    ms = harness.take_turns(turns, rounds)
     reference = full.pixels(photo)
     width, height = Image.open(photo).size
-    cells = [
+    row = [
         photo.name,
         f"{width}x{height}, {photo.stat().st_size / 1e6:.1f} MB",
         f"{ms['hunch']:.1f}",
         *(f"{ms[name]:.1f} ({ms[name] / ms['hunch']:.2f}x)" for name in TARGETS),
-        *(drift(rival.pixels(photo), reference) for rival in (rivals["hunch"], draft)),
+        *(drift(rivals[name].pixels(photo), reference) for name in ("hunch", "draft")),
     ]
-    print(f"| {' | '.join(cells)} |", flush=True)
-    return width * height < TARGET_PIXELS or all(
-        ms[name] / ms["hunch"] >= target * (1 - NOISE) for name, target in TARGETS.items()
-    )
+    met = all(harness.reaches(ms[name] / ms["hunch"], target) for name, target in TARGETS.items())
+    return row, met or width * height < TARGET_PIXELS
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = argparse.ArgumentParser("bench/run images", description=__doc__)
     parser.add_argument("photos", nargs="*", type=Path, metavar="PHOTO")
-    parser.add_argument("--hunch", type=Path, default=ROOT / "build/hunch")
     parser.add_argument("--model", type=Path, default=ROOT / "models/birds/birds.hunch")
-    parser.add_argument("--rounds", type=int, default=9)
+    harness.add_rounds(parser, default=9)
     args = parser.parse_args()
-    hunch = Hunch(args.hunch.resolve(), args.model)
-    info = hunch.info()
+    info = hunch_json("info", args.model)
     spec = info["image"]
     if not spec or not isinstance(spec["resize"], int) or spec["channels"] != 3:
         parser.error("the model must take RGB images and resize their shorter side")
 
-    print(f"{info['cpu']['name']}, one thread, Pillow {PIL.__version__}. Median ms.")
-    print("Drift from Pillow's full decode is the mean and the most, in levels out of 255.\n")
-    print("| Photo | Size | Hunch | Pillow | Pillow's draft | Hunch's drift | Draft's drift |")
-    print("|---|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         photos = args.photos or [make_photo(Path(folder) / "generated.jpg")]
-        met = [compare(hunch, spec, photo, args.rounds) for photo in photos]
-    if not all(met):
-        print(f"\nMissed: {TARGETS['full']:g}x Pillow, or {TARGETS['draft']:g}x its draft mode.")
-    return 0 if all(met) else 1
+        results = [compare(Hunch(args.model), spec, photo, args.rounds) for photo in photos]
+    print(f"{harness.describe_cpu(info['cpu'])}, one thread, Pillow {PIL.__version__}. Median ms.")
+    print("Drift from Pillow's full decode is the mean and the most, in levels out of 255.")
+    times = ("Hunch", "Pillow", "Pillow's draft")
+    header = ("Photo", "Size", *times, "Hunch's drift", "Draft's drift")
+    harness.print_table(header, [row for row, _ in results], words=2)
+    target = f"{TARGETS['full']:g}x Pillow and {TARGETS['draft']:g}x its draft mode"
+    return harness.conclude([f"{target} on {row[0]}" for row, met in results if not met])
 
 
 if __name__ == "__main__":

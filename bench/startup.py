@@ -6,12 +6,8 @@ uses while it waits for an answer. The exit status is 1 if a target is missed.
 
 import argparse
 import json
-import re
-import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -20,41 +16,13 @@ import numpy as np
 from PIL import Image
 
 from bench import harness
-from bench.harness import HUNCH, ROOT, hunch_json
+from bench.harness import HUNCH, ROOT, hunch_json, start
 from bench.peers import onnxruntime
 from bench.peers.network import Network, sigmoid
 
 SPEED_TARGET, MOST_MIB, MOST_WAITING_CPU = 6, 32, 0.01
 WAIT_SECONDS = 1  # From the question on, so that threads that spin before they sleep count.
 MOST_DIFFERENCE = 0.05  # In the mean, between the two programs' concept probabilities.
-
-
-@dataclass(frozen=True)
-class Started:
-    """A process that has printed its first line, and is waiting for input."""
-
-    folder: Path  # In /proc.
-    line: bytes
-    ms: float
-
-    def peak_mib(self) -> float:
-        return int(re.findall(r"VmHWM:\s*(\d+)", (self.folder / "status").read_text())[0]) / 1024
-
-    def cpu_seconds(self) -> float:
-        threads = self.folder.glob("task/*/schedstat")
-        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
-
-
-@contextmanager
-def start(command: list[str]) -> Iterator[Started]:
-    begun = time.perf_counter()
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        line = process.stdout.readline()
-        if not line:
-            sys.exit(f"{command[0]} failed")
-        yield Started(Path(f"/proc/{process.pid}"), line, 1000 * (time.perf_counter() - begun))
-        process.communicate()
 
 
 @dataclass

@@ -9,7 +9,7 @@ system_xnnpack=(libxnnpack-dev libpthreadpool-dev libcpuinfo-dev)
 # XNNPACK's own build runs two scripts in Python, which need only its standard library.
 xnnpack_build_tools=(g++ git ca-certificates python3 libfxdiv-dev)
 
-test_tools=(python3-venv strace)
+test_tools=(python3-venv strace time)
 lint_tools=(git clang-format clang-tidy shellcheck)
 aarch64_tools=(gcc-aarch64-linux-gnu g++-aarch64-linux-gnu qemu-user)
 

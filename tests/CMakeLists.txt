@@ -1,1 +1,4 @@
 add_subdirectory(c)
+
+# tests/python/test_dicom.py runs it.
+hunch_executable(detector SOURCES ../examples/detector.c LINKS hunch_runtime hunch_policy)

@@ -79,6 +79,6 @@ hunch_status hn_dicom_program_run(const unsigned char *data, size_t size, hn_are
         return hn_fail(error, HUNCH_ERROR_MEMORY, "%s was killed, perhaps for want of memory",
                        program);
     default:
-        return hn_invalid(error, "the DICOM file is damaged: GDCM gave up on it");
+        return hn_invalid(error, "the DICOM file is truncated or damaged: GDCM gave up on it");
     }
 }

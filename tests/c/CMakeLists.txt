@@ -20,3 +20,8 @@ foreach(source IN LISTS tests)
   add_test(NAME ${name} COMMAND ${name}) # A cross build runs it through the toolchain's emulator.
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+if(HUNCH_DICOM)
+  set_tests_properties(test_dicom PROPERTIES
+    ENVIRONMENT HUNCH_DICOM_PROGRAM=$<TARGET_FILE:hunch-dicom>)
+endif()

@@ -129,6 +129,8 @@ static void wrong_calls_are_refused(void **state) {
         {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_GREY8 + 100, 2, 2, 0, {0}}},
         {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_RGB8, 2, 2, 5, {0}}},
         {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_RGB8, 2, 2, SIZE_MAX, {0}}},
+        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_RGB8, 2, 2, 0, {.bits = 8}}},
+        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_GREY16, 2, 2, 0, {.inverted = true}}},
         {.pixels = &sound, .region = {1, 0, 2, 2}},
         {.pixels = &sound, .region = {1, 1, 0, 0}},
         {.pixels = &sound, .region = {0, SIZE_MAX, 2, 2}},
@@ -139,6 +141,40 @@ static void wrong_calls_are_refused(void **state) {
                          HUNCH_ERROR_ARGUMENT);
     }
     assert_int_equal(hn_image_to_tensor(NULL, &usual, tensor, NULL), HUNCH_ERROR_ARGUMENT);
+}
+
+static void a_checksum_follows_the_pixels_and_their_meaning_only(void **state) {
+    (void)state;
+    const layout grey = {HUNCH_PIXELS_GREY8, 1, "G"};
+    hunch_pixels frames[] = {make_frame(grey, 0, true), make_frame(grey, 7, true),
+                             make_frame(grey, 0, false), make_frame(grey, 0, true)};
+    frames[3].detector = (hunch_detector){.bits = 8, .inverted = true};
+    char sums[HN_COUNT(frames)][17];
+    for (size_t i = 0; i < HN_COUNT(frames); i++) {
+        const hunch_image image = {.pixels = &frames[i], .flip = i == 1};
+        assert_int_equal(hunch_image_checksum(&image, sums[i], NULL), HUNCH_OK);
+        free((void *)frames[i].data);
+    }
+    assert_string_equal(sums[0], sums[1]);
+    assert_string_not_equal(sums[0], sums[2]);
+    assert_string_not_equal(sums[0], sums[3]);
+    // XXH3's published value for no bytes.
+    assert_int_equal(hunch_image_checksum(&(hunch_image){.data = ""}, sums[0], NULL), HUNCH_OK);
+    assert_string_equal(sums[0], "2d06800538d394c2");
+}
+
+static void a_preview_fits_its_bounds_and_gives_the_full_size(void **state) {
+    (void)state;
+    const hunch_pixels frame = make_frame((layout){HUNCH_PIXELS_BGRX8, 4, "BGRX"}, 0, false);
+    const hunch_image image = {.pixels = &frame, .region = {1, 2, 40, 20}};
+    hunch_preview *preview = NULL;
+    const hunch_preview_options bounds = {.max_width = 30, .max_height = 5};
+    assert_int_equal(hunch_preview_create(&image, &bounds, &preview, NULL), HUNCH_OK);
+    assert_int_equal(preview->pixels.format, HUNCH_PIXELS_RGB8);
+    assert_true(preview->pixels.width == 10 && preview->pixels.height == 5);
+    assert_true(preview->full_width == WIDTH && preview->full_height == HEIGHT);
+    hunch_preview_free(preview);
+    free((void *)frame.data);
 }
 
 static hunch_status decode_copy(const unsigned char *data, size_t size) {
@@ -198,6 +234,8 @@ int main(void) {
         cmocka_unit_test(every_raw_format_and_stride_gives_the_same_tensor),
         cmocka_unit_test(sixteen_bits_reach_the_tensor),
         cmocka_unit_test(wrong_calls_are_refused),
+        cmocka_unit_test(a_checksum_follows_the_pixels_and_their_meaning_only),
+        cmocka_unit_test(a_preview_fits_its_bounds_and_gives_the_full_size),
         cmocka_unit_test(a_file_cut_short_anywhere_is_refused),
         cmocka_unit_test(a_flipped_bit_is_survived_and_often_noticed),
     };

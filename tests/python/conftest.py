@@ -1,11 +1,13 @@
 """Fixtures for the tests that drive the command. HUNCH names the binary and HUNCH_DATA the data."""
 
+import io
 import json
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -89,3 +91,30 @@ def birds_model():
 @pytest.fixture(scope="session")
 def crow():
     return ROOT / "examples/crow.jpg"
+
+
+@pytest.fixture
+def preview(hunch):
+    """Gives the picture that `preview` makes of a file's bytes."""
+
+    def run(file, *flags):
+        return Image.open(io.BytesIO(hunch("preview", "-", "-o", "-", *flags, stdin=file).stdout))
+
+    return run
+
+
+@pytest.fixture
+def refusal(hunch, tmp_path):
+    """Gives the message with which `preview` refuses a file's bytes."""
+
+    def run(file, *flags):
+        path, out = tmp_path / "photo.jpg", tmp_path / "out.png"
+        path.write_bytes(file)
+        out.write_text("the old file")
+        message = hunch("preview", path, "-o", out, *flags, status=1).stderr
+        assert message.startswith(f"hunch: {path}: ")
+        assert message.count("\n") == 1
+        assert out.read_text() == "the old file"
+        return message
+
+    return run

@@ -12,26 +12,6 @@ from PIL import Image, ImageOps
 
 
 @pytest.fixture
-def preview(hunch):
-    return lambda file, *flags: decode(hunch("preview", "-", "-o", "-", *flags, stdin=file).stdout)
-
-
-@pytest.fixture
-def refusal(hunch, tmp_path):
-    def run(file, *flags):
-        path, out = tmp_path / "photo.jpg", tmp_path / "out.png"
-        path.write_bytes(file)
-        out.write_text("the old file")
-        message = hunch("preview", path, "-o", out, *flags, status=1).stderr
-        assert message.startswith(f"hunch: {path}: ")
-        assert message.count("\n") == 1
-        assert out.read_text() == "the old file"
-        return message
-
-    return run
-
-
-@pytest.fixture
 def model(hunch, tmp_path):
     def make(resize, crop, filter="bilinear", channels=3):
         resize = list(resize) if isinstance(resize, tuple) else resize
@@ -57,6 +37,17 @@ def test_every_sample_jpeg_decodes_as_in_pillow(preview, data):
     for path in paths:
         expected = ImageOps.exif_transpose(Image.open(path))
         assert difference(preview(path.read_bytes()), expected).max() == 0, path.name
+
+
+def test_every_sample_jpeg_is_close_to_its_reference(preview, data):
+    references = sorted(data.glob("images/jpeg/*.png"))
+    assert len(references) > 25
+    for path in references:
+        seen = preview(path.with_suffix(".jpg").read_bytes())
+        expected = Image.open(path)
+        if expected.mode == "I;16":
+            expected = Image.fromarray((np.asarray(expected) >> 8).astype("u1"))
+        assert difference(seen, expected).max() <= 3, path.name
 
 
 def test_pngsuite_decodes_as_in_pillow(preview, data):
@@ -247,6 +238,18 @@ def test_a_file_past_the_limit_on_bytes_is_refused(hunch, tmp_path):
     with (tmp_path / "huge.jpg").open("wb") as file:
         file.truncate(513 << 20)
     assert "512 MiB" in hunch("preview", file.name, "-o", tmp_path / "out.png", status=1).stderr
+
+
+def test_a_preview_can_be_shrunk_to_fit(preview):
+    image = noise(90, 60)
+    file = encode(image, "PNG")
+    assert (
+        difference(
+            preview(file, "--max-size", 30), preprocess(image, 20, (20, 30), "bicubic")
+        ).max()
+        == 0
+    )
+    assert preview(file, "--max-size", 91).size == image.size
 
 
 def test_a_region_outside_the_image_gives_the_upright_size(refusal):

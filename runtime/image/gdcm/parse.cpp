@@ -14,7 +14,7 @@ constexpr std::string_view MARK = "DICM";
 constexpr attribute TRANSFER_SYNTAX{0x0002, 0x0010, "Transfer Syntax UID"};
 
 [[noreturn]] static void truncated() {
-    refuse(HUNCH_ERROR_INVALID, "the DICOM file is truncated, or a length in it is wrong");
+    refuse(HUNCH_ERROR_INVALID, "the DICOM file is truncated, or its structure is damaged");
 }
 
 // GDCM fills the missing part of a truncated image with zeros, and succeeds. So this watches what
@@ -111,7 +111,7 @@ gdcm::SmartPointer<gdcm::File> parse(std::string_view bytes) {
     gdcm::Reader reader;
     reader.SetStream(stream);
     if (!reader.Read()) {
-        damaged("its attributes cannot be read");
+        truncated();
     }
     return &reader.GetFile();
 }
