@@ -10,7 +10,7 @@ enum {
 
 // A clipped value is wrong in the same direction as its neighbours, so unlike rounding errors these
 // do not average out in the next layer.
-#define CLIPPING_WEIGHT 4.0
+#define CLIPPING_WEIGHT 8.0
 
 typedef struct histogram {
     hn_interval range;

@@ -2,6 +2,8 @@
 #include "core/half.h"
 #include "quant/precision/precision.h"
 
+#define LIKENESS 0.8F // How a pixel of a typical layer correlates with the next.
+
 static float peak_of(const float *values, size_t count) {
     float peak = 0;
     for (size_t i = 0; i < count; i++) {
@@ -39,10 +41,30 @@ static float least_step(hn_weight_limits limits, float bias) {
     return fmaxf(fabsf(bias) * 0x1p-29F, limits.output_scale * 0x1p-30F) / limits.input_scale;
 }
 
+// Neighbouring pixels are alike, so what rounding takes from one weight of a window is largely made
+// good by adding it to the next ones. These shares are the best if likeness falls off by a constant
+// factor a pixel. `errors` is working memory, with an entry for each weight.
+static void round_window(hn_conv sizes, const float *weights, float scale, float *errors,
+                         int8_t *steps) {
+    const size_t across = sizes.inputs / sizes.groups;
+    const size_t down = across * sizes.kernel_width;
+    for (size_t tap = 0; tap < sizes.taps; tap++) {
+        const bool left = tap % down >= across;
+        const bool above = tap >= down;
+        float wanted = weights[tap] / scale;
+        wanted += left ? LIKENESS * errors[tap - across] : 0;
+        wanted += above ? LIKENESS * errors[tap - down] : 0;
+        wanted -= left && above ? LIKENESS * LIKENESS * errors[tap - down - across] : 0;
+        steps[tap] = (int8_t)lrintf(fmaxf(fminf(wanted, INT8_MAX), -INT8_MAX));
+        errors[tap] = wanted - (float)steps[tap];
+    }
+}
+
 void hn_weights_to_int8(hn_builder *b, const hn_node *conv, hn_weight_limits limits,
                         hn_node **inputs) {
     const hn_conv sizes = hn_conv_of(conv);
     int8_t *steps = hn_builder_alloc(b, sizes.outputs, sizes.taps);
+    float *errors = hn_builder_alloc(b, sizes.taps, sizeof *errors);
     float *bias = NULL;
     float *scales = NULL;
     inputs[1] = hn_emit(b, (hn_node){.op = HN_OP_CONSTANT,
@@ -55,14 +77,11 @@ void hn_weights_to_int8(hn_builder *b, const hn_node *conv, hn_weight_limits lim
         const float *weights = hn_floats_of(conv->inputs[1]) + o * sizes.taps;
         bias[o] = hn_floats_of(conv->inputs[2])[o];
         scales[o] = fmaxf(step_for(weights, sizes.taps), least_step(limits, bias[o]));
+        round_window(sizes, weights, scales[o], errors, steps + o * sizes.taps);
         double drift = 0; // What the rounding adds to this output, on average.
-        for (size_t tap = 0; tap < sizes.taps; tap++) {
-            const int8_t step = hn_quantise(weights[tap], (hn_format){.scale = scales[o]});
-            steps[o * sizes.taps + tap] = step;
-            if (limits.input_mean) {
-                drift += ((double)step * scales[o] - weights[tap]) *
-                         limits.input_mean[hn_conv_input_of(sizes, o, tap)];
-            }
+        for (size_t tap = 0; limits.input_mean && tap < sizes.taps; tap++) {
+            drift += ((double)steps[o * sizes.taps + tap] * scales[o] - weights[tap]) *
+                     limits.input_mean[hn_conv_input_of(sizes, o, tap)];
         }
         bias[o] -= (float)drift;
     }
