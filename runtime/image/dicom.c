@@ -11,17 +11,20 @@ static bool is_sound_lut(const hn_dicom_lut *lut) {
     return !lut->count || (lut->count <= HN_DICOM_MOST_ENTRIES && lut->bits && lut->bits <= 16);
 }
 
-static bool is_sound(const hn_dicom_reply *r, size_t size) {
+static bool is_sound(const hn_dicom_reply *r, size_t size, size_t file_size) {
     if (size < sizeof *r || r->status > HUNCH_ERROR_MEMORY || !ENDS(r->message)) {
         return false;
     }
-    const uint64_t pixel_size = (uint64_t)r->channels * r->sample_size;
-    return r->status != HUNCH_OK ||
-           (r->width <= UINT16_MAX && r->height <= UINT16_MAX && r->channels != 2 &&
-            r->sample_size <= 2 && pixel_size >= 1 && pixel_size <= 3 &&
-            size - sizeof *r == pixel_size * r->width * r->height && ENDS(r->modality.text) &&
-            ENDS(r->body_part.text) && ENDS(r->window_function.text) &&
-            is_sound_lut(&r->modality_lut) && is_sound_lut(&r->voi_lut));
+    if (r->status != HUNCH_OK) {
+        return true;
+    }
+    const bool grey = r->channels == 1 && (r->sample_size == 1 || r->sample_size == 2);
+    const bool colour = r->channels == 3 && r->sample_size == 1;
+    const uint64_t bytes = (uint64_t)r->width * r->height * r->channels * r->sample_size;
+    return (grey || colour) && r->width <= UINT16_MAX && r->height <= UINT16_MAX &&
+           (r->place ? r->place + bytes <= file_size : sizeof *r + bytes == size) &&
+           ENDS(r->modality.text) && ENDS(r->body_part.text) && ENDS(r->window_function.text) &&
+           is_sound_lut(&r->modality_lut) && is_sound_lut(&r->voi_lut);
 }
 
 // A file that does not say cannot disagree.
@@ -69,9 +72,10 @@ static hunch_status greyscale_of(const hn_dicom_reply *r, hn_greyscale *greyscal
     return HUNCH_OK;
 }
 
-static hunch_status show(hn_mapping output, hn_image_job *job, hunch_error *error) {
+static hunch_status show(hn_mapping output, const unsigned char *file, size_t size,
+                         hn_image_job *job, hunch_error *error) {
     const hn_dicom_reply *r = (const hn_dicom_reply *)output.data;
-    if (!is_sound(r, output.size)) {
+    if (!is_sound(r, output.size, size)) {
         return hn_invalid(error, "the DICOM file is damaged, or " HN_DICOM_PROGRAM " is");
     }
     if (r->status != HUNCH_OK) {
@@ -84,7 +88,8 @@ static hunch_status show(hn_mapping output, hn_image_job *job, hunch_error *erro
     }
     HN_TRY(hn_image_plan(job, (hn_image_header){.width = r->width, .height = r->height}, error));
     const ptrdiff_t pixel_size = r->channels * r->sample_size;
-    const hn_picture stored = {.data = (unsigned char *)(r + 1),
+    const unsigned char *samples = r->place ? file + r->place : output.data + sizeof *r;
+    const hn_picture stored = {.data = (unsigned char *)samples,
                                .width = r->width,
                                .height = r->height,
                                .x_step = pixel_size,
@@ -108,7 +113,7 @@ hunch_status hn_dicom_decode(const unsigned char *data, size_t size, hn_image_jo
                              hunch_error *error) {
     hn_mapping output = {0};
     HN_TRY(hn_dicom_program_run(data, size, &job->arena, &output, error));
-    const hunch_status status = show(output, job, error);
+    const hunch_status status = show(output, data, size, job, error);
     hn_file_unmap(&output);
     return status;
 }

@@ -68,7 +68,7 @@ static void read_lut(const gdcm::DataSet &set, attribute sequence, bool signed_i
     }
     const uint16_t count = word_of(item, LUT_DESCRIPTOR, 0);
     const uint16_t first = word_of(item, LUT_DESCRIPTOR, 1);
-    const gdcm::VR vr = element_of(item, LUT_DESCRIPTOR).GetVR();
+    const gdcm::VR vr = item.GetDataElement(LUT_DESCRIPTOR.tag()).GetVR();
     lut.count = count ? count : uint32_t{HN_DICOM_MOST_ENTRIES};
     lut.first = signed_input || vr == gdcm::VR::SS ? static_cast<int16_t>(first) : first;
     lut.bits = word_of(item, LUT_DESCRIPTOR, 2);

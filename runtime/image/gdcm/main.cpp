@@ -17,17 +17,17 @@ static bool write_at(off_t offset, const void *data, size_t size) {
 }
 
 // Writing over the input uses its pages again. Freeing GDCM's objects would only take time.
-[[noreturn]] static void finish(const char *samples, size_t size) {
+[[noreturn]] static void finish(std::string_view samples) {
     const bool written = write_at(0, &reply, sizeof reply) &&
-                         write_at(sizeof reply, samples, size) &&
-                         ftruncate(STDIN_FILENO, sizeof reply + size) == 0;
+                         write_at(sizeof reply, samples.data(), samples.size()) &&
+                         ftruncate(STDIN_FILENO, sizeof reply + samples.size()) == 0;
     _exit(written ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 void refuse(hunch_status status, const std::string &message) {
     reply.status = status;
     message.copy(reply.message, sizeof reply.message - 1);
-    finish("", 0);
+    finish("");
 }
 
 // GDCM allocates whatever length a file claims. The time is the processor's, so that a busy machine
@@ -43,15 +43,19 @@ void allow_for(size_t bytes) {
     alarm(20 * time.it_value.tv_sec);
 }
 
-static gdcm::SmartPointer<gdcm::File> read_input(size_t size) {
-    void *bytes = mmap(nullptr, size, PROT_READ, MAP_SHARED, STDIN_FILENO, 0);
-    if (bytes == MAP_FAILED) {
+[[noreturn]] static void answer(size_t size) {
+    const void *mapped = mmap(nullptr, size, PROT_READ, MAP_SHARED, STDIN_FILENO, 0);
+    if (mapped == MAP_FAILED) {
         throw std::bad_alloc();
     }
+    const std::string_view bytes(static_cast<const char *>(mapped), size);
     allow_for(size);
-    const gdcm::SmartPointer<gdcm::File> file = parse({static_cast<const char *>(bytes), size});
-    munmap(bytes, size);
-    return file;
+    const parsed dicom = parse(bytes);
+    check_kind(dicom.file->GetDataSet());
+    const std::string_view samples = read_samples(dicom, reply);
+    describe(dicom.file->GetDataSet(), reply);
+    reply.place = samples.data() == dicom.in_place.data() ? samples.data() - bytes.data() : 0;
+    finish(reply.place ? "" : samples);
 }
 
 int main(int argc, char **argv) {
@@ -67,12 +71,7 @@ int main(int argc, char **argv) {
     gdcm::Trace::WarningOff();
     gdcm::Trace::ErrorOff();
     try {
-        const gdcm::SmartPointer<gdcm::File> file = read_input(input.st_size);
-        check_kind(file->GetDataSet());
-        const gdcm::DataElement samples = read_samples(*file, reply);
-        describe(file->GetDataSet(), reply);
-        finish(samples.GetByteValue()->GetPointer(),
-               size_t{reply.width} * reply.height * reply.channels * reply.sample_size);
+        answer(input.st_size);
     } catch (const std::bad_alloc &) {
         refuse(HUNCH_ERROR_MEMORY, "out of memory");
     } catch (...) {

@@ -9,6 +9,8 @@
 
 #include "runtime/image/gdcm/program.h"
 
+using namespace std::literals;
+
 constexpr size_t PREAMBLE_SIZE = 128;
 constexpr std::string_view MARK = "DICM";
 constexpr attribute TRANSFER_SYNTAX{0x0002, 0x0010, "Transfer Syntax UID"};
@@ -105,19 +107,48 @@ static std::string_view readable_part(std::string_view bytes) {
                : bytes;
 }
 
-gdcm::SmartPointer<gdcm::File> parse(std::string_view bytes) {
-    watched_bytes source(readable_part(bytes));
+// Reads the attributes, and leaves in `bytes` what comes after them: nothing, unless it is to stop
+// where the value of Pixel Data begins.
+static gdcm::SmartPointer<gdcm::File> read_attributes(std::string_view &bytes, bool stop) {
+    watched_bytes source(bytes);
     std::istream stream(&source);
     gdcm::Reader reader;
     reader.SetStream(stream);
-    if (!reader.Read()) {
+    if (!(stop ? reader.ReadUpToTag(PIXEL_DATA.tag(), {PIXEL_DATA.tag()}) : reader.Read())) {
         truncated();
     }
+    bytes.remove_prefix(source.pubseekoff(0, std::ios::cur));
     return &reader.GetFile();
 }
 
+// Whether `rest` is exactly the value of Pixel Data, by the tag and the length that come before it.
+static bool is_pixel_data(std::string_view before, std::string_view rest) {
+    const uint32_t size = rest.size();
+    const std::string length(reinterpret_cast<const char *>(&size), sizeof size);
+    for (const std::string_view vr : {""sv, "OB\0\0"sv, "OW\0\0"sv}) {
+        const std::string header = "\xe0\x7f\x10\0"s.append(vr) + length;
+        if (before.substr(before.size() - std::min(header.size(), before.size())) == header) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The usual radiograph ends with its samples, uncompressed and little-endian. They are not copied.
+parsed parse(std::string_view bytes) {
+    std::string_view part = readable_part(bytes);
+    if (part.data() == bytes.data()) {
+        std::string_view rest = bytes;
+        const gdcm::SmartPointer<gdcm::File> file = read_attributes(rest, true);
+        if (is_pixel_data(bytes.substr(0, bytes.size() - rest.size()), rest)) {
+            return {file, rest};
+        }
+    }
+    return {read_attributes(part, false), {}};
+}
+
 std::string_view bytes_of(const gdcm::DataSet &set, attribute a) {
-    const gdcm::ByteValue *value = element_of(set, a).GetByteValue();
+    const gdcm::ByteValue *value = set.GetDataElement(a.tag()).GetByteValue();
     return value ? std::string_view(value->GetPointer(), value->GetLength()) : "";
 }
 
@@ -140,7 +171,7 @@ double number_of(const gdcm::DataSet &set, attribute a, double fallback) {
 }
 
 gdcm::DataSet item_of(const gdcm::DataSet &set, attribute sequence) {
-    const gdcm::DataElement &element = element_of(set, sequence);
+    const gdcm::DataElement &element = set.GetDataElement(sequence.tag());
     if (element.IsEmpty()) {
         return {};
     }

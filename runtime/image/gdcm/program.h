@@ -26,12 +26,11 @@ void allow_for(size_t bytes);
 struct attribute {
     uint16_t group, element;
     const char *name;
-};
 
-// An empty one if it is absent.
-inline const gdcm::DataElement &element_of(const gdcm::DataSet &set, attribute a) {
-    return set.GetDataElement(gdcm::Tag(a.group, a.element));
-}
+    gdcm::Tag tag() const {
+        return gdcm::Tag(group, element);
+    }
+};
 
 // Each of these reads an attribute's first value. Where it is absent or empty, they give nothing,
 // or the fallback.
@@ -42,14 +41,20 @@ gdcm::DataSet item_of(const gdcm::DataSet &set, attribute sequence);
 uint16_t word_of(const gdcm::DataSet &set, attribute a, size_t index = 0); // Must be there.
 
 constexpr attribute PHOTOMETRIC{0x0028, 0x0004, "Photometric Interpretation"};
+constexpr attribute PIXEL_DATA{0x7fe0, 0x0010, "Pixel Data"};
 
-gdcm::SmartPointer<gdcm::File> parse(std::string_view bytes);
+struct parsed {
+    gdcm::SmartPointer<gdcm::File> file;
+    std::string_view in_place; // Pixel Data, if it was left in the bytes and is not in `file`.
+};
+
+parsed parse(std::string_view bytes);
 
 // Refuses what is not one image that is meant to be looked at.
 void check_kind(const gdcm::DataSet &set);
 
-// Gives the samples, and sets the reply's fields from `width` to `is_signed`.
-gdcm::DataElement read_samples(const gdcm::File &file, hn_dicom_reply &reply);
+// Sets the reply's fields from `width` to `is_signed`. The samples last as long as `dicom` does.
+std::string_view read_samples(const parsed &dicom, hn_dicom_reply &reply);
 
 // Sets the reply's other fields.
 void describe(const gdcm::DataSet &set, hn_dicom_reply &reply);

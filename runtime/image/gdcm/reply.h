@@ -32,7 +32,8 @@ typedef struct hn_dicom_reply {
 
     hn_dicom_text modality, body_part;
     uint32_t width, height;
-    uint32_t channels, sample_size; // Colour is 8-bit RGB, and needs nothing below.
+    uint32_t channels, sample_size; // Colour is 8-bit RGB, and needs no greyscale.
+    uint32_t place; // Where the samples lie in the DICOM file, ready for use. If 0, they follow.
 
     // As in hn_greyscale.
     uint32_t bits, low_bit, is_signed, inverted;

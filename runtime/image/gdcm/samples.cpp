@@ -19,7 +19,6 @@ constexpr attribute BITS_ALLOCATED{0x0028, 0x0100, "Bits Allocated"};
 constexpr attribute BITS_STORED{0x0028, 0x0101, "Bits Stored"};
 constexpr attribute HIGH_BIT{0x0028, 0x0102, "High Bit"};
 constexpr attribute REPRESENTATION{0x0028, 0x0103, "Pixel Representation"};
-const gdcm::Tag PIXEL_DATA(0x7fe0, 0x0010);
 
 // Some writers pad the samples. More than this means that the rows are not as long as stated.
 constexpr size_t MOST_PADDING = 512;
@@ -109,13 +108,13 @@ static gdcm::DataElement run_codec(gdcm::ImageCodec &codec, const std::string &c
     fragment.SetByteValue(compressed.data(), compressed.size());
     gdcm::SmartPointer<gdcm::SequenceOfFragments> fragments = new gdcm::SequenceOfFragments;
     fragments->AddFragment(fragment);
-    gdcm::DataElement encoded(PIXEL_DATA);
+    gdcm::DataElement encoded(PIXEL_DATA.tag());
     encoded.SetValue(*fragments);
 
     // Where libjpeg makes pixels up it only prints a warning, and GDCM lets one warning pass.
     static char printed[1024];
     stderr = fmemopen(printed, sizeof printed - 1, "w");
-    gdcm::DataElement decoded;
+    gdcm::DataElement decoded(PIXEL_DATA.tag());
     if (!codec.Decode(encoded, decoded) || fflush(stderr) != 0 || strstr(printed, "Corrupt JPEG")) {
         damaged("its image cannot be decompressed");
     }
@@ -175,17 +174,25 @@ static gdcm::DataElement to_rgb(const uint8_t *from, size_t count, colour_layout
             rgb[3 * i + c] = static_cast<char>(static_cast<uint8_t>(level));
         }
     }
-    gdcm::DataElement samples(PIXEL_DATA);
+    gdcm::DataElement samples(PIXEL_DATA.tag());
     samples.SetByteValue(rgb.data(), rgb.size());
     return samples;
 }
 
-gdcm::DataElement read_samples(const gdcm::File &file, hn_dicom_reply &reply) {
-    const gdcm::DataSet &set = file.GetDataSet();
-    gdcm::DataElement samples = set.GetDataElement(PIXEL_DATA);
-    if (samples.IsEmpty()) {
+// Makes these samples the data set's own, and gives their bytes.
+static std::string_view keep(gdcm::DataSet &set, const gdcm::DataElement &samples) {
+    set.Replace(samples);
+    return bytes_of(set, PIXEL_DATA);
+}
+
+std::string_view read_samples(const parsed &dicom, hn_dicom_reply &reply) {
+    gdcm::File &file = *dicom.file;
+    gdcm::DataSet &set = file.GetDataSet();
+    const gdcm::DataElement pixels = set.GetDataElement(PIXEL_DATA.tag());
+    if (pixels.IsEmpty() && dicom.in_place.empty()) {
         unsupported("has no pixel data: it is not an image of whole numbers, or it is truncated");
     }
+    std::string_view samples = pixels.IsEmpty() ? dicom.in_place : bytes_of(set, PIXEL_DATA);
     read_layout(set, reply);
     const std::string photometric = text_of(set, PHOTOMETRIC);
     const gdcm::TransferSyntax syntax = file.GetHeader().GetDataSetTransferSyntax();
@@ -197,17 +204,17 @@ gdcm::DataElement read_samples(const gdcm::File &file, hn_dicom_reply &reply) {
         layout.planar = !bytes_of(set, PLANAR).empty() && word_of(set, PLANAR);
         layout.halved = photometric == "YBR_FULL_422";
     } else {
-        samples = decompress(samples, syntax, photometric, reply);
+        samples = keep(set, decompress(pixels, syntax, photometric, reply));
     }
     const size_t count = size_t{reply.width} * reply.height;
     const size_t needed = layout.halved ? (count + 1) / 2 * 4 : size_of(reply);
-    const gdcm::ByteValue *value = samples.GetByteValue();
-    const size_t size = value ? size_t{value->GetLength()} : 0;
-    if (size < needed || size > needed + MOST_PADDING) {
+    if (samples.size() < needed || samples.size() > needed + MOST_PADDING) {
         damaged("its " + shape_of(reply) + " need " + std::to_string(needed) +
-                " bytes, but it has " + std::to_string(size));
+                " bytes, but it has " + std::to_string(samples.size()));
     }
-    return reply.channels == 1
-               ? samples
-               : to_rgb(reinterpret_cast<const uint8_t *>(value->GetPointer()), count, layout);
+    if (reply.channels != 1) {
+        samples =
+            keep(set, to_rgb(reinterpret_cast<const uint8_t *>(samples.data()), count, layout));
+    }
+    return samples.substr(0, size_of(reply));
 }
