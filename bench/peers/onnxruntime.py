@@ -20,16 +20,10 @@ STATIC: dict[str, dict[str, Any]] = {
         "quant_format": QuantFormat.QOperator,
     },
 }
-FOR_TRANSFORMERS: dict[str, dict[str, Any]] = {
-    "static u8s8, products only": {
-        "activation_type": QuantType.QUInt8,
-        "op_types_to_quantize": ["Conv", "MatMul"],
-    },
-}
 
 
 def settings(network: Network) -> list[Setting]:
-    names = [*STATIC, *(["dynamic", *FOR_TRANSFORMERS] if network.is_transformer else [])]
+    names = [*STATIC, *(["dynamic"] if network.is_transformer else [])]
     return [Setting(name, partial(load, network, name)) for name in names]
 
 
@@ -60,7 +54,7 @@ def quantise(network: Network, name: str, path: Path) -> None:
     if name == "dynamic":
         quantization.quantize_dynamic(source, path, op_types_to_quantize=["MatMul"], **options)
     else:
-        options |= (STATIC | FOR_TRANSFORMERS)[name]
+        options |= STATIC[name]
         quantization.quantize_static(source, path, Calibration(network), **options)
 
 

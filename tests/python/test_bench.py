@@ -49,7 +49,29 @@ def test_a_sweep_has_a_result_for_each_model_and_thread_count(hunch, model, refe
     assert stages_of(reports[0]) == set(STAGES) - {"decode"}
     assert stages_of(reports[2]) == {"load", "policy_step", "first_question"}
     text = hunch(*words).stdout
-    assert (text.count("Hunch "), text.count("| Load "), text.count("| Backbone ")) == (1, 3, 2)
+    assert (text.count("Hunch "), text.count("| Load  "), text.count("| Backbone ")) == (1, 3, 2)
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()[-3:]]
+    assert [(row[0], row[4] == "-", row[-1]) for row in rows] == [
+        ("2", False, f"{model} (fp32)"),
+        ("1", False, f"{model} (fp32)"),
+        ("1", True, f"{reference_model} (head only)"),
+    ]
+
+
+def test_a_file_s_name_stays_text_in_the_tables(hunch, reference_model, tmp_path):
+    odd = shutil.copy(reference_model, tmp_path / "a|<b>\n.hunch")
+    text = hunch("bench", odd, "--compare", odd, "--runs", 1).stdout
+    assert text.count(r"a\|\<b>?.hunch") == 4
+
+
+def test_the_board_is_named_where_the_device_tree_has_it(hunch, reference_model, tmp_path):
+    words, env = ("bench", reference_model, "--runs", 1), {"HUNCH_SYSFS": str(tmp_path)}
+    assert hunch.json(*words, env=env)["cpu"]["board"] is None
+    name = "Raspberry Pi 5 Model B Rev 1.0"
+    (tmp_path / "firmware/devicetree/base").mkdir(parents=True)
+    (tmp_path / "firmware/devicetree/base/model").write_text(f"{name}\0")
+    assert hunch.json(*words, env=env)["cpu"]["board"] == name
+    assert f" on {name}, " in hunch(*words, env=env).stdout
 
 
 def test_the_profile_counts_each_operator_s_work(hunch, model, reference_model):

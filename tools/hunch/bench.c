@@ -54,49 +54,58 @@ static const cli_flag flags[] = {
     [JSON] = CLI_JSON_FLAG,
 };
 
-static hunch_status report(const cli_value *args, const cli_bench_setup *setup,
-                           const cli_measurement *m, bool *first, hunch_error *error) {
-    if (args[JSON].given) {
-        return cli_json_print(cli_measurement_json(setup, m), error);
+typedef struct sweep {
+    const cli_value *args;
+    hunch_image image;
+    hn_bytes image_bytes;
+    cli_measurement **done;
+    size_t count;
+} sweep;
+
+static hunch_status report_latest(const sweep *s, hunch_error *error) {
+    const cli_measurement *m = s->done[s->count - 1];
+    if (s->args[JSON].given) {
+        return cli_json_print(cli_measurement_json(m), error);
     }
-    if (*first) {
-        cli_print_bench_heading();
-        *first = false;
+    if (s->count == 1) {
+        cli_print_bench_heading(m);
     }
-    cli_print_measurement(setup, m);
+    cli_print_measurement(m);
     return cli_flush(error);
 }
 
-static hunch_status sweep_threads(const cli_value *args, cli_bench_setup setup, bool *first,
-                                  hunch_error *error) {
-    bool has_backbone = false;
+static hunch_status sweep_threads(sweep *s, cli_bench_setup setup, hunch_error *error) {
+    const cli_value *threads = &s->args[THREADS];
     size_t i = 0;
     do {
-        setup.threads = args[THREADS].given ? args[THREADS].all[i].integer : 0;
-        cli_measurement *m = NULL;
-        HN_TRY(cli_measure(&setup, &m, error));
-        has_backbone = m->precision != NULL;
-        const hunch_status status = report(args, &setup, m, first, error);
-        cli_measurement_free(m);
-        HN_TRY(status);
-    } while (++i < args[THREADS].count && has_backbone); // Only a backbone uses threads.
+        setup.threads = threads->given ? threads->all[i].integer : 0;
+        HN_TRY(cli_measure(&setup, &s->done[s->count], error));
+        s->count++;
+        HN_TRY(report_latest(s, error));
+    } while (++i < threads->count && s->done[s->count - 1]->precision); // A head has no threads.
     return HUNCH_OK;
 }
 
-static hunch_status sweep(const cli_value *args, hn_bytes *bytes, hunch_error *error) {
-    hunch_image image = {.region = args[REGION].region, .flip = args[FLIP].given, .force = true};
+static hunch_status sweep_models(sweep *s, hunch_error *error) {
+    const cli_value *args = s->args;
+    s->done = calloc((1 + args[COMPARE].count) * (1 + args[THREADS].count), sizeof(void *));
+    if (!s->done) {
+        return hn_out_of_memory(error);
+    }
     cli_bench_setup setup = {.policy_path = args[POLICY].text,
                              .runs = args[RUNS].integer,
                              .duration = args[DURATION].number,
                              .profile = args[PROFILE].given};
     if (args[IMAGE].given) {
-        HN_TRY(cli_open_image(args[IMAGE].text, &image, bytes, error));
-        setup.image = &image;
+        HN_TRY(cli_open_image(args[IMAGE].text, &s->image, &s->image_bytes, error));
+        setup.image = &s->image;
     }
-    bool first = true;
     for (size_t i = 0; i <= args[COMPARE].count; i++) {
         setup.model_path = i == 0 ? args[MODEL].text : args[COMPARE].all[i - 1].text;
-        HN_TRY(sweep_threads(args, setup, &first, error));
+        HN_TRY(sweep_threads(s, setup, error));
+    }
+    if (s->count > 1 && !args[JSON].given) {
+        cli_print_comparison(s->done, s->count);
     }
     return HUNCH_OK;
 }
@@ -108,10 +117,15 @@ static int run(const cli_value *args) {
     if ((args[REGION].given || args[FLIP].given) && !args[IMAGE].given) {
         return cli_bad_usage("--region and --flip need an IMAGE");
     }
-    hn_bytes bytes = {0};
+    sweep s = {.args = args,
+               .image = {.region = args[REGION].region, .flip = args[FLIP].given, .force = true}};
     hunch_error error;
-    const hunch_status status = sweep(args, &bytes, &error);
-    free(bytes.data);
+    const hunch_status status = sweep_models(&s, &error);
+    for (size_t i = 0; i < s.count; i++) {
+        cli_measurement_free(s.done[i]);
+    }
+    free((void *)s.done);
+    free(s.image_bytes.data);
     return cli_report(status, &error);
 }
 

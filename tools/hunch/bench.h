@@ -76,8 +76,10 @@ json_t *cli_profile_json(const cli_profile *profile);
 // A table of the operators in their order, and one of each kind's sum.
 void cli_print_profile(const cli_profile *profile);
 
-// It holds no pointer to anything allocated, because it is passed between processes.
+// It is passed between processes, so it points to nothing that was allocated while measuring.
 typedef struct cli_measurement {
+    cli_bench_setup setup;
+    hn_processor cpu; // Asking in the parent would warm the next cold start.
     char checksum[17];
     const char *precision; // NULL for a head-only model.
     const char *rule;      // The policy's. NULL for a model that takes no answers.
@@ -98,13 +100,17 @@ hunch_status cli_measure(const cli_bench_setup *setup, cli_measurement **result,
 
 void cli_measurement_free(cli_measurement *m);
 
-json_t *cli_measurement_json(const cli_bench_setup *setup, const cli_measurement *m);
+json_t *cli_measurement_json(const cli_measurement *m);
 
 // Prints a number and the bar that ends its cell, with a dash for NaN.
 void cli_print_cell(double value, int decimals);
 
-// A line on the machine, and then a Markdown table for each measurement.
-void cli_print_bench_heading(void);
-void cli_print_measurement(const cli_bench_setup *setup, const cli_measurement *m);
+// Prints text from outside, so that Markdown takes none of it for a cell's end or a tag.
+void cli_print_markdown(const char *text);
+
+// A line on the machine, then Markdown tables for each measurement, and one that compares them.
+void cli_print_bench_heading(const cli_measurement *m);
+void cli_print_measurement(const cli_measurement *m);
+void cli_print_comparison(cli_measurement *const *measurements, size_t count);
 
 #endif

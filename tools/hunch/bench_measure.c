@@ -18,6 +18,7 @@
 enum {
     MOST_SAMPLES = 16384, // Past this, percentiles come from a uniform sample, and memory is flat.
     MOST_RELOADS = 10,
+    RUNS_A_RELOAD = 10,
     MOST_PROFILED_RUNS = 100,
 };
 
@@ -218,6 +219,8 @@ static hunch_status measure(bench *b, cli_measurement *m, hunch_error *error) {
     m->before = cli_read_sensors();
     HN_TRY(load(b, error));
     const hunch_model *model = b->inputs.model;
+    m->setup = *b->setup;
+    m->cpu = hn_cpu_describe();
     memcpy(m->checksum, model->checksum, sizeof m->checksum);
     m->precision = model->graph ? hn_precision_names[model->precision] : NULL;
     m->rule = b->inputs.policy ? b->inputs.policy->rule->name : NULL;
@@ -231,7 +234,7 @@ static hunch_status measure(bench *b, cli_measurement *m, hunch_error *error) {
         const size_t runs = m->runs < MOST_PROFILED_RUNS ? m->runs : MOST_PROFILED_RUNS;
         HN_TRY(cli_profile_backbone(model, b->inputs.engine, runs, &m->profile, error));
     }
-    for (size_t i = 0; i < MOST_RELOADS && i < m->runs; i++) {
+    for (size_t i = 0; i < MOST_RELOADS && i * RUNS_A_RELOAD < m->runs; i++) {
         HN_TRY(load(b, error));
     }
     for (size_t stage = 0; stage < CLI_STAGE_COUNT; stage++) {

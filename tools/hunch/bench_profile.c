@@ -170,7 +170,7 @@ void cli_print_profile(const cli_profile *profile) {
         print_figures(o, whole.sum.seconds);
         printf(" %-20s | %-20s | ", hn_shape_format(o->input).text,
                hn_shape_format(o->output).text);
-        cli_print_plain(o->name);
+        cli_print_markdown(o->name);
         puts(" |");
     }
 

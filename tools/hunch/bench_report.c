@@ -1,5 +1,8 @@
+#include <limits.h>
 #include <math.h>
+#include <string.h>
 
+#include "core/text.h"
 #include "tools/hunch/bench.h"
 #include "tools/hunch/output.h"
 
@@ -61,7 +64,8 @@ static json_t *timeline_json(const cli_measurement *m) {
     return timeline;
 }
 
-json_t *cli_measurement_json(const cli_bench_setup *setup, const cli_measurement *m) {
+json_t *cli_measurement_json(const cli_measurement *m) {
+    const cli_bench_setup *setup = &m->setup;
     // clang-format off
     json_t *report = json_pack(
         "{s:s, s:o, s:s, s:s?, s:s?, s:o, s:I, s:I, s:o, s:o, s:o, s:o, s:o}",
@@ -73,7 +77,7 @@ json_t *cli_measurement_json(const cli_bench_setup *setup, const cli_measurement
         "image", setup->image ? cli_json_text(setup->image->path) : json_null(),
         "threads", (json_int_t)m->threads,
         "runs", (json_int_t)m->runs,
-        "cpu", cli_cpu_json(),
+        "cpu", cli_cpu_json(m->cpu),
         "peak_memory_mib", cli_json_number(m->peak_memory_mib),
         "temperature_c", cli_json_number(hottest(m)),
         "throttled", isnan(throttling(m)) ? json_null() : json_boolean(throttling(m) > 0),
@@ -86,19 +90,32 @@ json_t *cli_measurement_json(const cli_bench_setup *setup, const cli_measurement
     return report;
 }
 
-void cli_print_bench_heading(void) {
-    printf("Hunch %s on ", hunch_version());
-    cli_print_cpu();
+void cli_print_markdown(const char *text) {
+    char plain[PATH_MAX];
+    snprintf(plain, sizeof plain, "%s", text);
+    hn_text_make_plain(plain);
+    for (const char *c = plain; *c; c++) {
+        if (strchr("|<[`\\", *c)) {
+            putchar('\\');
+        }
+        putchar(*c);
+    }
 }
 
-static void print_title(const cli_bench_setup *setup, const cli_measurement *m) {
+void cli_print_bench_heading(const cli_measurement *m) {
+    printf("Hunch %s on ", hunch_version());
+    cli_print_cpu(m->cpu);
+}
+
+static void print_title(const cli_measurement *m) {
+    const cli_bench_setup *setup = &m->setup;
     putchar('\n');
-    cli_print_plain(setup->model_path);
+    cli_print_markdown(setup->model_path);
     printf(" (%s, %s), %zu thread%s, %zu run%s on ", m->precision ? m->precision : "head only",
            m->rule ? m->rule : "no policy", m->threads, cli_plural(m->threads), m->runs,
            cli_plural(m->runs));
     if (setup->image) {
-        cli_print_plain(setup->image->path);
+        cli_print_markdown(setup->image->path);
     } else if (m->precision) {
         printf("a generated %dx%d frame", CLI_FRAME_WIDTH, CLI_FRAME_HEIGHT);
     } else {
@@ -145,10 +162,10 @@ static void print_timeline(const cli_measurement *m) {
     }
 }
 
-void cli_print_measurement(const cli_bench_setup *setup, const cli_measurement *m) {
-    print_title(setup, m);
+void cli_print_measurement(const cli_measurement *m) {
+    print_title(m);
     print_stages(m);
-    if (setup->duration > 0) {
+    if (m->setup.duration > 0) {
         print_timeline(m);
     }
     if (m->profile.count > 0) {
@@ -164,4 +181,24 @@ void cli_print_measurement(const cli_bench_setup *setup, const cli_measurement *
     puts(isnan(throttling(m)) ? "This machine does not report throttling."
          : throttling(m) > 0  ? "The processor was throttled."
                               : "No throttling was seen.");
+}
+
+void cli_print_comparison(cli_measurement *const *measurements, size_t count) {
+    puts("\nMedians in ms, but in µs for a policy step, and peak memory in MiB:\n\n"
+         "| Threads |      Load |    Decode |    Resize |  Backbone |    Policy |  Question |"
+         "    Memory | Model |\n"
+         "|--------:|----------:|----------:|----------:|----------:|----------:|----------:|"
+         "----------:|-------|");
+    for (size_t i = 0; i < count; i++) {
+        const cli_measurement *m = measurements[i];
+        printf("| %7zu |", m->threads);
+        for (size_t stage = 0; stage < CLI_STAGE_COUNT; stage++) {
+            const cli_timing t = m->stages[stage];
+            cli_print_cell(t.count ? t.p50 * stages[stage].unit->per_second : NAN, 2);
+        }
+        cli_print_cell(m->peak_memory_mib, 1);
+        putchar(' ');
+        cli_print_markdown(m->setup.model_path);
+        printf(" (%s) |\n", m->precision ? m->precision : "head only");
+    }
 }

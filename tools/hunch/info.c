@@ -124,7 +124,7 @@ static json_t *model_json(const hunch_model *model) {
         "questions", questions,
         "concepts", strings_json(model->concepts, model->concept_count),
         "labels", strings_json(model->labels, model->label_count),
-        "cpu", cli_cpu_json());
+        "cpu", cli_cpu_json(hn_cpu_describe()));
     // clang-format on
 }
 
@@ -212,7 +212,7 @@ static void print_model(const hunch_model *model) {
     }
     print_head(model);
     print_key("This CPU");
-    cli_print_cpu();
+    cli_print_cpu(hn_cpu_describe());
 
     printf("\n%s%zu question%s%s\n", cli_style(CLI_BOLD), model->question_count,
            cli_plural(model->question_count), cli_style(CLI_PLAIN));

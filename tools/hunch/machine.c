@@ -8,29 +8,7 @@
 #include <string.h>
 
 #include "core/error.h"
-#include "runtime/cpu.h"
 #include "tools/hunch/output.h"
-
-json_t *cli_cpu_json(void) {
-    const hn_processor cpu = hn_cpu_describe();
-    json_t *features = json_array();
-    for (size_t i = 0; i < cpu.feature_count; i++) {
-        cli_json_append(&features, json_string(cpu.features[i]));
-    }
-    return json_pack("{s:o, s:I, s:o, s:b}", "name", cli_json_text(cpu.name), "cores",
-                     (json_int_t)cpu.cores, "features", features, "fp16_arithmetic",
-                     cpu.fp16_arithmetic);
-}
-
-void cli_print_cpu(void) {
-    const hn_processor cpu = hn_cpu_describe();
-    cli_print_plain(cpu.name);
-    printf(", %zu core%s", cpu.cores, cli_plural(cpu.cores));
-    for (size_t i = 0; i < cpu.feature_count; i++) {
-        printf("%s%s", i ? " " : ", ", cpu.features[i]);
-    }
-    putchar('\n');
-}
 
 // Files in sysfs that each hold one number.
 typedef struct sensor {
@@ -73,6 +51,46 @@ static line read_line(const char *path, const char *prefix) {
     return found;
 }
 
+typedef struct sysfs_path {
+    char text[PATH_MAX];
+} sysfs_path;
+
+static sysfs_path in_sysfs(const char *name) {
+    const char *root = getenv("HUNCH_SYSFS");
+    sysfs_path path;
+    snprintf(path.text, sizeof path.text, "%s/%s", root ? root : "/sys", name);
+    return path;
+}
+
+// Such as "Raspberry Pi 5 Model B Rev 1.0", which says more than the name of its processor.
+static line read_board(void) {
+    return read_line(in_sysfs("firmware/devicetree/base/model").text, "");
+}
+
+json_t *cli_cpu_json(hn_processor cpu) {
+    json_t *features = json_array();
+    for (size_t i = 0; i < cpu.feature_count; i++) {
+        cli_json_append(&features, json_string(cpu.features[i]));
+    }
+    const line board = read_board();
+    return json_pack("{s:o, s:o, s:I, s:o, s:b}", "name", cli_json_text(cpu.name), "board",
+                     board.text[0] ? cli_json_text(board.text) : json_null(), "cores",
+                     (json_int_t)cpu.cores, "features", features, "fp16_arithmetic",
+                     cpu.fp16_arithmetic);
+}
+
+void cli_print_cpu(hn_processor cpu) {
+    const line board = read_board();
+    cli_print_plain(board.text);
+    fputs(board.text[0] ? ", " : "", stdout);
+    cli_print_plain(cpu.name);
+    printf(", %zu core%s", cpu.cores, cli_plural(cpu.cores));
+    for (size_t i = 0; i < cpu.feature_count; i++) {
+        printf("%s%s", i ? " " : ", ", cpu.features[i]);
+    }
+    putchar('\n');
+}
+
 static double read_sensor(const sensor *s, const char *path) {
     if (s->kind_file) {
         char beside[PATH_MAX];
@@ -89,13 +107,10 @@ static double read_sensor(const sensor *s, const char *path) {
 }
 
 static double highest(const sensor *sensors, size_t count) {
-    const char *root = getenv("HUNCH_SYSFS");
     double most = NAN;
     for (const sensor *s = sensors; s < sensors + count; s++) {
-        char pattern[PATH_MAX];
-        snprintf(pattern, sizeof pattern, "%s/%s", root ? root : "/sys", s->files);
         glob_t found = {0};
-        glob(pattern, GLOB_NOSORT, NULL, &found);
+        glob(in_sysfs(s->files).text, GLOB_NOSORT, NULL, &found);
         for (size_t i = 0; i < found.gl_pathc; i++) {
             most = fmax(most, read_sensor(s, found.gl_pathv[i]));
         }

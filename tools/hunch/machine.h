@@ -5,10 +5,12 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-json_t *cli_cpu_json(void);
+#include "runtime/cpu.h"
 
-// Prints the name, cores and features, and ends the line.
-void cli_print_cpu(void);
+json_t *cli_cpu_json(hn_processor cpu);
+
+// Prints the board if it has a name, then the processor, its cores and features, and ends the line.
+void cli_print_cpu(hn_processor cpu);
 
 // Each is NaN where Linux does not expose it. HUNCH_SYSFS says where sysfs is, if not at /sys.
 typedef struct cli_sensors {
