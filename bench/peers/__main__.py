@@ -14,8 +14,8 @@ from bench import harness
 from bench.harness import conclude, describe_cpu, hunch_json, positive, print_table, reaches
 from bench.peers.network import TITLES, Network
 from bench.peers.plot import plot
-from bench.peers.race import HUNCH, MOST_ERROR, Race, run_race
-from bench.peers.worker import PEERS, Worker
+from bench.peers.race import HUNCH, MOST_ERROR, Race, run_races
+from bench.peers.worker import PEERS
 
 BASELINE = "ONNX Runtime"
 BASELINE_TARGET, FASTEST_TARGET = 1.15, 1.0  # How many times as fast as each Hunch is to be.
@@ -70,21 +70,22 @@ def main() -> int:
     add = parser.add_argument
     add("networks", nargs="*", metavar="NETWORK", help=f"of {', '.join(TITLES)} (default: all)")
     add("--threads", type=positive, nargs="+", default=[1, 2], metavar="N", help="(default: 1 2)")
-    harness.add_rounds(parser, default=7)
+    harness.add_rounds(parser, default=11)
     harness.add_work(parser)
     add("--plot", type=Path, metavar="FILE.svg", help="(default: peers.svg in the work folder)")
     args = parser.parse_args()
     if unknown := [name for name in args.networks if name not in TITLES]:
         parser.error(f"unknown network {unknown[0]}; choose from {', '.join(TITLES)}")
 
-    args.work.mkdir(parents=True, exist_ok=True)
-    workers = {peer: Worker(args.work / f"{peer.module}.log") for peer in PEERS}
-    races = []
-    for name in args.networks or TITLES:
-        network = Network(args.work / name)
-        print(f"Measuring {network.title}", file=sys.stderr)
+    networks = [Network(args.work / name) for name in TITLES if name in (args.networks or TITLES)]
+    for network in networks:
+        print(f"Preparing {network.title}", file=sys.stderr)
         network.export()
-        races += [run_race(workers, network, threads, args.rounds) for threads in args.threads]
+        network.hunch_model()
+    races = []
+    for threads in sorted(set(args.threads)):
+        races += run_races(networks, threads, args.rounds, args.work)
+    races.sort(key=lambda race: networks.index(race.network))
     status = report(races)
     (args.plot or args.work / "peers.svg").write_text(plot(races, RUNTIMES))
     return status

@@ -1,6 +1,8 @@
 """Finds each peer's fastest setting, and then times them all in turns with Hunch."""
 
 import json
+import os
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,12 +12,13 @@ import numpy as np
 
 from bench.harness import hunch, hunch_json, take_turns
 from bench.peers.network import Network, make
-from bench.peers.worker import Entry, Peer, Worker, setting_names
+from bench.peers.worker import PEERS, Entry, Peer, Worker, setting_names
 
 HUNCH = "Hunch"
 MOST_ERROR = 0.5  # Of Network.error. Past this a setting is not running the same network.
-TRIAL_ROUNDS, TRIAL_RUNS = 3, 3
-TURN_MS = 80
+HEAT_ROUNDS, FINAL_ROUNDS = 3, 11
+CLOSE = 1.2  # A setting that takes at most this many times the best time reaches the final.
+TURN_MS, FEWEST_RUNS = 30, 3  # Turns are short, so that all meet the machine in the same state.
 
 
 @dataclass(frozen=True)
@@ -46,23 +49,26 @@ class Race:
 
 
 def try_settings(worker: Worker, peer: Peer, network: Network, threads: int, path: Path) -> None:
+    """Heats drop the slow settings, and a longer final tells the close ones apart."""
     names = worker.call(setting_names, peer, network)
     entries = {name: Entry(peer, network, name, threads) for name in names}
     errors = {name: worker.call(entry.error) for name, entry in entries.items()}
-    turns = {name: partial(worker.call, entry.turn, TRIAL_RUNS) for name, entry in entries.items()}
-    ms = take_turns(turns, TRIAL_ROUNDS)
-    trial = [{"setting": name, "ms": ms[name], "error": errors[name]} for name in names]
-    path.write_text(json.dumps(trial, indent=1))
+    right = [name for name in names if errors[name] <= MOST_ERROR]
+    if not right:
+        raise ValueError(f"none of its settings gives the right outputs: {errors}")
+    turns = {name: partial(worker.call, entries[name].turn, FEWEST_RUNS) for name in right}
+    heats = take_turns(turns, HEAT_ROUNDS)
+    close = {name: turns[name] for name in right if heats[name] <= CLOSE * min(heats.values())}
+    final = take_turns(close, FINAL_ROUNDS if len(close) > 1 else 1)
+    best = min(final, key=lambda name: final[name])
+    trial = {"best": best, "errors": errors, "heats_ms": heats, "final_ms": final}
+    path.write_text(json.dumps(trial, indent=2))
 
 
-def best_setting(worker: Worker, peer: Peer, network: Network, threads: int) -> Result:
+def best_entry(worker: Worker, peer: Peer, network: Network, threads: int) -> Entry:
     path = network.folder / "trials" / f"{peer.module}-{threads}.json"
     make(path, partial(try_settings, worker, peer, network, threads))
-    tried = [Result(**row) for row in json.loads(path.read_text())]
-    right = [result for result in tried if result.error <= MOST_ERROR]
-    if not right:
-        raise ValueError(f"none of its settings gives the right outputs, as {path} shows")
-    return min(right, key=lambda result: result.ms)
+    return Entry(peer, network, json.loads(path.read_text())["best"], threads)
 
 
 def hunch_error(network: Network, threads: int) -> float:
@@ -81,13 +87,12 @@ def run_race(workers: Mapping[Peer, Worker], network: Network, threads: int, rou
     race = Race(network, threads)
     settings, errors = {HUNCH: "default"}, {HUNCH: hunch_error(network, threads)}
     own_turn = partial(hunch_turn, network.hunch_model(), network.pictures("check")[0], threads)
-    runs = max(3, round(TURN_MS / own_turn(3)))
+    runs = max(FEWEST_RUNS, round(TURN_MS / own_turn(FEWEST_RUNS)))
     turns = {HUNCH: partial(own_turn, runs)}
     for peer, worker in workers.items():
         try:
-            setting = best_setting(worker, peer, network, threads).setting
-            entry = Entry(peer, network, setting, threads)
-            settings[peer.name], errors[peer.name] = setting, worker.call(entry.error)
+            entry = best_entry(worker, peer, network, threads)
+            settings[peer.name], errors[peer.name] = entry.setting, worker.call(entry.error)
             turns[peer.name] = partial(worker.call, entry.turn, runs)
         except Exception as error:  # A peer may raise anything.
             cause = str(error).strip().partition("\n")[0]
@@ -95,3 +100,18 @@ def run_race(workers: Mapping[Peer, Worker], network: Network, threads: int, rou
     for name, ms in take_turns(turns, rounds).items():
         race.results[name] = Result(settings[name], ms, errors[name])
     return race
+
+
+def run_races(networks: list[Network], threads: int, rounds: int, logs: Path) -> list[Race]:
+    allowed = os.sched_getaffinity(0)
+    if threads == 1:  # Cores differ in speed, so all use the same one. Processes inherit this.
+        os.sched_setaffinity(0, {min(allowed)})
+    workers = {peer: Worker(logs / f"{peer.module}.log") for peer in PEERS}
+    races = []
+    for network in networks:
+        print(f"Measuring {Race(network, threads).title}", file=sys.stderr)
+        races.append(run_race(workers, network, threads, rounds))
+    for worker in workers.values():
+        worker.stop()
+    os.sched_setaffinity(0, allowed)
+    return races

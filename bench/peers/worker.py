@@ -19,6 +19,7 @@ from bench.peers.network import Network, sigmoid
 from bench.peers.setting import Feed, Setting
 
 T = TypeVar("T")
+WARM_UP_SECONDS = 0.02  # A runtime that has slept takes several short runs to regain its speed.
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,18 @@ class Entry:
         return self.network.error(sigmoid(np.stack(outputs)))
 
     def turn(self, runs: int) -> float:
-        """The median in ms. As in `hunch bench`, a first run only warms the caches."""
+        """The median in ms."""
         run = _load(self)(self.network.tensors("check")[0])
+        warm = time.perf_counter() + WARM_UP_SECONDS
+        while time.perf_counter() < warm:
+            run()
         times = []
-        for _ in range(1 + runs):
+        for _ in range(runs):
             start = time.perf_counter()
             run()
             times.append(1000 * (time.perf_counter() - start))
         _let_threads_sleep()
-        return statistics.median(times[1:])
+        return statistics.median(times)
 
 
 def setting_names(peer: Peer, network: Network) -> list[str]:
