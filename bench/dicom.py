@@ -1,7 +1,8 @@
 """Time an uncompressed 3000x3000 16-bit radiograph from its file to the first question.
 
 The time runs from the start of `hunch ask`, so it includes loading the model. The memory is the sum
-of the two processes' peaks. The exit status is 1 if a target is missed.
+of the two processes' peaks and the file in memory that they share. The exit status is 1 if a
+target is missed.
 """
 
 import argparse
@@ -21,7 +22,7 @@ MOST_EXTRA_MS, MOST_MIB = 100, 150
 
 
 def make_radiograph(path: Path) -> Path:
-    """The content does not change the work, except that noise is the worst case for the cache."""
+    """Noise, which is the worst case for looking up each value's brightness."""
     film = pydicom.Dataset()
     film.SOPClassUID = pydicom.uid.DigitalXRayImageStorageForPresentation
     values = np.random.default_rng(0).integers(0, 1 << 16, (SIDE, SIDE), np.uint16)
@@ -58,6 +59,7 @@ def main() -> int:
         film = make_radiograph(Path(name) / "film.dcm")
         command = [str(HUNCH), "ask", str(args.model), str(film), "--json"]
         own, program = peaks_mib(command, Path(name))
+        shared = film.stat().st_size / 2**20
         turns = {
             "question": lambda: first_question_ms(command),
             "backbone": lambda: hunch_json("bench", args.model, "--runs", 3)["backbone"][
@@ -65,19 +67,19 @@ def main() -> int:
             ],
         }
         ms = harness.take_turns(turns, args.rounds)
-    extra = ms["question"] - ms["backbone"]
+    extra, memory = ms["question"] - ms["backbone"], own + program + shared
     print(f"{harness.describe_cpu(hunch_json('info', args.model)['cpu'])}. {args.model.name}.")
     rows = [
         ("Start to first question, median", f"{ms['question']:.0f} ms"),
         ("Beyond the backbone's time", f"{extra:.0f} ms"),
         ("Peak memory of hunch", f"{own:.0f} MiB"),
         ("Peak memory of hunch-dicom", f"{program:.0f} MiB"),
-        ("Both", f"{own + program:.0f} MiB"),
+        ("With the file that they share", f"{memory:.0f} MiB"),
     ]
     harness.print_table(("", f"{SIDE}x{SIDE}, 16 bits"), rows)
     targets = {
         f"at most {MOST_EXTRA_MS} ms beyond the backbone": extra <= MOST_EXTRA_MS,
-        f"at most {MOST_MIB} MiB": own + program <= MOST_MIB,
+        f"at most {MOST_MIB} MiB": memory <= MOST_MIB,
     }
     return harness.conclude([target for target, met in targets.items() if not met])
 
