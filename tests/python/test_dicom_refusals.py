@@ -83,6 +83,11 @@ def test_a_length_of_gigabytes_is_refused(refusal):
     assert "damaged" in refusal(file)
 
 
+def test_a_file_that_crashes_gdcm_is_refused(refusal):
+    opening = struct.pack("<HHIHHI", 0x0008, 0x1140, 0xFFFFFFFF, 0xFFFE, 0xE000, 0xFFFFFFFF)
+    assert "damaged" in refusal(opening * 200_000)  # Sequences, nested until its stack overflows.
+
+
 def test_deflated_data_that_is_damaged_is_refused(refusal):
     file = save(radiograph(), uid.DeflatedExplicitVRLittleEndian)
     start = 144 + int.from_bytes(file[140:144], "little")
