@@ -17,6 +17,7 @@ typedef struct hn_batch {
     const char *source; // The file that lists the images, for messages.
     const hn_batch_item *items;
     size_t count;
+    bool force; // As for a hunch_image.
 } hn_batch;
 
 // Fills in every item's outputs, or fails with "source:line: " and the fault of the first bad

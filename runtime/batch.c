@@ -25,9 +25,11 @@ typedef struct job {
 
 static const char stage[] = "Running the backbone";
 
-static hunch_status run_item(hunch_engine *engine, const hn_batch_item *item, hunch_error *error) {
+static hunch_status run_item(hunch_engine *engine, const hn_batch_item *item, bool force,
+                             hunch_error *error) {
     hunch_outputs outputs;
-    HN_TRY(hunch_engine_run(engine, &(hunch_image){.path = item->image}, &outputs, error));
+    const hunch_image image = {.path = item->image, .force = force};
+    HN_TRY(hunch_engine_run(engine, &image, &outputs, error));
     for (size_t i = 0; i < outputs.count; i++) {
         if (!isfinite(outputs.values[i])) {
             return hn_invalid(error, "%s: the backbone's outputs are not finite", item->image);
@@ -48,7 +50,7 @@ static void run_next(void *context, size_t thread, size_t turn) {
     if (thread == 0) { // The caller's own.
         hn_progress_step(j->progress, stage, index, j->batch.count);
     }
-    if (run_item(w->engine, &j->batch.items[index], &w->error) != HUNCH_OK) {
+    if (run_item(w->engine, &j->batch.items[index], j->batch.force, &w->error) != HUNCH_OK) {
         w->failed = &j->batch.items[index];
         j->stopped = true;
     }

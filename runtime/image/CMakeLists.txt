@@ -31,4 +31,5 @@ set_source_files_properties(dicom_program.c PROPERTIES
 
 if(HUNCH_DICOM)
   add_subdirectory(gdcm)
+  add_dependencies(hunch_image hunch-dicom) # So that building any one program is enough.
 endif()

@@ -14,12 +14,16 @@
 #include <spawn.h>
 #include <stdalign.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     GO_BETWEEN_STACK = 64 << 10,
 };
+
+// By glibc's other name, since ThreadSanitizer takes every call of clone for a fork.
+extern __typeof__(clone) plain_clone __asm__("__clone");
 
 typedef struct run {
     char *const *arguments;
@@ -32,16 +36,21 @@ typedef struct run {
     int failure; // An errno.
 } run;
 
+static int exit_of(int status) {
+    return WIFEXITED(status) ? WEXITSTATUS(status) : HN_EXIT_SIGNAL + WTERMSIG(status);
+}
+
 static int go_between(void *context) {
     const run *r = context;
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL); // In its own copy.
+    // SIG_DFL, in its own copy of the handlers. A wrapper of sigaction might note it as the host's.
+    syscall(SYS_rt_sigaction, SIGCHLD, (uint64_t[4]){0}, NULL, sizeof(uint64_t));
     pid_t program = 0;
     int status = 0;
     if (posix_spawnp(&program, r->arguments[0], &r->files, &r->attributes, r->arguments, environ) ||
         waitpid(program, &status, 0) != program) {
         return HN_EXIT_NOT_STARTED;
     }
-    return WIFEXITED(status) ? WEXITSTATUS(status) : HN_EXIT_SIGNAL + WTERMSIG(status);
+    return exit_of(status);
 }
 
 static bool write_input(const run *r) {
@@ -74,12 +83,12 @@ static bool prepare(run *r) {
 static bool run_program(run *r) {
     alignas(max_align_t) char stack[GO_BETWEEN_STACK];
     const pid_t child =
-        clone(go_between, stack + sizeof stack, CLONE_VM | CLONE_VFORK | CLONE_FILES, r);
+        plain_clone(go_between, stack + sizeof stack, CLONE_VM | CLONE_VFORK | CLONE_FILES, r);
     int status = 0;
     if (child < 0 || waitpid(child, &status, __WCLONE) != child) {
         return false;
     }
-    r->outcome.exit = WIFEXITED(status) ? WEXITSTATUS(status) : HN_EXIT_SIGNAL + WTERMSIG(status);
+    r->outcome.exit = exit_of(status);
     return true;
 }
 

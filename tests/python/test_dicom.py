@@ -221,6 +221,15 @@ def test_a_file_that_disagrees_needs_force(hunch, chest_model, tmp_path, attribu
     hunch("preview", path, "--model", chest_model, "-o", tmp_path / "seen.png")
 
 
+def test_a_table_with_a_file_that_disagrees_needs_force(hunch, chest_model, tmp_path):
+    (tmp_path / "leg.dcm").write_bytes(save(radiograph(BodyPartExamined="LEG")))
+    table = tmp_path / "cases.csv"
+    concepts = ",".join(hunch.json("info", chest_model)["concepts"])
+    table.write_text(f"image,label,{concepts}\nleg.dcm,crow,0,0,1,1\n")
+    assert "cases.csv:2: " in hunch("eval", chest_model, table, status=1).stderr
+    assert hunch.json("eval", chest_model, table, "--force")["cases"] == 1
+
+
 def test_the_example_gets_the_outputs_of_its_frames_dicom(hunch, chest_model, tmp_path):
     panel = stored_values(14, shape=(1200, 1024)) // 2 + np.arange(1024, dtype="u2") * 8
     panel.tofile(tmp_path / "frame")

@@ -25,6 +25,12 @@ static hn_draws draws_of(const cli_value *flags) {
     };
 }
 
+static hunch_status run_forced(hn_batch batch, size_t threads, hn_progress progress,
+                               hunch_error *error) {
+    batch.force = true;
+    return hn_run_batch(batch, threads, progress, error);
+}
+
 hunch_status cli_open_trial(cli_trial *trial, const char *table, const cli_value *flags,
                             hunch_error *error) {
     const hunch_model *model = trial->inputs.model;
@@ -42,7 +48,8 @@ hunch_status cli_open_trial(cli_trial *trial, const char *table, const cli_value
         .progress = cli_progress(),
     };
     HN_TRY(hn_metric_check(study->metric, &trial->table, error));
-    HN_TRY(hn_table_fill(&trial->table, hn_run_batch, study->threads, study->progress, error));
+    hn_batch_runner *run = flags[CLI_TRIAL_FORCE].given ? run_forced : hn_run_batch;
+    HN_TRY(hn_table_fill(&trial->table, run, study->threads, study->progress, error));
     return hn_study_open(study, error);
 }
 

@@ -11,6 +11,7 @@ enum {
     CLI_TRIAL_COSTS,
     CLI_TRIAL_DRAWS,
     CLI_TRIAL_SEED,
+    CLI_TRIAL_FORCE,
     CLI_TRIAL_THREADS,
     CLI_TRIAL_JSON
 };
@@ -25,6 +26,7 @@ enum {
      .help = "Average over N draws of what is random (default: 10 with random costs, else 1)"}, \
     {.name = "seed", .value = "N", .type = CLI_INTEGER, .fallback = "0", \
      .help = "The seed of all that is random"}, \
+    CLI_FORCE_FLAG, \
     CLI_THREADS_FLAG, \
     CLI_JSON_FLAG
 // clang-format on

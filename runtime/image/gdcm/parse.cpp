@@ -61,7 +61,9 @@ class watched_bytes : public std::streambuf {
 
 // GDCM's own inflation has no limit, and never ends if the file is truncated.
 static std::string_view inflated(std::string_view bytes) {
-    void *room = mmap(nullptr, HN_MAX_IMAGE_BYTES, PROT_READ | PROT_WRITE,
+    constexpr size_t BEST_RATIO = 1032; // Of deflate.
+    const size_t most = std::min(BEST_RATIO * (bytes.size() + 1), HN_MAX_IMAGE_BYTES);
+    void *room = mmap(nullptr, most, PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0); // Beyond RLIMIT_DATA.
     z_stream z{};
     if (room == MAP_FAILED || inflateInit2(&z, -MAX_WBITS) != Z_OK) {
@@ -70,7 +72,7 @@ static std::string_view inflated(std::string_view bytes) {
     z.next_in = reinterpret_cast<const Bytef *>(bytes.data());
     z.avail_in = bytes.size();
     z.next_out = static_cast<Bytef *>(room);
-    z.avail_out = HN_MAX_IMAGE_BYTES;
+    z.avail_out = most;
     const int result = inflate(&z, Z_FINISH);
     if (result == Z_BUF_ERROR && z.avail_out == 0) {
         refuse(HUNCH_ERROR_LIMIT, "inflates to more than the limit of " +
