@@ -14,12 +14,14 @@ enum {
     MOST_LISTED = 1 << 20,
 };
 
-static bool is_image_name(const char *name) {
-    static const char *const endings[] = {".jpg", ".jpeg", ".jpe",  ".jfif",
-                                          ".png", ".dcm",  ".dicom"};
-    const char *ending = strrchr(name, '.');
-    return ending &&
-           hn_names_find(HN_NAMES(endings, HN_COUNT(endings)), ending, "", NULL) != HUNCH_NOT_FOUND;
+// A scanner's files have names such as IM000001, and DICOMDIR is their index.
+static bool is_image(const FTSENT *file) {
+    static const char *const endings[] = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".dcm"};
+    const hn_names known = HN_NAMES(endings, HN_COUNT(endings));
+    const char *ending = strrchr(file->fts_name, '.');
+    return (ending && hn_names_find(known, ending, "", NULL) != HUNCH_NOT_FOUND) ||
+           (!hn_text_matches(file->fts_name, "DICOMDIR") &&
+            hn_file_has_dicom_header(file->fts_path));
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
@@ -39,7 +41,7 @@ static hunch_status list_folder(const char *folder, hn_arena *arena, hn_samples 
          status == HUNCH_OK && all->count < MOST_LISTED && (entry = fts_read(walk));) {
         if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
             fts_set(walk, entry, FTS_SKIP);
-        } else if (entry->fts_info == FTS_F && is_image_name(entry->fts_name)) {
+        } else if (entry->fts_info == FTS_F && is_image(entry)) {
             all->paths[all->count] = hn_arena_printf(arena, "%s", entry->fts_path);
             status = all->paths[all->count++] ? HUNCH_OK : hn_out_of_memory(error);
         }

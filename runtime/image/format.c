@@ -45,6 +45,22 @@ static const format formats[] = {
     {"a web page or an SVG drawing", AT(0, "<"), NULL},
 };
 
+static bool matches(const format *f, const unsigned char *data, size_t size) {
+    return size >= f->offset + f->signature_size &&
+           memcmp(data + f->offset, f->signature, f->signature_size) == 0;
+}
+
+bool hn_file_has_dicom_header(const char *path) {
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        return false;
+    }
+    unsigned char start[256];
+    const size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return matches(&formats[0], start, size);
+}
+
 hunch_status hn_decode_by_content(const unsigned char *data, size_t size, hn_image_job *job,
                                   hunch_error *error) {
     if (size == 0) {
@@ -55,8 +71,7 @@ hunch_status hn_decode_by_content(const unsigned char *data, size_t size, hn_ima
                        HN_MAX_IMAGE_BYTES / HN_MIB);
     }
     for (const format *f = formats; f < formats + HN_COUNT(formats); f++) {
-        if (size >= f->offset + f->signature_size &&
-            memcmp(data + f->offset, f->signature, f->signature_size) == 0) {
+        if (matches(f, data, size)) {
             return f->decode ? f->decode(data, size, job, error)
                              : hn_unsupported(error, "this is %s; save it as JPEG or PNG", f->name);
         }

@@ -230,6 +230,16 @@ def test_a_table_with_a_file_that_disagrees_needs_force(hunch, chest_model, tmp_
     assert hunch.json("eval", chest_model, table, "--force")["cases"] == 1
 
 
+def test_a_scanners_folder_calibrates_a_model(hunch, tmp_path):
+    (disc := tmp_path / "disc").mkdir()
+    (disc / "DICOMDIR").write_bytes(save(radiograph(PixelData=None)))
+    (disc / "README").write_text("Not an image")
+    words = ("convert", tiny.write_model(tmp_path), "--calibrate", disc, "-o", tmp_path / "m.hunch")
+    assert "no images" in hunch(*words, status=1).stderr
+    (disc / "IM000001").write_bytes(save(radiograph()))
+    hunch(*words)
+
+
 def test_the_example_gets_the_outputs_of_its_frames_dicom(hunch, chest_model, tmp_path):
     panel = stored_values(14, shape=(1200, 1024)) // 2 + np.arange(1024, dtype="u2") * 8
     panel.tofile(tmp_path / "frame")
