@@ -17,7 +17,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from onnxruntime import quantization
 
-from bench.harness import DATA, WORK, conclude, hunch, print_table
+from bench.harness import DATA, ROOT, conclude, hunch, print_table
 from bench.probes import BACKBONES, Backbone, write_probe
 from models.recipe.images import Images
 
@@ -95,7 +95,7 @@ def main() -> int:
     parser.add_argument("--backbones", nargs="+", choices=BACKBONES, default=list(BACKBONES))
     variants = [*MOST_LOSS, PEER]
     parser.add_argument("--variants", nargs="+", choices=variants, default=variants)
-    parser.add_argument("--work", type=Path, default=WORK / "precision")
+    parser.add_argument("--work", type=Path, default=ROOT / "build/bench/precision")
     args = parser.parse_args()
     cases = read_cases("test")
     rows, misses = [], []
