@@ -16,8 +16,8 @@ from bench.peers.worker import PEERS, Entry, Peer, Worker, setting_names
 
 HUNCH = "Hunch"
 MOST_ERROR = 0.5  # Of Network.error. Past this a setting is not running the same network.
-HEAT_ROUNDS, FINAL_ROUNDS = 3, 11
-CLOSE = 1.2  # A setting that takes at most this many times the best time reaches the final.
+HEAT_ROUNDS, FINAL_ROUNDS = 5, 11
+CLOSE = 1.3  # A setting that takes at most this many times the best time reaches the final.
 TURN_MS, FEWEST_RUNS = 30, 3  # Turns are short, so that all meet the machine in the same state.
 
 
