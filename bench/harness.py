@@ -18,6 +18,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 HUNCH = Path(os.environ.get("HUNCH") or ROOT / "build/hunch").resolve()
 DATA = Path(os.environ.get("HUNCH_DATA") or ROOT.parent / "shared/data")
+WORK = ROOT / "build/bench"
 NOISE = 0.03  # A ratio this close to its target meets it.
 
 
@@ -49,8 +50,7 @@ def add_rounds(parser: ArgumentParser, default: int) -> None:
 
 def add_work(parser: ArgumentParser) -> None:
     about = "where to keep the networks and converted models (default: build/bench)"
-    default = ROOT / "build/bench"
-    parser.add_argument("--work", type=Path, default=default, metavar="FOLDER", help=about)
+    parser.add_argument("--work", type=Path, default=WORK, metavar="FOLDER", help=about)
 
 
 @dataclass(frozen=True)
