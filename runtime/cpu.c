@@ -1,8 +1,12 @@
 #include "runtime/cpu.h"
 
 #include <cpuinfo.h>
+#include <limits.h>
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "core/error.h"
 
@@ -20,25 +24,107 @@ static const struct {
     {"i8mm", cpuinfo_has_arm_i8mm},
 };
 
-static bool may_use(const struct cpuinfo_core *core, const cpu_set_t *allowed) {
-    for (uint32_t i = 0; i < core->processor_count; i++) {
-        if (CPU_ISSET(cpuinfo_get_processor(core->processor_start + i)->linux_id, allowed)) {
-            return true;
+// A core counts as fast if it has this share of the best one's capacity. It parts little cores from
+// big ones, but keeps the middle cores of a chip that has three kinds.
+static const double FAST_ENOUGH = 0.6;
+
+// Reads the numbers at the start of a small file. A missing one is 0.
+static void read_numbers(const char *folder, const char *name, double numbers[2]) {
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    char text[64] = "";
+    FILE *stream = fopen(path, "re");
+    if (stream) {
+        text[fread(text, 1, sizeof text - 1, stream)] = '\0';
+        fclose(stream);
+    }
+    char *rest = text;
+    for (size_t i = 0; i < 2; i++) {
+        numbers[i] = (double)strtoll(rest, &rest, 10);
+    }
+}
+
+static size_t fast_cores(const char *root, const int *ids, size_t count) {
+    double capacities[CPU_SETSIZE];
+    double best = 0;
+    for (size_t i = 0; i < count; i++) {
+        char name[64];
+        snprintf(name, sizeof name, "sys/devices/system/cpu/cpu%d/cpu_capacity", ids[i]);
+        double read[2];
+        read_numbers(root, name, read);
+        capacities[i] = read[0];
+        best = fmax(best, read[0]);
+    }
+    size_t fast = 0;
+    for (size_t i = 0; i < count; i++) {
+        fast += capacities[i] >= FAST_ENOUGH * best;
+    }
+    return fast;
+}
+
+// The tightest quota, in cores, on a control group and those above it. A container may see its
+// group's full name, but only the group itself, at the top.
+static double group_quota(const char *root, const char *hierarchy, char *group) {
+    double quota = INFINITY;
+    for (char *slash = strchr(group, '\0'); slash; slash = strrchr(group, '/')) {
+        *slash = '\0';
+        char folder[PATH_MAX];
+        snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s%s", root, hierarchy, group);
+        double limit[2]; // Microseconds: so many in each period of so many.
+        read_numbers(folder, *hierarchy ? "cpu.cfs_quota_us" : "cpu.max", limit);
+        if (*hierarchy) {
+            double period[2];
+            read_numbers(folder, "cpu.cfs_period_us", period);
+            limit[1] = period[0];
+        }
+        if (limit[0] > 0 && limit[1] > 0) {
+            quota = fmin(quota, limit[0] / limit[1]);
         }
     }
-    return false;
+    return quota;
+}
+
+// Each line reads NUMBER:HIERARCHY:GROUP. Version 2 has one hierarchy, which has no name.
+static double cpu_quota(const char *root) {
+    char line[PATH_MAX];
+    snprintf(line, sizeof line, "%s/proc/self/cgroup", root);
+    FILE *stream = fopen(line, "re");
+    double quota = INFINITY;
+    while (stream && fgets(line, sizeof line, stream)) {
+        char *rest = line;
+        strsep(&rest, ":");
+        const char *hierarchy = strsep(&rest, ":");
+        if (rest && (!*hierarchy || strstr(hierarchy, "cpu"))) {
+            quota = fmin(quota, group_quota(root, hierarchy, strsep(&rest, "\n")));
+        }
+    }
+    if (stream) {
+        fclose(stream);
+    }
+    return quota;
+}
+
+// Every operator waits for its slowest thread, so part of a core is worse than none.
+size_t hn_cpu_worth_using(const char *root, const int *ids, size_t count) {
+    return (size_t)fmax(1, fmin((double)fast_cores(root, ids, count), cpu_quota(root)));
 }
 
 static size_t usable_cores(void) {
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
-        return cpuinfo_get_cores_count();
+        memset(&allowed, 0xff, sizeof allowed);
     }
+    int ids[CPU_SETSIZE];
     size_t count = 0;
-    for (uint32_t i = 0; i < cpuinfo_get_cores_count(); i++) {
-        count += may_use(cpuinfo_get_core(i), &allowed);
+    const struct cpuinfo_core *counted = NULL; // A core's processors are consecutive.
+    for (uint32_t i = 0; i < cpuinfo_get_processors_count() && count < HN_COUNT(ids); i++) {
+        const struct cpuinfo_processor *processor = cpuinfo_get_processor(i);
+        if (processor->core != counted && CPU_ISSET(processor->linux_id, &allowed)) {
+            counted = processor->core;
+            ids[count++] = processor->linux_id;
+        }
     }
-    return count ? count : 1;
+    return hn_cpu_worth_using("", ids, count);
 }
 
 hn_processor hn_cpu_describe(void) {

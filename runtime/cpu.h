@@ -6,12 +6,16 @@
 
 typedef struct hn_processor {
     char name[64];
-    size_t cores;            // Physical cores that this process may run on. At least 1.
+    size_t cores;            // Fast physical cores that this process may keep busy. At least 1.
     bool fp16_arithmetic;    // Whether fp16 models are computed in fp16.
     const char *features[8]; // Those that XNNPACK's choice of kernels depends on.
     size_t feature_count;
 } hn_processor;
 
 hn_processor hn_cpu_describe(void);
+
+// Of these cores, at most CPU_SETSIZE, how many are fast and within the quota of this process's
+// control group. It reads /proc and /sys under `root`.
+size_t hn_cpu_worth_using(const char *root, const int *ids, size_t count);
 
 #endif
