@@ -3,8 +3,9 @@
 #define HUNCH_CORE_SIMD_H
 
 // Compiles a function once for each x86 vector width. NEON is always there on aarch64. The choice
-// is made before ThreadSanitizer has started, which it cannot bear.
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+// is made before ThreadSanitizer has started, which it cannot bear. Clang 14 would export the
+// function that chooses, even for a static one, so it gets the plain loop.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define HN_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define HN_VECTORISED
