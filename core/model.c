@@ -21,6 +21,14 @@ void hunch_model_free(hunch_model *model) {
     }
 }
 
+const char *hunch_model_path(const hunch_model *model) {
+    return model->path;
+}
+
+const char *hunch_model_policy_path(const hunch_model *model) {
+    return model->policy_path;
+}
+
 const char *hunch_model_name(const hunch_model *model) {
     return model->name;
 }

@@ -123,6 +123,8 @@ struct hunch_model {
     hn_precision precision;
     hn_preprocessing preprocessing;
 
+    const char *path;        // NULL unless it was opened from a file.
+    const char *policy_path; // NULL if there is none beside that file.
     char checksum[17];
     hn_mapping file;
     hn_arena arena; // Owns all of the above that does not point into the file.

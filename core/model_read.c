@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/format.h"
+#include "core/locate.h"
 #include "core/text.h"
 
 #define FIT(member)                                                                                \
@@ -242,16 +243,19 @@ hunch_status hn_model_check_bytes(hn_mapping file, hunch_error *error) {
     return status;
 }
 
+static hunch_status open_model(const char *name, hunch_model *model, hunch_error *error) {
+    HN_TRY(hn_model_locate(model, name, error));
+    HN_TRY(hn_file_map(model->path, HN_MAX_FILE_SIZE, &model->file, error));
+    return hn_within(model->path, read_model(model->file, model, error), error);
+}
+
 hunch_status hunch_model_open(const char *path, hunch_model **model, hunch_error *error) {
     *model = NULL;
     hunch_model *opened = calloc(1, sizeof *opened);
     if (!opened) {
         return hn_out_of_memory(error);
     }
-    hunch_status status = hn_file_map(path, HN_MAX_FILE_SIZE, &opened->file, error);
-    if (status == HUNCH_OK) {
-        status = hn_within(path, read_model(opened->file, opened, error), error);
-    }
+    const hunch_status status = open_model(path, opened, error);
     if (status != HUNCH_OK) {
         hunch_model_free(opened);
         return status;

@@ -3,8 +3,8 @@
 // A model and a policy never change while in use, so any number of threads may share them. An
 // engine or a session serves one thread at a time. Free each object before those it was made from.
 //
-//     hunch_model_open("birds.hunch", &model, &error);
-//     hunch_policy_load(model, "policy.yaml", &policy, &error);
+//     hunch_model_open("birds", &model, &error);
+//     hunch_policy_load(model, hunch_model_policy_path(model), &policy, &error);
 //     hunch_engine_create(model, NULL, &engine, &error);
 //     hunch_session_create(model, policy, &session, &error);
 //

@@ -1,33 +1,12 @@
 // Finding hunch-dicom, running it, and saying why it gave no reply.
-#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/locate.h"
 #include "runtime/image/format.h"
 #include "runtime/image/gdcm/reply.h"
 #include "runtime/image/isolate.h"
-
-// The program or shared library that holds this code. Unlike dladdr's, the kernel's name for it is
-// absolute and has no links in it.
-static const char *own_path(hn_arena *arena) {
-    const uintptr_t here = (uintptr_t)own_path;
-    FILE *maps = fopen("/proc/self/maps", "re");
-    const char *path = NULL;
-    char *line = NULL;
-    for (size_t capacity = 0; maps && !path && getline(&line, &capacity, maps) > 0;) {
-        char *rest = NULL;
-        if (strtoumax(line, &rest, 16) <= here && here < strtoumax(rest + 1, &rest, 16) &&
-            (rest = strchr(rest, '/'))) {
-            path = hn_arena_printf(arena, "%.*s", (int)strcspn(rest, "\n"), rest);
-        }
-    }
-    free(line);
-    if (maps) {
-        fclose(maps);
-    }
-    return path;
-}
 
 // NULL only in a privileged program, which must not trust its environment.
 static const char *find_program(hn_arena *arena) {
@@ -36,7 +15,7 @@ static const char *find_program(hn_arena *arena) {
         return named;
     }
     static const char *const places[] = {HN_DICOM_PROGRAM, HN_DICOM_FOLDER "/" HN_DICOM_PROGRAM};
-    const char *own = own_path(arena);
+    const char *own = hn_own_path(arena);
     for (size_t i = 0; own && i < HN_COUNT(places); i++) {
         const char *path = hn_path_beside(arena, own, places[i]);
         if (path && access(path, X_OK) == 0) {

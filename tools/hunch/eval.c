@@ -196,7 +196,7 @@ static hunch_status check_outputs(const cli_trial *trial, const cli_value *args,
                                   hunch_error *error) {
     for (size_t output = PLOT; output <= SAVE_RAW; output++) {
         const char *path = args[output].text;
-        HN_TRY(cli_check_spares(path, args[MODEL].text, error));
+        HN_TRY(cli_check_spares(path, trial->inputs.model_path, error));
         HN_TRY(cli_check_spares(path, args[TABLE].text, error));
         HN_TRY(cli_check_spares(path, trial->inputs.policy_path, error));
         for (size_t i = 0; i < args[POLICY].count; i++) {

@@ -1,6 +1,5 @@
 #include "tools/hunch/inputs.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,24 +7,14 @@
 #include "runtime/image/image.h"
 
 hunch_status cli_open_model(cli_inputs *inputs, const char *path, hunch_error *error) {
-    inputs->model_path = path;
-    return hunch_model_open(path, &inputs->model, error);
+    HN_TRY(hunch_model_open(path, &inputs->model, error));
+    inputs->model_path = hunch_model_path(inputs->model);
+    return HUNCH_OK;
 }
 
 hunch_status cli_open_policy(cli_inputs *inputs, const char *path, hunch_error *error) {
-    if (!path) {
-        path = hn_path_beside(&inputs->arena, inputs->model_path, "policy.yaml");
-        if (!path) {
-            return hn_out_of_memory(error);
-        }
-        // A file that is there but cannot be read is an error, not a reason to use other costs.
-        struct stat info;
-        if (lstat(path, &info) != 0 && errno == ENOENT) {
-            path = NULL;
-        }
-    }
-    inputs->policy_path = path;
-    return hunch_policy_load(inputs->model, path, &inputs->policy, error);
+    inputs->policy_path = path ? path : hunch_model_policy_path(inputs->model);
+    return hunch_policy_load(inputs->model, inputs->policy_path, &inputs->policy, error);
 }
 
 hunch_status cli_open_engine(cli_inputs *inputs, size_t threads, hunch_error *error) {
@@ -69,4 +58,10 @@ bool cli_same_file(const char *a, const char *b) {
     struct stat second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+hunch_status cli_check_spares(const char *output, const char *input, hunch_error *error) {
+    return output && input && cli_same_file(output, input)
+               ? hn_invalid(error, "%s: is also an input; write to another file", output)
+               : HUNCH_OK;
 }

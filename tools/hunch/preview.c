@@ -39,6 +39,7 @@ static hunch_status write_preview(const cli_value *args, cli_inputs *inputs, hn_
         if (!hunch_model_has_backbone(inputs->model)) {
             return hn_invalid(error, "%s: a head-only model takes no image", args[MODEL].text);
         }
+        HN_TRY(cli_check_spares(args[OUTPUT].text, inputs->model_path, error));
     }
     hunch_image image = {.region = args[REGION].region, .flip = args[FLIP].given};
     HN_TRY(cli_open_image(args[IMAGE].text, &image, bytes, error));

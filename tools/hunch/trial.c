@@ -1,7 +1,5 @@
 #include "tools/hunch/trial.h"
 
-#include <sys/stat.h>
-
 #include "runtime/batch.h"
 #include "runtime/cpu.h"
 #include "tools/hunch/terminal.h"
@@ -57,14 +55,4 @@ void cli_close_trial(cli_trial *trial) {
     hn_study_close(&trial->study);
     hn_table_free(&trial->table);
     cli_close(&trial->inputs);
-}
-
-hunch_status cli_check_spares(const char *output, const char *input, hunch_error *error) {
-    struct stat written;
-    struct stat read;
-    if (output && input && stat(output, &written) == 0 && stat(input, &read) == 0 &&
-        S_ISREG(read.st_mode) && written.st_dev == read.st_dev && written.st_ino == read.st_ino) {
-        return hn_invalid(error, "%s: is also an input; write to another file", output);
-    }
-    return HUNCH_OK;
 }

@@ -49,7 +49,4 @@ hunch_status cli_open_trial(cli_trial *trial, const char *table, const cli_value
 
 void cli_close_trial(cli_trial *trial);
 
-// Fails if writing `output` would replace the file `input`. Either may be NULL.
-hunch_status cli_check_spares(const char *output, const char *input, hunch_error *error);
-
 #endif

@@ -57,9 +57,9 @@ static hunch_status measure(cli_trial *trial, const hunch_policy *policy, double
 static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy **policy,
                          hunch_error *error) {
     const char *output = args[OUTPUT].text;
-    HN_TRY(cli_check_spares(output, args[MODEL].text, error));
-    HN_TRY(cli_check_spares(output, args[TABLE].text, error));
     HN_TRY(cli_open_model(&trial->inputs, args[MODEL].text, error));
+    HN_TRY(cli_check_spares(output, trial->inputs.model_path, error));
+    HN_TRY(cli_check_spares(output, args[TABLE].text, error));
     HN_TRY(cli_read_policy(trial, args[POLICY].text, policy, error));
     HN_TRY(cli_open_trial(trial, args[TABLE].text, args + SHARED, error));
 
