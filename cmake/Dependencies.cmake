@@ -15,11 +15,13 @@ if(HUNCH_TESTS)
   pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 endif()
 
-# libcsv has no pkg-config file.
-find_path(HUNCH_CSV_INCLUDE_DIR csv.h REQUIRED)
-find_library(HUNCH_CSV_LIBRARY csv REQUIRED)
-add_library(Hunch::csv INTERFACE IMPORTED GLOBAL)
-target_include_directories(Hunch::csv INTERFACE ${HUNCH_CSV_INCLUDE_DIR})
-target_link_libraries(Hunch::csv INTERFACE ${HUNCH_CSV_LIBRARY})
+if(HUNCH_TOOLS)
+  # libcsv has no pkg-config file.
+  find_path(HUNCH_CSV_INCLUDE_DIR csv.h REQUIRED)
+  find_library(HUNCH_CSV_LIBRARY csv REQUIRED)
+  add_library(Hunch::csv INTERFACE IMPORTED GLOBAL)
+  target_include_directories(Hunch::csv INTERFACE ${HUNCH_CSV_INCLUDE_DIR})
+  target_link_libraries(Hunch::csv INTERFACE ${HUNCH_CSV_LIBRARY})
+endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Xnnpack.cmake)

@@ -1,15 +1,27 @@
-# Defines Hunch::xnnpack, Hunch::pthreadpool and Hunch::cpuinfo: the system's where its XNNPACK is
-# new enough, and otherwise the pinned versions, built once into the cache.
+# Defines Hunch::xnnpack, Hunch::pthreadpool and Hunch::cpuinfo: the system's where its XNNPACK
+# fits, and otherwise the pinned versions, built once into the cache. It also sets
+# hunch_xnnpack_archives and hunch_xnnpack_needs: what libhunch.a takes in, and what it must link.
 include(${CMAKE_CURRENT_LIST_DIR}/Cache.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/XnnpackSources.cmake)
-include(CheckSymbolExists)
+include(CheckCSourceCompiles)
 
-option(HUNCH_SYSTEM_XNNPACK "Use the system's XNNPACK if it is new enough" ON)
+option(HUNCH_SYSTEM_XNNPACK "Use the system's XNNPACK if it has the operators that Hunch calls" ON)
 
-# Sets `usable`. xnn_define_unary dates from the weeks before the pinned commit.
+# Sets `usable`. XNNPACK has no version number and its operator API changes, so this makes two calls
+# as runtime/ops does. Both date from the weeks before the pinned commit.
 function(hunch_check_system_xnnpack)
   set(CMAKE_REQUIRED_LIBRARIES XNNPACK pthreadpool cpuinfo)
-  check_symbol_exists(xnn_define_unary "cpuinfo.h;xnnpack.h" HUNCH_SYSTEM_XNNPACK_IS_USABLE)
+  set(CMAKE_REQUIRED_FLAGS -Werror=implicit-function-declaration)
+  check_c_source_compiles([[
+    #include <cpuinfo.h>
+    #include <xnnpack.h>
+    int main(void) {
+      xnn_operator_t op;
+      xnn_create_unary_elementwise_nc(xnn_unary_gelu, xnn_datatype_fp32, xnn_datatype_fp32,
+                                      0, 0, 0, 0, &op);
+      xnn_create_binary_elementwise_nd(xnn_binary_add, xnn_datatype_fp32, 0, 0, 0, 0, &op);
+      return cpuinfo_has_arm_i8mm();
+    }]] HUNCH_SYSTEM_XNNPACK_IS_USABLE)
   set(usable ${HUNCH_SYSTEM_XNNPACK_IS_USABLE} PARENT_SCOPE)
 endfunction()
 
@@ -107,6 +119,13 @@ function(hunch_add_xnnpack)
     # If the cache is cleared, the next build configures again and so refills it.
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${prefix}/include/xnnpack.h)
   endif()
+
+  set(archives ${xnnpack} ${pthreadpool} ${cpuinfo})
+  set(needs ${archives})
+  list(FILTER archives INCLUDE REGEX "[.]a$")
+  list(FILTER needs EXCLUDE REGEX "[.]a$|^m$")
+  set(hunch_xnnpack_archives ${archives} PARENT_SCOPE)
+  set(hunch_xnnpack_needs ${needs} PARENT_SCOPE)
 
   target_link_libraries(Hunch::cpuinfo INTERFACE ${cpuinfo} Threads::Threads)
   target_link_libraries(Hunch::pthreadpool INTERFACE ${pthreadpool} Threads::Threads)

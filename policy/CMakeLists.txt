@@ -10,5 +10,3 @@ hunch_library(policy
 
 # These let the compiler vectorise clamps and maxima. Neither changes a result or needs a library.
 set_source_files_properties(vector.c PROPERTIES COMPILE_OPTIONS "-fno-trapping-math;-fopenmp-simd")
-
-add_subdirectory(study)

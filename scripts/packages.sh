@@ -13,9 +13,7 @@ test_tools=(python3-venv strace time)
 lint_tools=(git clang-format clang-tidy shellcheck)
 aarch64_tools=(gcc-aarch64-linux-gnu g++-aarch64-linux-gnu qemu-user)
 
-# Succeeds if apt offers the pinned XNNPACK or a newer one.
+# Succeeds if apt offers the pinned XNNPACK.
 apt_has_xnnpack() {
-    local version
-    version=$(LC_ALL=C apt-cache policy libxnnpack-dev | awk '$1 == "Candidate:" {print $2}')
-    [[ $version == [0-9]* ]] && dpkg --compare-versions "$version" ge 0.0~git20241108
+    [[ $(LC_ALL=C apt-cache policy libxnnpack-dev) == *'Candidate: 0.0~git20241108'* ]]
 }

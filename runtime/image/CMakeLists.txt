@@ -21,7 +21,6 @@ hunch_library(image
 
 # Where hunch-dicom is if it is not beside the library: where it is installed, seen from the
 # library's folder, or inside another project, where it is built.
-include(GNUInstallDirs)
 file(RELATIVE_PATH folder ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 if(NOT PROJECT_IS_TOP_LEVEL)
   set(folder ${PROJECT_BINARY_DIR})

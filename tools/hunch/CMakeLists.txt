@@ -12,10 +12,10 @@ set(sources
     bench_measure.c
     bench_profile.c
     bench_report.c
+    commands.c
     help.c
     inputs.c
     machine.c
-    main.c
     output.c
     plot.c
     prediction.c
@@ -25,21 +25,23 @@ set(sources
     terminal.c
     trial.c)
 
-set(rows "")
-foreach(command IN LISTS commands)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${command}.c)
-    list(APPEND sources ${command}.c)
-    string(APPEND rows " ROW(${command})")
-  endif()
-endforeach()
+list(TRANSFORM commands APPEND .c OUTPUT_VARIABLE command_sources)
+list(TRANSFORM commands REPLACE ".+" " ROW(\\0)" OUTPUT_VARIABLE rows)
+string(CONCAT rows ${rows})
 file(CONFIGURE OUTPUT commands.h CONTENT "#define CLI_COMMANDS(ROW)${rows}\n")
 
-set(links "")
-foreach(name quant study policy runtime image core)
-  if(TARGET hunch_${name})
-    list(APPEND links hunch_${name})
-  endif()
-endforeach()
+add_library(hunch_commands OBJECT ${sources} ${command_sources})
+hunch_configure_target(hunch_commands)
+target_include_directories(hunch_commands PRIVATE ${PROJECT_BINARY_DIR})
+target_link_libraries(hunch_commands PUBLIC
+  $<$<BOOL:${HUNCH_CONVERTER}>:hunch_quant> hunch_study hunch_runtime)
+hunch_executable(hunch SOURCES main.c LINKS hunch_commands)
 
-hunch_executable(hunch SOURCES ${sources} LINKS ${links})
-target_include_directories(hunch PRIVATE ${PROJECT_BINARY_DIR})
+# The man page and the completion script are written from the same tables as --help.
+if(HUNCH_INSTALL AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
+  hunch_executable(hunch-describe SOURCES describe/completion.c describe/main.c describe/manual.c
+                   LINKS hunch_commands)
+  set(pages ${PROJECT_BINARY_DIR}/hunch.1 ${PROJECT_BINARY_DIR}/hunch.bash)
+  add_custom_command(OUTPUT ${pages} COMMAND hunch-describe ${pages} DEPENDS hunch-describe)
+  add_custom_target(hunch-manual ALL DEPENDS ${pages})
+endif()

@@ -74,7 +74,8 @@ typedef struct cli_command {
 
 // Flags that mean the same in every command that has them.
 // clang-format off
-#define CLI_MODEL_OPERAND {.value = "MODEL", .required = true, .help = "A .hunch file"}
+#define CLI_MODEL_OPERAND {.value = "MODEL", .required = true, \
+    .help = "A .hunch file, or the name of an installed model, such as birds"}
 #define CLI_JSON_FLAG {.name = "json", .help = "Write JSON"}
 #define CLI_POLICY_FLAG {.name = "policy", .value = "FILE", \
     .help = "The costs, budget and policy (default: policy.yaml beside the model)"}
@@ -88,9 +89,19 @@ typedef struct cli_command {
 // clang-format on
 #define CLI_MAX_THREADS 1024
 
+// Every command, in the order of `hunch --help`, and then NULL.
+extern const cli_command *const cli_commands[];
+extern const char cli_introduction[];
+
+// Reports an unknown name, and returns NULL for it.
+const cli_command *cli_find_command(const char *name);
+
 // Parses the words after `hunch`, the command's name first, and runs the command or gives its help.
 int cli_run(const cli_command *command, int argc, char **argv);
 
 void cli_print_help(const cli_command *command);
+
+// What must follow the command's name, such as " MANIFEST -o MODEL [FLAGS]".
+void cli_write_synopsis(FILE *stream, const cli_command *command);
 
 #endif

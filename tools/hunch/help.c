@@ -9,19 +9,19 @@ enum {
     LINE_WIDTH = 80
 };
 
-static void print_usage(const cli_command *command) {
-    printf("%sUsage:%s hunch %s", cli_style(CLI_BOLD), cli_style(CLI_PLAIN), command->name);
+void cli_write_synopsis(FILE *stream, const cli_command *command) {
     for (size_t i = 0; i < command->flag_count; i++) {
         const cli_flag *flag = &command->flags[i];
         if (!flag->name) {
-            printf(flag->required ? " %s%s" : " [%s%s]", flag->value, flag->repeats ? "..." : "");
+            fprintf(stream, flag->required ? " %s%s" : " [%s%s]", flag->value,
+                    flag->repeats ? "..." : "");
         } else if (flag->required && flag->letter) {
-            printf(" -%c %s", flag->letter, flag->value);
+            fprintf(stream, " -%c %s", flag->letter, flag->value);
         } else if (flag->required) {
-            printf(" --%s %s", flag->name, flag->value);
+            fprintf(stream, " --%s %s", flag->name, flag->value);
         }
     }
-    puts(" [FLAGS]");
+    fputs(" [FLAGS]", stream);
 }
 
 // Continues the second column from `column`, breaking lines at spaces. Returns the new column.
@@ -75,8 +75,9 @@ static void print_flag(const cli_flag *flag) {
 
 void cli_print_help(const cli_command *command) {
     printf("%s.\n\n", command->summary);
-    print_usage(command);
-    putchar('\n');
+    printf("%sUsage:%s hunch %s", cli_style(CLI_BOLD), cli_style(CLI_PLAIN), command->name);
+    cli_write_synopsis(stdout, command);
+    puts("\n");
     for (size_t i = 0; i < command->flag_count; i++) {
         print_flag(&command->flags[i]);
     }

@@ -19,5 +19,3 @@ foreach(part MSFF DSED Common)
   find_library(HUNCH_GDCM_${part}_LIBRARY gdcm${part} REQUIRED)
   target_link_libraries(hunch-dicom PRIVATE ${HUNCH_GDCM_${part}_LIBRARY})
 endforeach()
-
-install(TARGETS hunch-dicom)

@@ -1,0 +1,39 @@
+# What `cmake --install` puts where. Every path is relative, so an installation can be moved.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS libhunch libhunch-static libhunch-policy libhunch-policy-static EXPORT Hunch
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/ TYPE INCLUDE)
+
+foreach(program hunch hunch-dicom hunch-ui) # Each is optional.
+  if(TARGET ${program})
+    install(TARGETS ${program})
+  endif()
+endforeach()
+if(TARGET hunch-manual)
+  install(FILES ${PROJECT_BINARY_DIR}/hunch.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${PROJECT_BINARY_DIR}/hunch.bash RENAME hunch
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endif()
+
+install(EXPORT Hunch NAMESPACE Hunch:: FILE HunchConfig.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Hunch)
+write_basic_package_version_file(HunchConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/HunchConfigVersion.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Hunch)
+
+file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+foreach(name hunch hunch-policy)
+  get_target_property(needs lib${name}-static INTERFACE_LINK_LIBRARIES)
+  list(TRANSFORM needs PREPEND -l REGEX "^[^/]+$")
+  list(JOIN needs " " needs)
+  configure_file(cmake/hunch.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
+
+install(FILES LICENSE NOTICE DESTINATION share/doc/hunch)
+install(FILES cmake/xnnpack/LICENSE RENAME xnnpack.LICENSE DESTINATION share/doc/hunch)
+install(DIRECTORY docs examples DESTINATION share/doc/hunch)
+hunch_install_models()
+
+include(${CMAKE_CURRENT_LIST_DIR}/Package.cmake)
