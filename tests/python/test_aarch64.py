@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 pytestmark = [
-    pytest.mark.aarch64,
+    pytest.mark.qemu,
     # A Raspberry Pi 4, without dot products or fp16, and a Pi 5, with both.
     pytest.mark.parametrize("cpu", ["cortex-a72", "cortex-a76"]),
 ]

@@ -1,0 +1,200 @@
+"""include/hunch.h, as ctypes sees it. ctypes releases the GIL for every call."""
+
+import ctypes
+import enum
+import functools
+import threading
+import weakref
+from collections.abc import Callable
+from ctypes import POINTER, c_bool, c_char, c_char_p, c_double, c_float, c_int, c_size_t, c_uint
+from ctypes import c_void_p as handle
+from pathlib import Path
+from typing import Any
+
+NOT_FOUND = c_size_t(-1).value
+
+
+class Status(enum.IntEnum):
+    """Why a call failed."""
+
+    ARGUMENT = 1
+    IO = 2
+    INVALID = 3
+    UNSUPPORTED = 4
+    LIMIT = 5
+    MEMORY = 6
+    MISMATCH = 7
+
+
+class Error(Exception):
+    """A failure that the library reported, with its message."""
+
+    def __init__(self, message: str, status: Status = Status.ARGUMENT) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+STRUCTURES: dict[str, Any] = {}
+
+
+def structure(name: str, /, **fields: Any) -> Any:
+    STRUCTURES[name] = type(name, (ctypes.Structure,), {"_fields_": list(fields.items())})
+    return STRUCTURES[name]
+
+
+# fmt: off
+Failure = structure("error", status=c_int, message=c_char * 1024)
+Option = structure("option", id=c_char_p, text=c_char_p, level=c_double)
+Question = structure("question", id=c_char_p, text=c_char_p, kind=c_int, options=POINTER(Option),
+                     option_count=c_size_t, first_concept=c_size_t, concept_count=c_size_t,
+                     mean=c_double, std=c_double)
+Outputs = structure("outputs", values=POINTER(c_float), count=c_size_t)
+EngineOptions = structure("engine_options", threads=c_size_t)
+Detector = structure("detector", bits=c_uint, inverted=c_bool, window_center=c_double,
+                     window_width=c_double)
+Pixels = structure("pixels", data=handle, format=c_int, width=c_size_t, height=c_size_t,
+                   stride=c_size_t, detector=Detector)
+Region = structure("region", x=c_size_t, y=c_size_t, width=c_size_t, height=c_size_t)
+Image = structure("image", path=c_char_p, data=c_char_p, size=c_size_t, pixels=POINTER(Pixels),
+                  region=Region, flip=c_bool, force=c_bool)
+Preview = structure("preview", pixels=Pixels, full_width=c_size_t, full_height=c_size_t)
+PreviewOptions = structure("preview_options", model=handle, max_width=c_size_t, max_height=c_size_t)
+Answer = structure("answer", options=ctypes.c_uint64, cannot_tell=c_bool, certainty=c_int)
+Prediction = structure("prediction", label=c_size_t, probability=c_double, value=c_double)
+Choice = structure("choice", question=c_size_t, cpu=c_double, cis=c_double, cost=c_double,
+                   score=c_double)
+Step = structure("step", question=c_size_t, answer=Answer, cost=c_double, spent=c_double,
+                 intervention=c_bool)
+Reason = structure("reason", concept_index=c_size_t, weight=c_double)
+Flip = structure("flip", question=c_size_t, answer=Answer, chance=c_double, prediction=Prediction)
+Threshold = structure("threshold", value=c_double, refer_low=c_double, refer_high=c_double)
+Record = structure("record", line=c_size_t, json=c_char_p)  # Only its start: the JSON has the rest.
+# fmt: on
+
+out, failure = POINTER(handle), POINTER(Failure)
+
+# Each function without its prefix: its result, and then its parameters.
+FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "version": (c_char_p,),
+    "model_open": (c_int, c_char_p, out, failure),
+    "model_free": (None, handle),
+    "model_path": (c_char_p, handle),
+    "model_policy_path": (c_char_p, handle),
+    "model_name": (c_char_p, handle),
+    "model_task": (c_int, handle),
+    "model_notice": (c_char_p, handle),
+    "model_checksum": (c_char_p, handle),
+    "model_has_backbone": (c_bool, handle),
+    "model_question_count": (c_size_t, handle),
+    "model_concept_count": (c_size_t, handle),
+    "model_label_count": (c_size_t, handle),
+    "model_question": (POINTER(Question), handle, c_size_t),
+    "model_concept": (c_char_p, handle, c_size_t),
+    "model_label": (c_char_p, handle, c_size_t),
+    "model_find_question": (c_size_t, handle, c_char_p, failure),
+    "question_find_option": (c_size_t, POINTER(Question), c_char_p, failure),
+    "policy_load": (c_int, handle, c_char_p, out, failure),
+    "policy_free": (None, handle),
+    "policy_budget": (c_double, handle),
+    "policy_cost": (c_double, handle, c_size_t),
+    "policy_coverage": (c_double, handle),
+    "policy_weighs_certainty": (c_bool, handle),
+    "policy_threshold": (Threshold, handle),
+    "engine_create": (c_int, handle, POINTER(EngineOptions), out, failure),
+    "engine_free": (None, handle),
+    "engine_run": (c_int, handle, POINTER(Image), POINTER(Outputs), failure),
+    "engine_threads": (c_size_t, handle),
+    "image_checksum": (c_int, POINTER(Image), c_char_p, failure),
+    "preview_create": (c_int, POINTER(Image), POINTER(PreviewOptions), out, failure),
+    "preview_free": (None, handle),
+    "session_create": (c_int, handle, handle, out, failure),
+    "session_free": (None, handle),
+    "session_set_budget": (c_int, handle, c_double, failure),
+    "session_start": (c_int, handle, Outputs, failure),
+    "session_next": (c_bool, handle, POINTER(Choice)),
+    "session_stop_reason": (c_int, handle),
+    "session_separates": (c_bool, handle, c_size_t, POINTER(c_size_t)),
+    "session_answer": (c_int, handle, c_size_t, Answer, failure),
+    "session_intervene": (c_int, handle, c_size_t, Answer, failure),
+    "session_undo": (c_bool, handle),
+    "session_step_count": (c_size_t, handle),
+    "session_step": (POINTER(Step), handle, c_size_t),
+    "session_prediction": (Prediction, handle),
+    "session_top": (c_size_t, handle, POINTER(Prediction), c_size_t),
+    "session_shortlist_length": (c_size_t, handle),
+    "session_familiarity": (c_double, handle),
+    "session_concept": (c_double, handle, c_size_t),
+    "session_explain": (c_size_t, handle, POINTER(Reason), c_size_t),
+    "session_find_flip": (c_bool, handle, POINTER(Flip)),
+    "session_spent": (c_double, handle),
+    "session_budget_left": (c_double, handle),
+    "session_decision": (c_int, handle),
+    "decision_name": (c_char_p, c_int),
+    "session_set_case_id": (c_int, handle, c_char_p, failure),
+    "session_set_image": (c_int, handle, c_char_p, POINTER(Image), failure),
+    "session_resume": (c_int, handle, c_char_p, failure),
+    "records_append": (c_int, c_char_p, handle, c_int, failure),
+    "records_open": (c_int, c_char_p, out, failure),
+    "records_free": (None, handle),
+    "records_next": (c_bool, handle, POINTER(POINTER(Record)), failure),
+}
+
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    """A wheel brings its own library, and the Debian package uses the system's."""
+    bundled = Path(__file__).parent / "lib/libhunch.so"
+    loaded = ctypes.CDLL(str(bundled) if bundled.exists() else "libhunch.so.0")
+    for name, (result, *parameters) in FUNCTIONS.items():
+        function = getattr(loaded, f"hunch_{name}")
+        function.restype, function.argtypes = result, parameters
+    return loaded
+
+
+def function(name: str) -> Callable[..., Any]:
+    found: Callable[..., Any] = getattr(library(), f"hunch_{name}")
+    return found
+
+
+def call(name: str, *arguments: Any) -> Any:
+    """Calls a function. If it takes an error, this passes one, and raises what is put there."""
+    if FUNCTIONS[name][-1] is not failure:
+        return function(name)(*arguments)
+    error = Failure()
+    result = function(name)(*arguments, error)
+    if error.status:
+        raise Error(error.message.decode(errors="replace"), Status(error.status))
+    return result
+
+
+def string(text: str | bytes) -> bytes:
+    """Text for C, which would take a zero byte for its end."""
+    encoded = text.encode() if isinstance(text, str) else text
+    if b"\0" in encoded:
+        raise ValueError("embedded null byte")
+    return encoded
+
+
+def size(value: int, name: str) -> int:
+    """A number for a size_t, which ctypes would wrap round."""
+    if not 0 <= value <= NOT_FOUND:
+        raise ValueError(f"{name} is out of range: {value}")
+    return value
+
+
+def release(free: Callable[..., Any], pointer: handle, parents: tuple[Any, ...]) -> None:
+    """Holding its parents until now is what frees an object before them."""
+    free(pointer)
+
+
+class Object:
+    """One of the library's objects, freed when Python has finished with it."""
+
+    def __init__(self, maker: str, *arguments: Any) -> None:
+        pointer = handle()
+        call(maker, *arguments, pointer)
+        self._as_parameter_ = pointer
+        self.lock = threading.RLock()  # For the kinds that serve one thread at a time.
+        free = function(f"{maker.partition('_')[0]}_free")
+        # At exit, another thread may still be inside the library.
+        weakref.finalize(self, release, free, pointer, arguments).atexit = False

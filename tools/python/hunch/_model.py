@@ -1,0 +1,110 @@
+"""Models and policies. Neither changes, so threads may share them."""
+
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from hunch import _c
+
+StrPath = str | os.PathLike[str]
+Kind = Literal["yes_no", "any", "one", "grade"]
+Task = Literal["classes", "binary", "regression"]
+KINDS: tuple[Kind, ...] = ("yes_no", "any", "one", "grade")
+TASKS: tuple[Task, ...] = ("classes", "binary", "regression")
+
+
+def c_path(path: StrPath) -> bytes:
+    return _c.string(os.fsencode(path))
+
+
+def number(value: float) -> float | None:
+    return None if math.isnan(value) else value
+
+
+@dataclass(frozen=True)
+class Option:
+    id: str
+    text: str
+    level: float | None
+    """For a grade only."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a person answers in one go, and what a cost is set for."""
+
+    id: str
+    text: str
+    kind: Kind
+    options: tuple[Option, ...]
+
+
+def read_question(question: Any) -> Question:
+    kind = KINDS[question.kind]
+    options = tuple(
+        Option(option.id.decode(), option.text.decode(), option.level if kind == "grade" else None)
+        for option in question.options[: question.option_count]
+    )
+    return Question(question.id.decode(), question.text.decode(), kind, options)
+
+
+class Model:
+    """A .hunch file, or an installed model by its name, such as "birds"."""
+
+    def __init__(self, path: StrPath) -> None:
+        self._object = model = _c.Object("model_open", c_path(path))
+
+        def each(item: str) -> list[Any]:
+            count = _c.call(f"model_{item}_count", model)
+            return [_c.call(f"model_{item}", model, i) for i in range(count)]
+
+        notice, policy = _c.call("model_notice", model), _c.call("model_policy_path", model)
+        self.path = Path(os.fsdecode(_c.call("model_path", model)))
+        self.policy_path = Path(os.fsdecode(policy)).absolute() if policy else None
+        """The policy.yaml beside the model, if there is one."""
+        self.name: str = _c.call("model_name", model).decode()
+        self.checksum: str = _c.call("model_checksum", model).decode()
+        self.notice: str | None = notice.decode() if notice else None
+        """What the model's maker wants shown with every result, such as a warning."""
+        self.task: Task = TASKS[_c.call("model_task", model)]
+        self.has_backbone: bool = _c.call("model_has_backbone", model)
+        self.questions = tuple(read_question(question[0]) for question in each("question"))
+        self.concepts: tuple[str, ...] = tuple(name.decode() for name in each("concept"))
+        self.labels: tuple[str, ...] = tuple(name.decode() for name in each("label"))
+
+    def __repr__(self) -> str:
+        return f"hunch.Model({str(self.path)!r})"
+
+
+class Threshold(NamedTuple):
+    """A case is positive from `value` up, but is referred if refer_low <= P < refer_high."""
+
+    value: float
+    refer_low: float
+    refer_high: float
+
+
+class Policy:
+    """A policy file. Without a path, the one beside the model, or else untuned CooP."""
+
+    def __init__(self, model: Model, path: StrPath | None = None) -> None:
+        path = model.policy_path if path is None else path
+        encoded = None if path is None else c_path(path)
+        self._object = policy = _c.Object("policy_load", model._object, encoded)
+        limits = _c.call("policy_threshold", policy)
+        self.model = model
+        self.budget: float = _c.call("policy_budget", policy)
+        self.costs: dict[str, float] = {
+            question.id: _c.call("policy_cost", policy, i)
+            for i, question in enumerate(model.questions)
+        }
+        self.coverage: float | None = _c.call("policy_coverage", policy) or None
+        """The share of cases whose shortlist holds the true label."""
+        self.weighs_certainty: bool = _c.call("policy_weighs_certainty", policy)
+        self.threshold = (
+            None
+            if math.isnan(limits.value)
+            else Threshold(limits.value, limits.refer_low, limits.refer_high)
+        )
