@@ -5,7 +5,8 @@ hunch_library(policy
             decision.c
             record/append.c record/describe.c record/identity.c record/parse.c record/read.c
             record/resume.c
-            rules/coop.c rules/greedy.c rules/random.c rules/skyline.c
+            answer_file.c answer_model.c evidence.c priors.c
+            rules/coop.c rules/greedy.c rules/infogain.c rules/random.c rules/skyline.c
     LINKS hunch_core PkgConfig::yaml)
 
 # These let the compiler vectorise clamps and maxima. Neither changes a result or needs a library.

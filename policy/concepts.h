@@ -35,6 +35,11 @@ static inline bool hn_answer_affirms(const hunch_question *question, uint64_t op
     return (options >> (question->kind == HUNCH_KIND_YES_NO ? 1 : i)) & 1;
 }
 
+// A concept's probability when every answer is as likely as another. Not for a grade.
+static inline float hn_even_odds(const hunch_question *question) {
+    return question->kind == HUNCH_KIND_ONE ? 1 / (float)question->option_count : 0.5F;
+}
+
 // What the head takes for one concept, other than a grade, that is known to be true or false.
 float hn_known_input(const hunch_model *model, size_t concept, bool truth);
 

@@ -19,7 +19,7 @@ static float undecided_input(const hunch_model *model, const hunch_question *que
     if (model->head.input != HN_HEAD_PROBABILITIES || question->kind == HUNCH_KIND_GRADE) {
         return 0;
     }
-    return question->kind == HUNCH_KIND_ONE ? 1 / (float)question->option_count : 0.5F;
+    return hn_even_odds(question);
 }
 
 // Keeps the `capacity` weightiest reasons in order, and returns how many there now are.
@@ -42,6 +42,10 @@ size_t hunch_session_explain(hunch_session *session, hunch_reason *reasons, size
     hunch_prediction top[2] = {0};
     hunch_session_top(session, top, HN_COUNT(top));
     const double now = lead(session, session->head_outputs, top[1].label);
+    double *evidence = hn_session_weighs(session) ? session->probabilities : NULL;
+    if (evidence) {
+        hn_evidence_weights(session, top[0].label, top[1].label, evidence);
+    }
     size_t count = 0;
     for (size_t q = 0; q < model->question_count; q++) {
         const hunch_question *question = &model->questions[q];
@@ -49,7 +53,7 @@ size_t hunch_session_explain(hunch_session *session, hunch_reason *reasons, size
         for (size_t i = 0; i < question->concept_count; i++) {
             const size_t c = question->first_concept + i;
             const float *without = hn_session_suppose_inputs(session, c, &undecided, 1);
-            const double weight = now - lead(session, without, top[1].label);
+            const double weight = now - lead(session, without, top[1].label) + (evidence ? evidence[c] : 0);
             if (model->task == HUNCH_TASK_REGRESSION ? weight != 0 : weight > 0) {
                 count = keep_reason(reasons, count, capacity, (hunch_reason){c, weight});
             }
@@ -59,13 +63,13 @@ size_t hunch_session_explain(hunch_session *session, hunch_reason *reasons, size
 }
 
 enum {
-    CONTENDERS = 4, // The leading labels that a question's reason may name.
+    NAMED = 4, // The leading labels that a question's reason may name.
 };
 
-// Adds to `swings` how far the gap between each two contenders' logits differs between two answers.
+// Adds how far the gap between each two labels' logits differs between two answers, squared.
 static void add_swings(hunch_session *session, size_t question, const uint64_t options[2],
-                       const hunch_prediction *top, size_t count, double swings[][CONTENDERS]) {
-    double rises[CONTENDERS] = {0};
+                       const hunch_prediction *top, size_t count, hn_distances swings) {
+    double rises[NAMED] = {0};
     for (size_t side = 0; side < 2; side++) {
         const float *outputs =
             hn_session_suppose(session, question, (hunch_answer){.options = options[side]});
@@ -75,7 +79,7 @@ static void add_swings(hunch_session *session, size_t question, const uint64_t o
     }
     for (size_t i = 0; i < count; i++) {
         for (size_t j = i + 1; j < count; j++) {
-            swings[i][j] += (rises[i] - rises[j]) * (rises[i] - rises[j]);
+            swings[i][j] += (float)fmin((rises[i] - rises[j]) * (rises[i] - rises[j]), 1e30);
         }
     }
 }
@@ -85,10 +89,13 @@ bool hunch_session_separates(hunch_session *session, size_t question, size_t lab
     if (!asked || hn_check_answerable(session->model, asked, NULL) != HUNCH_OK) {
         return false;
     }
-    hunch_prediction top[CONTENDERS];
-    const size_t count = hunch_session_top(session, top, CONTENDERS);
-    double swings[CONTENDERS][CONTENDERS] = {0};
-    for (size_t i = 0; i < asked->option_count; i++) {
+    hunch_prediction top[NAMED];
+    const size_t count = hunch_session_top(session, top, NAMED);
+    hn_distances swings = {0};
+    if (hn_session_weighs(session)) {
+        hn_evidence_distances(session, question, swings);
+    }
+    for (size_t i = 0; !hn_session_weighs(session) && i < asked->option_count; i++) {
         const uint64_t options[] = {asked->kind != HUNCH_KIND_ANY, UINT64_C(1) << i};
         add_swings(session, question, options, top, count, swings);
     }

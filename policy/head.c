@@ -45,7 +45,7 @@ static void activate(const hn_layer *layer, const float *sums, float *values) {
     }
 }
 
-const float *hn_head_finish(const hn_head *head, const float *sums, float *work) {
+float *hn_head_finish(const hn_head *head, const float *sums, float *work) {
     float *halves[2] = {work, work + hn_head_width(head)};
     activate(&head->layers[0], sums, halves[0]);
     for (size_t i = 1; i < head->layer_count; i++) {
@@ -54,6 +54,14 @@ const float *hn_head_finish(const hn_head *head, const float *sums, float *work)
         activate(&head->layers[i], values, values);
     }
     return halves[(head->layer_count - 1) % 2];
+}
+
+void hn_head_add_logits(const hunch_model *model, const float *logits, float *outputs) {
+    if (model->task == HUNCH_TASK_BINARY) {
+        outputs[0] += logits[1] - logits[0];
+    } else {
+        hn_add(outputs, logits, model->label_count);
+    }
 }
 
 size_t hn_head_label(const hunch_model *model, const float *outputs) {

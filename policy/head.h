@@ -21,9 +21,9 @@ void hn_layer_sums(const hn_layer *layer, const float *inputs, float *sums);
 
 // Runs the rest of the head from its first layer's sums. `work` has room for twice the head's
 // width. The outputs that it returns lie there, and are finite.
-const float *hn_head_finish(const hn_head *head, const float *sums, float *work);
+float *hn_head_finish(const hn_head *head, const float *sums, float *work);
 
-// These read a head's outputs.
+// These take a head's outputs.
 
 // A binary head's one logit is that of the second label, against 0 for the first.
 static inline double hn_head_logit(const hunch_model *model, const float *outputs, size_t label) {
@@ -32,6 +32,9 @@ static inline double hn_head_logit(const hunch_model *model, const float *output
     }
     return outputs[label];
 }
+
+// Adds a number to each label's logit.
+void hn_head_add_logits(const hunch_model *model, const float *logits, float *outputs);
 
 // The top label, the earlier of equals, or HUNCH_NOT_FOUND for regression.
 size_t hn_head_label(const hunch_model *model, const float *outputs);

@@ -18,7 +18,7 @@ static void list_options(hunch_session *session, size_t question, hn_outcomes *o
         const hunch_answer answer = {.options = UINT64_C(1) << i};
         outcomes->chances[i] = session->chances[question][i];
         outcomes->confidences[i] =
-            confidence(session, hn_session_suppose(session, question, answer));
+            confidence(session, hn_session_suppose_set(session, question, answer));
     }
 }
 
@@ -45,8 +45,7 @@ static double confidence_after(hunch_session *session, size_t question, uint64_t
         hn_add_rows(session->trial_sums, &change, layer->weights + c * layer->outputs, 1,
                     layer->outputs);
     }
-    return confidence(session,
-                      hn_head_finish(&model->head, session->trial_sums, session->trial_work));
+    return confidence(session, hn_session_finish_trial(session));
 }
 
 // Every joint answer to an `any` question. Entry a is the answer whose options are the bits of a.
@@ -63,6 +62,7 @@ static void list_joint(hunch_session *session, size_t question, hn_outcomes *out
     }
     set_base(session, question, 0);
     if (hn_factors_suit(&session->factors, asked)) {
+        hn_add(session->base_sums, session->offsets, session->model->label_count);
         hn_factors_enumerate(&session->factors, asked, session->base_sums, session->label,
                              outcomes->confidences);
         return;

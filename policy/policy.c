@@ -44,6 +44,7 @@ hunch_status hn_policy_create(const hunch_model *model, hunch_policy **policy, h
         .budget = 5,
         .threshold = HN_NO_THRESHOLD,
         .coop = hn_coop_untuned(model, form),
+        .infogain = {.trust = 0.1, .certainty = {1, 1, 1, 1}},
     };
     HN_TRY(allocate(&defaults, policy, error));
     for (size_t q = 0; q < model->question_count; q++) {
@@ -53,6 +54,26 @@ hunch_status hn_policy_create(const hunch_model *model, hunch_policy **policy, h
     return HUNCH_OK;
 }
 
+hunch_status hn_policy_set_rule(hunch_policy *policy, const hn_rule *rule, hunch_error *error) {
+    if (rule->weighs_answers) {
+        HN_TRY(hn_answer_model_create(policy->model, &policy->arena, &policy->infogain.answers,
+                                      error));
+    }
+    policy->rule = rule;
+    return HUNCH_OK;
+}
+
+static hunch_status copy_tables(const hunch_policy *policy, hunch_policy *copy,
+                                hunch_error *error) {
+    const hn_answer_model *answers = &policy->infogain.answers;
+    if (answers->count) {
+        HN_TRY(hn_answer_model_create(copy->model, &copy->arena, &copy->infogain.answers, error));
+        memcpy(copy->infogain.answers.values, answers->values, answers->count * sizeof(float));
+        copy->infogain.answers.fitted = answers->fitted;
+    }
+    return policy->priors.weights ? hn_priors_set(copy, policy->priors.weights, error) : HUNCH_OK;
+}
+
 hunch_status hn_policy_copy(const hunch_policy *policy, hunch_policy **copy, hunch_error *error) {
     const size_t count = policy->model->question_count;
     HN_TRY(allocate(policy, copy, error));
@@ -60,7 +81,12 @@ hunch_status hn_policy_copy(const hunch_policy *policy, hunch_policy **copy, hun
     memcpy((*copy)->costs, policy->costs, count * sizeof *policy->costs);
     memcpy((*copy)->given_costs, policy->given_costs, count * sizeof *policy->given_costs);
     memcpy((*copy)->order, policy->order, count * sizeof *policy->order);
-    return HUNCH_OK;
+    const hunch_status status = copy_tables(policy, *copy, error);
+    if (status != HUNCH_OK) {
+        hunch_policy_free(*copy);
+        *copy = NULL;
+    }
+    return status;
 }
 
 void hunch_policy_free(hunch_policy *policy) {
@@ -109,6 +135,10 @@ double hunch_policy_coverage(const hunch_policy *policy) {
 }
 
 bool hunch_policy_weighs_certainty(const hunch_policy *policy) {
-    (void)policy;
-    return false;
+    const double *weights = policy->infogain.certainty;
+    bool differ = false;
+    for (size_t i = 1; i < HN_CERTAINTY_COUNT; i++) {
+        differ |= weights[i] != weights[0];
+    }
+    return differ && policy->rule->weighs_answers;
 }

@@ -1,5 +1,5 @@
 // The inside of a policy. Its owner may edit any field between two calls on the sessions that use
-// it, except that costs change through hn_policy_set_costs.
+// it, except that costs change through hn_policy_set_costs, and the rule through hn_policy_set_rule.
 #ifndef HUNCH_POLICY_POLICY_H
 #define HUNCH_POLICY_POLICY_H
 
@@ -8,7 +8,9 @@
 #include "core/model.h"
 #include "core/text.h"
 #include "hunch/policy.h"
+#include "policy/answer_model.h"
 #include "policy/decision.h"
+#include "policy/priors.h"
 #include "policy/rule.h"
 #include "policy/scores.h"
 
@@ -46,13 +48,15 @@ struct hunch_policy {
     bool *never_ask; // [questions]
     hn_stopping stop;
     hn_shortlist shortlist;
+    hn_priors priors;
 
     double *costs;       // [questions] What an answer spends.
     double *given_costs; // [questions] The same before scaling, as the file has them.
     double total_cost;   // What the costs were scaled to add up to, or 0 if they were not.
 
-    // Each rule's settings. All are valid whichever rule is chosen.
+    // Each rule's settings. All but the answer model are valid whichever rule is chosen.
     hn_coop coop;
+    hn_infogain infogain;
     size_t *order;      // [questions] Greedy asks the first `order_count` of these in turn,
     size_t order_count; // and then the other questions in the model's order.
     uint64_t seed;      // For Random. A file holds up to 2^32 − 1.
@@ -79,6 +83,9 @@ hunch_status hn_policy_read(const hunch_model *model, const char *path, hunch_po
 // A copy that shares nothing but the model.
 hunch_status hn_policy_copy(const hunch_policy *policy, hunch_policy **copy, hunch_error *error);
 
+// A rule that weighs answers gets the untuned answer model, and needs sessions created after this.
+hunch_status hn_policy_set_rule(hunch_policy *policy, const hn_rule *rule, hunch_error *error);
+
 // Takes a cost above 0 for each question, scales them to add up to `total` unless that is 0, and
 // resets CooP's cost range to hn_policy_cost_span. `costs` may be the policy's own `given_costs`.
 void hn_policy_set_costs(hunch_policy *policy, const double *costs, double total);
@@ -103,6 +110,7 @@ hn_number_text hn_policy_number(double value);
 void hn_policy_write(const hunch_policy *policy, FILE *stream);
 
 // Replaces the file at `path` with `comment`, which is plain lines of text or NULL, and the policy.
+// A fitted answer model goes beside it first, with ".answers" in place of ".yaml".
 hunch_status hn_policy_save(const hunch_policy *policy, const char *comment, const char *path,
                             hunch_error *error);
 

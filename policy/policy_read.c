@@ -105,16 +105,16 @@ static hunch_status read_rule(const hn_yaml *node, bool has_truth, hunch_policy 
     }
     const char *name = NULL;
     HN_TRY(hn_yaml_text(node, &name, error));
-    policy->rule = hn_rule_find(name, error);
-    if (!policy->rule) {
+    const hn_rule *rule = hn_rule_find(name, error);
+    if (!rule) {
         return hn_yaml_at(node, HUNCH_ERROR_INVALID, error);
     }
-    if (policy->rule->needs_truth && !has_truth) {
+    if (rule->needs_truth && !has_truth) {
         return hn_yaml_invalid(node, error,
                                "the policy \"%s\" needs the true label, so only eval can run it",
-                               policy->rule->name);
+                               rule->name);
     }
-    return HUNCH_OK;
+    return hn_yaml_at(node, hn_policy_set_rule(policy, rule, error), error);
 }
 
 // A probability or a rate of labels, which a regression has no use for.
@@ -167,7 +167,7 @@ static hunch_status read_shortlist(const hn_yaml *node, hunch_policy *policy, hu
 static hunch_status check_keys(const hn_yaml *root, hunch_error *error) {
     static const char *const common[] = {
         "budget", "costs",     "scale_costs_to", "never_ask", "policy", "when_unaffordable",
-        "stop",   "shortlist", "threshold",      "refer"};
+        "stop",   "shortlist", "labels", "threshold",      "refer"};
     const char *keys[HN_COUNT(common) + HN_RULE_COUNT];
     size_t count = HN_COUNT(common);
     memcpy((void *)keys, (const void *)common, sizeof common);
@@ -203,6 +203,7 @@ static hunch_status read_file(const char *path, bool has_truth, hunch_policy *po
     policy->when_unaffordable = (hn_when_unaffordable)when;
     HN_TRY(read_stop(hn_yaml_get(root, "stop"), policy, error));
     HN_TRY(read_shortlist(hn_yaml_get(root, "shortlist"), policy, error));
+    HN_TRY(hn_priors_read(hn_yaml_get(root, "labels"), policy, error));
     HN_TRY(read_rule(hn_yaml_get(root, "policy"), has_truth, policy, error));
 
     // Every rule's settings are checked, so that changing `policy:` uncovers no old mistake.

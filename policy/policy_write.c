@@ -1,6 +1,8 @@
 // Writing a policy file for people to read and edit.
 #include <string.h>
+#include <sys/stat.h>
 
+#include "core/typed.h"
 #include "policy/policy.h"
 #include "policy/yaml.h"
 
@@ -100,6 +102,7 @@ void hn_policy_write(const hunch_policy *policy, FILE *stream) {
         fprintf(stream, "%s:\n", policy->rule->name);
         policy->rule->write(policy, stream);
     }
+    hn_priors_write(policy, stream);
 }
 
 typedef struct policy_file {
@@ -119,7 +122,38 @@ static hunch_status write_file(FILE *stream, const void *context, hunch_error *e
     return HUNCH_OK;
 }
 
+// Saves the answer model beside the policy file at `path`, and gives the policy its name.
+static hunch_status save_answers(hunch_policy *policy, const char *path, hn_arena *scratch,
+                                 hunch_error *error) {
+    const char *dot = strrchr(path, '.');
+    const bool is_yaml = dot && (hn_text_matches(dot, ".yaml") || hn_text_matches(dot, ".yml"));
+    const int stem = (int)(is_yaml ? (size_t)(dot - path) : strlen(path));
+    const char *beside = hn_arena_printf(scratch, "%.*s.answers", stem, path);
+    if (!beside) {
+        return hn_out_of_memory(error);
+    }
+    const char *name = strrchr(beside, '/') ? strrchr(beside, '/') + 1 : beside;
+    struct stat info;
+    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode)) {
+        return hn_invalid(error, "%s: not a file that the answer model can lie beside", path);
+    }
+    if (!hn_text_is_utf8(name) || !hn_text_is_plain(name) || strchr(name, '\\')) {
+        return hn_invalid(error, "%s: the name must be plain UTF-8, without a backslash", path);
+    }
+    policy->infogain.file = name;
+    return hn_answer_model_save(policy, beside, error);
+}
+
 hunch_status hn_policy_save(const hunch_policy *policy, const char *comment, const char *path,
                             hunch_error *error) {
-    return hn_file_replace(path, write_file, &(policy_file){policy, comment}, error);
+    hunch_policy named = *policy;
+    hn_arena scratch = {0};
+    hunch_status status = policy->rule->weighs_answers && policy->infogain.answers.fitted
+                              ? save_answers(&named, path, &scratch, error)
+                              : HUNCH_OK;
+    if (status == HUNCH_OK) {
+        status = hn_file_replace(path, write_file, &(policy_file){&named, comment}, error);
+    }
+    hn_arena_free(&scratch);
+    return status;
 }

@@ -14,6 +14,9 @@ size_t hunch_session_top(const hunch_session *session, hunch_prediction *top, si
     const float *outputs = session->head_outputs;
     size_t count = 0;
     for (size_t label = 0; label < model->label_count; label++) {
+        if (!hn_policy_allows(session->policy, label)) {
+            continue;
+        }
         const double logit = hn_head_logit(model, outputs, label);
         size_t place = count;
         count += count < capacity;
@@ -49,7 +52,8 @@ size_t hunch_session_shortlist_length(const hunch_session *session) {
     const double lowest = top + log(least / best.probability) * hn_head_temperature(model);
     size_t count = 0;
     for (size_t label = 0; label < model->label_count; label++) {
-        count += hn_head_logit(model, outputs, label) >= lowest;
+        count += hn_head_logit(model, outputs, label) >= lowest &&
+ hn_policy_allows(session->policy, label);
     }
     return count ? count : 1;
 }

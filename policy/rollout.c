@@ -24,8 +24,12 @@ size_t hn_rollout_choose(const hunch_policy *policy, const double *scores, doubl
 
 static bool is_worth_its_cost(hunch_session *session, size_t question) {
     const hunch_policy *policy = session->policy;
-    return policy->stop.worth == 0 || hn_cis(session, question, HN_CIS_MAGNITUDE) >=
-                                          policy->stop.worth * policy->costs[question];
+    if (policy->stop.worth == 0) {
+        return true;
+    }
+    const double worth = policy->rule->worth ? policy->rule->worth(session, question)
+                                             : hn_cis(session, question, HN_CIS_MAGNITUDE);
+    return worth >= policy->stop.worth * policy->costs[question];
 }
 
 static hunch_stop take_turn(hunch_session *session, size_t *question) {

@@ -28,7 +28,29 @@ static hunch_status allocate(hunch_session *session, hunch_error *error) {
     HN_TRY(HN_ALLOC(arena, session->trial_sums, width, error));
     HN_TRY(HN_ALLOC(arena, session->work, 2 * width, error));
     HN_TRY(HN_ALLOC(arena, session->trial_work, 2 * width, error));
+    HN_TRY(HN_ALLOC(arena, session->offsets, width, error));
+    HN_TRY(HN_ALLOC(arena, session->trial_offsets, width, error));
+    if (hn_session_weighs(session)) {
+        HN_TRY(hn_evidence_create(model, arena, &session->evidence, error));
+    }
     return hn_factors_create(model, arena, &session->factors, error);
+}
+
+static void find_offsets(hunch_session *session, const hunch_step *supposed, float *offsets) {
+    memset(offsets, 0, hn_head_output_count(&session->model->head) * sizeof *offsets);
+    if (session->policy && session->policy->priors.logits) {
+        hn_head_add_logits(session->model, session->policy->priors.logits, offsets);
+    }
+    if (hn_session_weighs(session)) {
+        hn_evidence_weigh(session, supposed, offsets);
+    }
+}
+
+static const float *finish(const hn_head *head, const float *sums, const float *offsets,
+                           float *work) {
+    float *outputs = hn_head_finish(head, sums, work);
+    hn_add(outputs, offsets, hn_head_output_count(head));
+    return outputs;
 }
 
 // Runs the whole head, where an update would be quicker, so that no rounding is left behind by an
@@ -36,7 +58,8 @@ static hunch_status allocate(hunch_session *session, hunch_error *error) {
 static void predict(hunch_session *session) {
     const hunch_model *model = session->model;
     hn_layer_sums(&model->head.layers[0], session->inputs, session->sums);
-    session->head_outputs = hn_head_finish(&model->head, session->sums, session->work);
+    find_offsets(session, NULL, session->offsets);
+    session->head_outputs = finish(&model->head, session->sums, session->offsets, session->work);
     session->label = hn_head_label(model, session->head_outputs);
     session->confidence = hn_head_probability(model, session->head_outputs, session->label, 1);
 }
@@ -106,7 +129,7 @@ static void set_inputs(hunch_session *session, size_t index) {
     const hunch_question *question = &session->model->questions[index];
     const hunch_step *step = session->step_of[index];
     const size_t first = question->first_concept;
-    if (step && !step->answer.cannot_tell) {
+    if (step && !step->answer.cannot_tell && (step->intervention || !hn_session_weighs(session))) {
         hn_answered_inputs(session->model, question, step->answer.options, session->inputs + first);
     } else {
         hn_predicted_inputs(session->model, question, session->outputs + first,
@@ -131,6 +154,9 @@ hunch_status hunch_session_start(hunch_session *session, hunch_outputs outputs,
         set_inputs(session, q);
     }
     predict(session);
+    if (hn_session_weighs(session)) {
+        hn_evidence_start(session);
+    }
     return HUNCH_OK;
 }
 
@@ -256,13 +282,17 @@ void hn_session_update_sums(const hunch_session *session, size_t first, const fl
     hn_add_rows(sums, changes, layer->weights + first * layer->outputs, count, layer->outputs);
 }
 
+const float *hn_session_finish_trial(hunch_session *session) {
+    return finish(&session->model->head, session->trial_sums, session->offsets, session->trial_work);
+}
+
 const float *hn_session_suppose_inputs(hunch_session *session, size_t first, const float *inputs,
                                        size_t count) {
     hn_session_update_sums(session, first, inputs, count, session->trial_sums);
-    return hn_head_finish(&session->model->head, session->trial_sums, session->trial_work);
+    return hn_session_finish_trial(session);
 }
 
-const float *hn_session_suppose(hunch_session *session, size_t question, hunch_answer answer) {
+const float *hn_session_suppose_set(hunch_session *session, size_t question, hunch_answer answer) {
     const hunch_question *asked = &session->model->questions[question];
     float inputs[HUNCH_MAX_OPTIONS];
     if (answer.cannot_tell) {
@@ -271,4 +301,15 @@ const float *hn_session_suppose(hunch_session *session, size_t question, hunch_a
         hn_answered_inputs(session->model, asked, answer.options, inputs);
     }
     return hn_session_suppose_inputs(session, asked->first_concept, inputs, asked->concept_count);
+}
+
+const float *hn_session_suppose(hunch_session *session, size_t question, hunch_answer answer) {
+    if (!hn_session_weighs(session)) {
+        return hn_session_suppose_set(session, question, answer);
+    }
+    hn_session_suppose_set(session, question, (hunch_answer){.cannot_tell = true});
+    const hunch_step supposed = {.question = question, .answer = answer};
+    find_offsets(session, &supposed, session->trial_offsets);
+    return finish(&session->model->head, session->trial_sums, session->trial_offsets,
+                  session->trial_work);
 }

@@ -6,6 +6,7 @@
 #define HUNCH_POLICY_SESSION_H
 
 #include "hunch/session.h"
+#include "policy/evidence.h"
 #include "policy/factors.h"
 #include "policy/policy.h"
 #include "policy/record/identity.h"
@@ -39,18 +40,25 @@ struct hunch_session {
     float *inputs;             // [concepts] The head's.
     float *sums;               // Its first layer's.
     float *work;               // For hn_head_finish.
-    const float *head_outputs; // In `work`.
+    float *offsets;            // What the priors and the evidence add to the head's outputs.
+    const float *head_outputs; // In `work`, with the offsets.
     size_t label;              // k, the top label.
     double confidence;         // P(k) with no temperature, or the value for regression.
 
     // Room to try answers in. Nothing here lasts from one call to the next.
-    float *base_sums, *trial_sums, *trial_work;
+    float *base_sums, *trial_sums, *trial_work, *trial_offsets;
     double *scores;        // [questions]
     double *probabilities; // [concepts]
 
+    hn_evidence evidence; // Only if the rule weighs answers.
     hn_factors factors;
     hn_arena arena;
 };
+
+// Whether answers are evidence, and only interventions reach the head.
+static inline bool hn_session_weighs(const hunch_session *session) {
+    return session->policy && session->policy->rule->weighs_answers;
+}
 
 // Gives Skyline the truth of the case just started. The answers are not copied. Starting a case
 // forgets the truth, and without it Skyline asks nothing.
@@ -74,9 +82,15 @@ const float *hn_session_outputs(const hunch_session *session);
 // stays as it is. They last until the next call on it.
 const float *hn_session_suppose(hunch_session *session, size_t question, hunch_answer answer);
 
+// The same, if the head were given the answer, whether or not the rule weighs answers.
+const float *hn_session_suppose_set(hunch_session *session, size_t question, hunch_answer answer);
+
 // The same, if `count` of the head's inputs, from the concept `first` on, had these values.
 const float *hn_session_suppose_inputs(hunch_session *session, size_t first, const float *inputs,
                                        size_t count);
+
+// The same, from the first layer's sums in `trial_sums`.
+const float *hn_session_finish_trial(hunch_session *session);
 
 // Writes the first layer's sums under such inputs.
 void hn_session_update_sums(const hunch_session *session, size_t first, const float *inputs,

@@ -61,6 +61,37 @@ CLONED void hn_add_rows(float *restrict y, const float *scales, const float *row
     }
 }
 
+CLONED void hn_add(float *restrict y, const float *x, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        y[i] += x[i];
+    }
+}
+
+CLONED void hn_add_squares(float *restrict y, const float *x, float centre, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        y[i] += (x[i] - centre) * (x[i] - centre);
+    }
+}
+
+CLONED void hn_scale(float *y, float scale, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        y[i] *= scale;
+    }
+}
+
+CLONED float hn_dot(const float *a, const float *b, size_t n) {
+    lanes partial = {0};
+    size_t i = 0;
+    for (; i + HN_LANES <= n; i += HN_LANES) {
+        add_products(&partial, a + i, b + i);
+    }
+    float sum = total(&partial);
+    for (; i < n; i++) {
+        sum += a[i] * b[i];
+    }
+    return sum;
+}
+
 CLONED void hn_multiply(float *restrict y, const float *a, const float *b, size_t n) {
     for (size_t i = 0; i < n; i++) {
         y[i] = a[i] * b[i];

@@ -14,6 +14,17 @@ enum {
 // y += scales · rows, for `count` consecutive rows of `n`.
 void hn_add_rows(float *restrict y, const float *scales, const float *rows, size_t count, size_t n);
 
+// y += x
+void hn_add(float *restrict y, const float *x, size_t n);
+
+// y += (x − centre)²
+void hn_add_squares(float *restrict y, const float *x, float centre, size_t n);
+
+// y ×= scale
+void hn_scale(float *y, float scale, size_t n);
+
+float hn_dot(const float *a, const float *b, size_t n);
+
 // y = a × b
 void hn_multiply(float *restrict y, const float *a, const float *b, size_t n);
 
@@ -23,7 +34,7 @@ void hn_saturate(float *y, const float *x, size_t n);
 // `n` is at least 1.
 float hn_max(const float *x, size_t n);
 
-// y = exp((x − top) × scale), to about one part in 10^7, where no x is above `top`. Exponents are
+// y = exp((x − top) × scale), to about one part in 10^7, where no exponent is above 0. They are
 // held at −87, so that the result is always a normal number.
 void hn_exp(float *restrict y, const float *x, float top, float scale, size_t n);
 

@@ -279,15 +279,29 @@ static hunch_status read_stream(reader *r, hn_yaml *root) {
     return HUNCH_OK;
 }
 
+// Text pasted from a web page or a word processor is often laid out with no-break spaces, which
+// YAML takes for letters. UTF-16, with its zero bytes, is left as it is.
+static hunch_status copy_with_plain_spaces(reader *r, hn_bytes bytes) {
+    const bool utf8 = bytes.size > 0 && !memchr(bytes.data, 0, bytes.size);
+    HN_TRY(HN_ALLOC(r->arena, r->bytes.data, bytes.size + 1, r->error));
+    for (size_t i = 0; i < bytes.size; i++) {
+        const bool no_break = utf8 && i + 1 < bytes.size && !memcmp(bytes.data + i, "\xc2\xa0", 2);
+        r->bytes.data[r->bytes.size++] = no_break ? ' ' : bytes.data[i];
+        i += no_break;
+    }
+    return HUNCH_OK;
+}
+
 hunch_status hn_yaml_parse(hn_arena *arena, const char *path, hn_bytes bytes, const hn_yaml **root,
                            hunch_error *error) {
-    reader r = {.arena = arena, .path = path, .bytes = bytes, .error = error};
+    reader r = {.arena = arena, .path = path, .error = error};
     hn_yaml *node = NULL;
     HN_TRY(HN_ALLOC(arena, node, 1, error));
+    HN_TRY(copy_with_plain_spaces(&r, bytes));
     if (!yaml_parser_initialize(&r.parser)) {
         return hn_out_of_memory(error);
     }
-    yaml_parser_set_input_string(&r.parser, bytes.data, bytes.size);
+    yaml_parser_set_input_string(&r.parser, r.bytes.data, r.bytes.size);
     const hunch_status status = read_stream(&r, node);
     yaml_event_delete(&r.event);
     yaml_parser_delete(&r.parser);

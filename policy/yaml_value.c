@@ -168,6 +168,9 @@ void hn_yaml_write_text(FILE *stream, const char *text) {
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (*at < 0x20 || *at == 0x7f) {
             fprintf(stream, "\\x%02x", *at);
+        } else if (at[0] == 0xc2 && at[1] == 0xa0) {
+            fputs("\\_", stream); // A no-break space, which would be read as a plain one.
+            at++;
         } else if (at[0] == 0xe2 && at[1] == 0x80 && (at[2] | 1) == 0xa9) {
             fputs(at[2] == 0xa8 ? "\\L" : "\\P", stream); // YAML takes both for line breaks.
             at += 2;

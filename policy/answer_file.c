@@ -1,0 +1,117 @@
+// The file of a fitted answer model, which lies beside its policy file. All is little-endian.
+//
+//     bytes   0..7        8..15      16..23         24..31      32...
+//             HUNCHANS    version    fingerprint    checksum    hn_answer_model's values, as halves
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "core/half.h"
+#include "policy/policy.h"
+
+enum {
+    VERSION = 1,
+    MOST_MIB = 32,
+};
+
+typedef struct header {
+    char magic[8];
+    uint64_t version;
+    uint64_t fingerprint; // Of the model that it was fitted for.
+    uint64_t checksum;    // Of the values.
+} header;
+
+static const header blank = {{'H', 'U', 'N', 'C', 'H', 'A', 'N', 'S'}, .version = VERSION};
+
+static uint64_t hash_names(uint64_t hash, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        hash = XXH3_64bits_withSeed(names[i], strlen(names[i]), hash);
+    }
+    return hash;
+}
+
+// The head, the questions and the labels, which are the same at every precision.
+static uint64_t fingerprint(const hunch_model *model) {
+    uint64_t hash = hash_names(0, model->concepts, model->concept_count);
+    hash = hash_names(hash, model->labels, model->label_count);
+    for (size_t q = 0; q < model->question_count; q++) {
+        hash = hash_names(hash, &hn_kind_names[model->questions[q].kind], 1);
+    }
+    for (size_t i = 0; i < model->head.layer_count; i++) {
+        const hn_layer *layer = &model->head.layers[i];
+        const size_t row = layer->outputs * sizeof(float);
+        hash = XXH3_64bits_withSeed(layer->weights, layer->inputs * row, hash);
+        hash = XXH3_64bits_withSeed(layer->bias, row, hash);
+    }
+    return hash;
+}
+
+static hunch_status check_header(hn_bytes bytes, const hunch_policy *policy, hunch_error *error) {
+    header found = {0};
+    memcpy(&found, bytes.data, bytes.size < sizeof found ? bytes.size : sizeof found);
+    if (bytes.size < sizeof found || memcmp(found.magic, blank.magic, sizeof blank.magic) != 0) {
+        return hn_invalid(error, "not an answer model; `hunch tune` writes one");
+    }
+    if (found.version != VERSION) {
+        return hn_unsupported(error, "written by a newer version of Hunch");
+    }
+    if (found.fingerprint != fingerprint(policy->model)) {
+        return hn_invalid(error,
+                          "fitted for another head, or other questions or labels, than those of "
+                          "\"%s\"; remove this line and tune again",
+                          policy->model->name);
+    }
+    const size_t size = bytes.size - sizeof found;
+    if (size != policy->infogain.answers.count * sizeof(uint16_t) ||
+        found.checksum != XXH3_64bits(bytes.data + sizeof found, size)) {
+        return hn_invalid(error, "damaged or cut short");
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status unpack(hn_bytes bytes, hunch_policy *policy, hunch_error *error) {
+    HN_TRY(check_header(bytes, policy, error));
+    hn_answer_model *answers = &policy->infogain.answers;
+    hn_halves_to_floats((const uint16_t *)(bytes.data + sizeof(header)), answers->values,
+                        answers->count);
+    for (const float *value = answers->values; value < answers->values + answers->count; value++) {
+        if (!(value < answers->covariance ? *value >= 0 && *value <= 1 : isfinite(*value))) {
+            return hn_invalid(error, "holds a value that is out of range");
+        }
+    }
+    answers->fitted = true;
+    return HUNCH_OK;
+}
+
+hunch_status hn_answer_model_read(const char *path, hunch_policy *policy, hunch_error *error) {
+    hn_bytes bytes;
+    HN_TRY(hn_file_read(path, MOST_MIB * HN_MIB, &bytes, error));
+    hn_policy_digest(policy, bytes.data, bytes.size);
+    const hunch_status status = unpack(bytes, policy, error);
+    free(bytes.data);
+    return hn_within(path, status, error);
+}
+
+static hunch_status write_file(FILE *stream, const void *context, hunch_error *error) {
+    const hunch_policy *policy = context;
+    const hn_answer_model *answers = &policy->infogain.answers;
+    uint16_t *halves = calloc(answers->count, sizeof *halves);
+    if (!halves) {
+        return hn_out_of_memory(error);
+    }
+    for (size_t i = 0; i < answers->count; i++) {
+        halves[i] = hn_half_from_float(answers->values[i]);
+    }
+    header head = blank;
+    head.fingerprint = fingerprint(policy->model);
+    head.checksum = XXH3_64bits(halves, answers->count * sizeof *halves);
+    fwrite(&head, sizeof head, 1, stream);
+    fwrite(halves, sizeof *halves, answers->count, stream);
+    free(halves);
+    return HUNCH_OK;
+}
+
+hunch_status hn_answer_model_save(const hunch_policy *policy, const char *path,
+                                  hunch_error *error) {
+    return hn_file_replace(path, write_file, policy, error);
+}
