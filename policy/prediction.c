@@ -38,24 +38,37 @@ size_t hunch_session_top(const hunch_session *session, hunch_prediction *top, si
     return count;
 }
 
-size_t hunch_session_shortlist_length(const hunch_session *session) {
+// The lowest logit on the shortlist, or infinity if there is no shortlist.
+static double shortlist_floor(const hunch_session *session) {
     const hunch_model *model = session->model;
     if (!session->policy || hunch_policy_coverage(session->policy) == 0) {
-        return 0;
+        return INFINITY;
     }
     const hn_shortlist *shortlist = &session->policy->shortlist;
     const size_t last = shortlist->floor_count - 1;
     const double least = shortlist->floors[session->step_count < last ? session->step_count : last];
-    const float *outputs = hn_session_outputs(session);
-    const double top = hn_head_logit(model, outputs, hn_head_label(model, outputs));
-    const hunch_prediction best = hn_head_prediction(model, outputs);
-    const double lowest = top + log(least / best.probability) * hn_head_temperature(model);
+    const hunch_prediction best = hunch_session_prediction(session);
+    const double behind = least < best.probability ? log(least / best.probability) : 0;
+    return hn_head_logit(model, session->head_outputs, best.label) +
+           behind * hn_head_temperature(model);
+}
+
+static bool reaches(const hunch_session *session, size_t label, double lowest) {
+    return hn_head_logit(session->model, session->head_outputs, label) >= lowest &&
+           hn_policy_allows(session->policy, label);
+}
+
+bool hn_session_shortlists(const hunch_session *session, size_t label) {
+    return label < session->model->label_count && reaches(session, label, shortlist_floor(session));
+}
+
+size_t hunch_session_shortlist_length(const hunch_session *session) {
+    const double lowest = shortlist_floor(session);
     size_t count = 0;
-    for (size_t label = 0; label < model->label_count; label++) {
-        count += hn_head_logit(model, outputs, label) >= lowest &&
- hn_policy_allows(session->policy, label);
+    for (size_t label = 0; lowest < INFINITY && label < session->model->label_count; label++) {
+        count += reaches(session, label, lowest);
     }
-    return count ? count : 1;
+    return count;
 }
 
 static size_t question_of_concept(const hunch_model *model, size_t concept) {

@@ -74,6 +74,9 @@ bool hn_session_is_open(const hunch_session *session, size_t question);
 // Takes a valid step whatever the budget. Only an intervention may be on a question not open.
 void hn_session_take(hunch_session *session, hunch_step step);
 
+// False if the policy has no shortlist.
+bool hn_session_shortlists(const hunch_session *session, size_t label);
+
 // The head's outputs given the answers so far, which policy/head.h can read. They last until the
 // answers change.
 const float *hn_session_outputs(const hunch_session *session);

@@ -7,6 +7,8 @@ typedef struct outcome {
     double spent;
     float probability;
     bool right;
+    bool listed; // Whether the shortlist holds the true label.
+    size_t shortlist;
 } outcome;
 
 typedef struct playing {
@@ -18,20 +20,15 @@ typedef struct playing {
     hn_trace *traces;  // NULL unless this draw is traced.
 } playing;
 
-static void answer(hunch_session *session, size_t question) {
-    hunch_session_answer(session, question, session->truth.answers[question], NULL);
-}
-
 static void roll_out(hunch_session *session) {
-    for (size_t question; (question = hn_rollout_next(session)) != HUNCH_NOT_FOUND;) {
-        answer(session, question);
+    while (hn_study_ask(session)) {
     }
 }
 
 static void roll_out_with_trace(hunch_session *session, hn_trace *trace) {
     trace->before = hunch_session_prediction(session);
     for (hunch_choice choice; hunch_session_next(session, &choice);) {
-        answer(session, choice.question);
+        hunch_session_answer(session, choice.question, session->truth.answers[choice.question], NULL);
         trace->steps[trace->step_count++] =
             (hn_trace_step){choice, hunch_session_prediction(session)};
     }
@@ -62,6 +59,8 @@ static void play_case(void *context, size_t thread, size_t index) {
             .spent = hunch_session_spent(session),
             .probability = (float)prediction.probability,
             .right = prediction.label == session->truth.label,
+            .listed = hn_session_shortlists(session, session->truth.label),
+            .shortlist = hunch_session_shortlist_length(session),
         };
     }
 }
@@ -88,12 +87,19 @@ static void add_outcomes(const playing *p, hn_curve *curve) {
     for (size_t b = 0; b < curve->point_count; b++) {
         hn_reliability reliability = {0};
         double spent = 0;
+        size_t listed = 0;
+        size_t lengths = 0;
         for (const outcome *o = p->outcomes + b * count; o < p->outcomes + (b + 1) * count; o++) {
             hn_reliability_add(&reliability, o->probability, o->right);
             spent += o->spent;
+            listed += o->listed;
+            lengths += o->shortlist;
         }
         hn_point *point = &curve->points[b];
         point->spent += spent / (double)count / (double)curve->draws;
+        const double share = lengths ? 1 / (double)count / (double)curve->draws : NAN;
+        point->coverage += (double)listed * share;
+        point->shortlist += (double)lengths * share;
         point->calibration_error +=
             has_labels ? hn_calibration_error(&reliability) / (double)curve->draws : NAN;
         if (p->positives) {

@@ -10,6 +10,8 @@ typedef struct hn_point {
     hn_estimate metric;
     double spent;             // The mean over the cases.
     double calibration_error; // NaN for regression.
+    double coverage;          // The share of shortlists that hold the true label, and
+    double shortlist;         // their mean length. Both are NaN if the policy has none.
     hn_screening screening;   // Only for a model with two labels.
 } hn_point;
 

@@ -24,6 +24,8 @@ void hn_study_close(hn_study *study) {
     pthreadpool_destroy(study->pool);
     study->players = NULL;
     study->pool = NULL;
+    study->held_out = NULL;
+    hn_arena_free(&study->arena);
 }
 
 hunch_status hn_study_deal(hn_study *study, const hunch_policy *policy, hunch_error *error) {
@@ -46,10 +48,20 @@ void hn_study_draw(const hn_study *study, const hunch_policy *policy, size_t dra
 hunch_session *hn_study_start(const hn_study *study, size_t thread, size_t index) {
     hunch_session *session = study->players[thread].session;
     const hn_case *c = &study->cases[index];
+    if (study->held_out) {
+        study->players[thread].policy->infogain.answers = *study->held_out[index];
+    }
     hunch_session_start(session, (hunch_outputs){c->outputs, study->model->concept_count}, NULL);
     hn_session_set_truth(session, c->truth);
     hn_session_set_stream(session, index);
     return session;
+}
+
+bool hn_study_ask(hunch_session *session) {
+    const size_t question = hn_rollout_next(session);
+    return question != HUNCH_NOT_FOUND &&
+           hunch_session_answer(session, question, session->truth.answers[question], NULL) ==
+               HUNCH_OK;
 }
 
 void hn_study_reveal(hunch_session *session, size_t question) {

@@ -26,6 +26,10 @@ typedef struct hn_study {
 
     struct pthreadpool *pool;
     hn_player *players; // [threads]
+
+    // [cases] Once tuning has fitted an answer model, each case plays with one fitted without it.
+    const hn_answer_model **held_out;
+    hn_arena arena;
 } hn_study;
 
 // Close it whether or not this succeeds.
@@ -40,6 +44,9 @@ void hn_study_draw(const hn_study *study, const hunch_policy *policy, size_t dra
 
 // Starts a case in a thread's session, and returns the session.
 hunch_session *hn_study_start(const hn_study *study, size_t thread, size_t index);
+
+// Plays one turn with the true answer, or returns false if the session has no question.
+bool hn_study_ask(hunch_session *session);
 
 // Gives a session the true answer to an open question, at no cost.
 void hn_study_reveal(hunch_session *session, size_t question);

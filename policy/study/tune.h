@@ -18,13 +18,19 @@ typedef struct hn_tuning_budgets {
 // Needs the policy to have been dealt.
 hn_tuning_budgets hn_tuning_budgets_of(const hn_study *study, const hunch_policy *policy);
 
-// Changes only the settings of the policy's rule. Warns if the rule has nothing to tune.
+// As hn_study_start, for a policy that has been dealt, but with no stopping early. The cases take
+// turns at the draws.
+hunch_session *hn_tuning_start(const hn_study *study, const hunch_policy *policy, size_t thread,
+                               size_t index);
+
+// Changes only the settings of the policy's rule, and its shortlist's floors. Warns if there is
+// nothing to tune.
 hunch_status hn_tune(hn_study *study, hunch_policy *policy, hunch_error *error);
 
 // A tuner finds the policy dealt, and need not free what it allocates in `scratch`.
 typedef hunch_status hn_tuner(hn_study *study, hunch_policy *policy, hn_arena *scratch,
                               hunch_error *error);
 
-hn_tuner hn_tune_coop, hn_tune_greedy;
+hn_tuner hn_tune_coop, hn_tune_greedy, hn_tune_infogain, hn_tune_shortlist;
 
 #endif

@@ -64,7 +64,6 @@ hunch_status hn_tune_shortlist(hn_study *study, hunch_policy *policy, hn_arena *
     calibration c = {.study = study, .policy = policy};
     HN_TRY(HN_ALLOC(scratch, c.reaches, HN_SHORTLIST_FLOORS * study->count, error));
     HN_TRY(HN_ALLOC(scratch, c.steps, study->count, error));
-    HN_TRY(hn_study_deal(study, policy, error));
     hn_study_each(study, (hn_stage){"Calibrating the shortlist", 0, 1}, study->count, play_case, &c);
     size_t most = 0;
     for (size_t i = 0; i < study->count; i++) {

@@ -66,7 +66,8 @@ static hunch_status read_line(cli_conversation *talk, char *buffer, char **line,
 }
 
 static hunch_status understand(const cli_conversation *talk, const cli_dialect *dialect,
-                               size_t question, char *line, cli_reply *reply, hunch_error *error) {
+                               const hunch_choice *choice, char *line, cli_reply *reply, hunch_error *error) {
+    const size_t question = choice ? choice->question : HUNCH_NOT_FOUND;
     HN_TRY(dialect->parse(hunch_model_question(talk->inputs.model, question), line, reply, error));
     if (reply->action == CLI_UNDO && cli_answered(talk) == 0) {
         return hn_invalid(error, "there is no answer to undo");
@@ -74,7 +75,8 @@ static hunch_status understand(const cli_conversation *talk, const cli_dialect *
     return HUNCH_OK;
 }
 
-// Reads lines until one makes sense. The end of input means stop.
+// Reads lines until one makes sense. The end of input means stop, as does an empty line if there
+// is no question.
 static hunch_status await_reply(cli_conversation *talk, const cli_dialect *dialect,
                                 const hunch_choice *choice, char *buffer, cli_reply *reply,
                                 hunch_error *error) {
@@ -88,14 +90,14 @@ static hunch_status await_reply(cli_conversation *talk, const cli_dialect *diale
         if (dialect->heard) {
             dialect->heard(talk, line);
         }
-        if (!line) {
-            talk->cut_off = true;
+        if (!line || (!choice && !*line)) {
+            talk->cut_off = choice != NULL;
             *reply = (cli_reply){.action = CLI_STOP};
             return HUNCH_OK;
         }
         if (*line) {
             hunch_error why;
-            if (understand(talk, dialect, choice->question, line, reply, &why) == HUNCH_OK) {
+            if (understand(talk, dialect, choice, line, reply, &why) == HUNCH_OK) {
                 return HUNCH_OK;
             }
             HN_TRY(dialect->refuse(talk, choice, why.message, error));
@@ -109,9 +111,15 @@ static hunch_status converse(cli_conversation *talk, const cli_dialect *dialect,
     char *buffer = NULL;
     HN_TRY(HN_ALLOC(&talk->inputs.arena, buffer, LONGEST_REPLY + 1, error));
     cli_reply reply = {.action = CLI_ANSWER};
-    for (hunch_choice choice; reply.action != CLI_STOP && hunch_session_next(session, &choice);) {
-        HN_TRY(dialect->ask(talk, &choice, error));
-        HN_TRY(await_reply(talk, dialect, &choice, buffer, &reply, error));
+    while (reply.action != CLI_STOP) {
+        hunch_choice choice = {0};
+        const bool asks = hunch_session_next(session, &choice);
+        if (asks) {
+            HN_TRY(dialect->ask(talk, &choice, error));
+        } else if (cli_answered(talk) == 0 || !dialect->offer_undo || !dialect->offer_undo(talk)) {
+            break;
+        }
+        HN_TRY(await_reply(talk, dialect, asks ? &choice : NULL, buffer, &reply, error));
         if (reply.action == CLI_ANSWER) {
             HN_TRY(hunch_session_answer(session, choice.question, reply.answer, error));
         } else if (reply.action == CLI_UNDO) {
@@ -182,6 +190,7 @@ const cli_command cli_ask_command = {
     .name = "ask",
     .summary = "Label an image, asking you the questions that are worth their cost",
     .details = "Answer with the options' numbers or names, such as 1 3 or black, white.\n"
+               "Add guessing, probably or definitely to say how sure you are.\n"
                "With --json, reply to each question with {\"answer\": [\"black\"]}, where [] is\n"
                "none and null is cannot tell, or with {\"undo\": true} or {\"stop\": true}.\n"
                "The end of input gives the result so far.\n",

@@ -34,11 +34,16 @@ typedef struct cli_dialect {
     hunch_status (*ask)(const cli_conversation *talk, const hunch_choice *choice,
                         hunch_error *error);
 
+    // Offers to take back the answer that ended the case, or returns false if it makes no offer.
+    // May be NULL.
+    bool (*offer_undo)(const cli_conversation *talk);
+
     // Invites a reply, and is told the line that came, or NULL at the end. Either may be NULL.
     void (*prompt)(const cli_conversation *talk);
     void (*heard)(const cli_conversation *talk, const char *line);
 
-    // Reads a line that is trimmed and not empty, and may overwrite it.
+    // Reads a line that is trimmed and not empty, and may overwrite it. After an offer to undo,
+    // there is no question here and no choice below.
     hunch_status (*parse)(const hunch_question *question, char *line, cli_reply *reply,
                           hunch_error *error);
 

@@ -13,6 +13,15 @@ static void add_state(json_t **event, const cli_conversation *talk) {
     cli_json_set(event, "budget_left", json_real(hunch_session_budget_left(talk->inputs.session)));
 }
 
+static json_t *separated_labels(const cli_inputs *inputs, size_t question) {
+    size_t labels[2];
+    if (!hunch_session_separates(inputs->session, question, labels)) {
+        return json_null();
+    }
+    return json_pack("[ss]", hunch_model_label(inputs->model, labels[0]),
+                     hunch_model_label(inputs->model, labels[1]));
+}
+
 static hunch_status ask(const cli_conversation *talk, const hunch_choice *choice,
                         hunch_error *error) {
     const hunch_question *question = hunch_model_question(talk->inputs.model, choice->question);
@@ -27,6 +36,9 @@ static hunch_status ask(const cli_conversation *talk, const hunch_choice *choice
                   "text", question->text, "kind", hn_kind_names[question->kind], "options", ids,
                   "option_texts", texts, "cost", choice->cost, "cpu", choice->cpu, "cis",
                   choice->cis, "score", choice->score);
+    cli_json_set(&event, "separates", separated_labels(&talk->inputs, choice->question));
+    cli_json_set(&event, "weighs_certainty",
+                 json_boolean(hunch_policy_weighs_certainty(talk->inputs.policy)));
     add_state(&event, talk);
     return cli_json_print(event, error);
 }
@@ -66,6 +78,20 @@ static hunch_status parse_answer(const hunch_question *question, const json_t *v
     return hn_check_answer(question, *answer, error);
 }
 
+static hunch_status parse_certainty(const json_t *value, hunch_certainty *certainty,
+                                    hunch_error *error) {
+    *certainty = HUNCH_CERTAINTY_UNSTATED;
+    for (size_t i = 0; json_is_string(value) && i < HN_CERTAINTY_COUNT; i++) {
+        if (hn_text_matches(json_string_value(value), hn_certainty_names[i])) {
+            *certainty = (hunch_certainty)i;
+            return HUNCH_OK;
+        }
+    }
+    return !value || json_is_null(value)
+               ? HUNCH_OK
+               : hn_invalid(error, "certainty: expected guessing, probably or definitely");
+}
+
 static hunch_status parse_object(const hunch_question *question, json_t *object, cli_reply *reply,
                                  hunch_error *error) {
     static const char *const keys[] = {
@@ -74,7 +100,10 @@ static hunch_status parse_object(const hunch_question *question, json_t *object,
     if (meant && !(json_is_string(meant) && strcmp(json_string_value(meant), question->id) == 0)) {
         return hn_invalid(error, "the question being asked is \"%s\"", question->id);
     }
+    hunch_certainty certainty;
+    HN_TRY(parse_certainty(json_object_get(object, "certainty"), &certainty, error));
     json_object_del(object, "question");
+    json_object_del(object, "certainty");
     if (json_object_size(object) != 1) {
         return hn_invalid(error,
                           "expected an object with one of \"answer\", \"undo\" and \"stop\"");
@@ -87,7 +116,9 @@ static hunch_status parse_object(const hunch_question *question, json_t *object,
     reply->action = (cli_action)action;
     const json_t *value = json_object_get(object, key);
     if (action == CLI_ANSWER) {
-        return hn_within("answer", parse_answer(question, value, &reply->answer, error), error);
+        HN_TRY(hn_within("answer", parse_answer(question, value, &reply->answer, error), error));
+        reply->answer.certainty = certainty;
+        return HUNCH_OK;
     }
     return json_is_true(value) ? HUNCH_OK : hn_invalid(error, "%s: expected true", key);
 }
@@ -116,15 +147,23 @@ static hunch_status refuse(const cli_conversation *talk, const hunch_choice *cho
 }
 
 static hunch_status conclude(const cli_conversation *talk, hunch_error *error) {
+    static const char *const stops[] = {
+        [HUNCH_STOP_NONE] = "stopped",
+        [HUNCH_STOP_NO_QUESTIONS] = "no_questions",
+        [HUNCH_STOP_BUDGET] = "budget",
+        [HUNCH_STOP_CONFIDENT] = "confident",
+        [HUNCH_STOP_NOT_WORTH_IT] = "not_worth_it",
+    };
     json_t *answers = json_array();
     for (size_t i = 0; i < hunch_session_step_count(talk->inputs.session); i++) {
         const hunch_step *step = hunch_session_step(talk->inputs.session, i);
         const hunch_question *question = hunch_model_question(talk->inputs.model, step->question);
+        const hunch_certainty certainty = step->answer.certainty;
         cli_json_append(&answers,
-                        json_pack("{ss so sf}", "question", question->id, "answer",
-                                  cli_json_answer(question, step->answer), "cost", step->cost));
+                        json_pack("{ss so ss* sf}", "question", question->id, "answer",
+                                  cli_json_answer(question, step->answer), "certainty", certainty ? hn_certainty_names[certainty] : NULL, "cost", step->cost));
     }
-    json_t *event = json_pack("{ss}", "event", "result");
+    json_t *event = json_pack("{ss ss}", "event", "result", "stop", stops[hunch_session_stop_reason(talk->inputs.session)]);
     add_state(&event, talk);
     cli_json_set(&event, "answers", answers);
     if (talk->receipt.path) {

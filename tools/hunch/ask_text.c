@@ -1,7 +1,9 @@
 // `ask` for a person at a terminal.
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
+#include "policy/concepts.h"
 #include "tools/hunch/answers.h"
 #include "tools/hunch/ask.h"
 #include "tools/hunch/output.h"
@@ -60,22 +62,58 @@ static size_t find_option(const hunch_question *question, const char *word, hunc
 }
 
 static bool applies(const hunch_question *question, size_t which) {
-    return which != NONE || question->kind == HUNCH_KIND_ANY;
+    return question ? which != NONE || question->kind == HUNCH_KIND_ANY : which >= UNDO;
+}
+
+static bool names_option(const hunch_question *question, const char *text) {
+    return question && find_option(question, text, NULL) != HUNCH_NOT_FOUND;
+}
+
+// Takes a certainty off either end of the line: "probably black", or "1 3, guessing".
+static hunch_certainty take_certainty(const hunch_question *question, char **line) {
+    static const char gaps[] = " \t,";
+    const size_t length = strlen(*line);
+    for (size_t i = HUNCH_CERTAINTY_GUESSING; i < HN_CERTAINTY_COUNT; i++) {
+        const char *word = hn_certainty_names[i];
+        const size_t size = strlen(word);
+        if (length <= size || names_option(question, word) || names_option(question, *line)) {
+            continue;
+        }
+        if (strncasecmp(*line, word, size) == 0 && strchr(gaps, (*line)[size])) {
+            *line += size + strspn(*line + size, gaps);
+            return (hunch_certainty)i;
+        }
+        char *end = *line + length - size;
+        if (hn_text_matches(end, word) && strchr(gaps, end[-1])) {
+            while (end > *line && strchr(gaps, end[-1])) {
+                *--end = '\0';
+            }
+            return (hunch_certainty)i;
+        }
+    }
+    return HUNCH_CERTAINTY_UNSTATED;
 }
 
 static hunch_status parse(const hunch_question *question, char *line, cli_reply *reply,
                           hunch_error *error) {
-    const bool is_option = find_option(question, line, NULL) != HUNCH_NOT_FOUND;
+    const hunch_certainty certainty = take_certainty(question, &line);
+    const bool is_option = names_option(question, line);
     for (size_t i = 0; !is_option && i < HN_COUNT(shortcuts); i++) {
         for (size_t w = 0; w < HN_COUNT(shortcuts[i].words) && shortcuts[i].words[w]; w++) {
             if (applies(question, i) && hn_text_matches(line, shortcuts[i].words[w])) {
                 *reply = shortcuts[i].reply;
+                reply->answer.certainty = certainty;
                 return HUNCH_OK;
             }
         }
     }
+    if (!question) {
+        return hn_invalid(error, "press Enter to finish, or type u to undo the last answer");
+    }
     reply->action = CLI_ANSWER;
-    return cli_parse_answer(question, line, find_option, &reply->answer, error);
+    HN_TRY(cli_parse_answer(question, line, find_option, &reply->answer, error));
+    reply->answer.certainty = certainty;
+    return HUNCH_OK;
 }
 
 static void print_options(const hunch_question *question) {
@@ -101,7 +139,7 @@ static void print_shortcuts(const cli_conversation *talk, const hunch_question *
         const char *name = NULL;
         for (size_t w = 0; w < HN_COUNT(shortcuts[i].words) && shortcuts[i].words[w]; w++) {
             name = shortcuts[i].words[w];
-            key = key || find_option(question, name, NULL) != HUNCH_NOT_FOUND ? key : name;
+            key = key || names_option(question, name) ? key : name;
         }
         if (key && applies(question, i) && (i != UNDO || cli_answered(talk) > 0)) {
             printf("   %s%s%s  %s", cli_style(CLI_CYAN), key, cli_style(CLI_PLAIN), name);
@@ -118,6 +156,12 @@ static hunch_status ask(const cli_conversation *talk, const hunch_choice *choice
     cli_print_notice(talk->inputs.model);
     printf("\n%sQuestion %zu: %s%s\n", cli_style(CLI_BOLD), cli_answered(talk) + 1, question->text,
            cli_style(CLI_PLAIN));
+    size_t labels[2];
+    if (hunch_session_separates(talk->inputs.session, choice->question, labels)) {
+        printf("%sSeparates %s from %s.%s\n", cli_style(CLI_DIM),
+               hunch_model_label(talk->inputs.model, labels[0]),
+               hunch_model_label(talk->inputs.model, labels[1]), cli_style(CLI_PLAIN));
+    }
     printf("%s%s Cost %s, budget left %s.%s\n", cli_style(CLI_DIM),
            question->kind == HUNCH_KIND_ANY ? "Choose all that apply." : "Choose one.",
            hn_format_number(choice->cost, 6).text,
@@ -125,7 +169,32 @@ static hunch_status ask(const cli_conversation *talk, const hunch_choice *choice
            cli_style(CLI_PLAIN));
     print_options(question);
     print_shortcuts(talk, question);
+    if (hunch_policy_weighs_certainty(talk->inputs.policy)) {
+        printf("%sAdd guessing, probably or definitely to say how sure you are.%s\n",
+               cli_style(CLI_DIM), cli_style(CLI_PLAIN));
+    }
     return cli_flush(error);
+}
+
+// NULL while there is a question to ask.
+static const char *why_stopped(const cli_conversation *talk) {
+    static const char *const reasons[] = {
+        [HUNCH_STOP_NO_QUESTIONS] = "There are no more questions.",
+        [HUNCH_STOP_BUDGET] = "The budget buys no more questions.",
+        [HUNCH_STOP_CONFIDENT] = "The label is likely enough to stop asking.",
+        [HUNCH_STOP_NOT_WORTH_IT] = "No more questions are worth their cost.",
+    };
+    return reasons[hunch_session_stop_reason(talk->inputs.session)];
+}
+
+// Only at a terminal, so that a script's replies need no extra line.
+static bool offer_undo(const cli_conversation *talk) {
+    if (!isatty(fileno(talk->replies))) {
+        return false;
+    }
+    printf("\n%s Press Enter for the result, or type %su%s to undo the last answer.\n",
+           why_stopped(talk), cli_style(CLI_CYAN), cli_style(CLI_PLAIN));
+    return true;
 }
 
 static void prompt(const cli_conversation *talk) {
@@ -163,7 +232,14 @@ static hunch_status conclude(const cli_conversation *talk, hunch_error *error) {
         const hunch_question *question = hunch_model_question(inputs->model, step->question);
         printf("  %s%s%s ", cli_style(CLI_DIM), question->text, cli_style(CLI_PLAIN));
         cli_print_answer(question, step->answer);
+        if (step->answer.certainty) {
+            printf(" (%s)", hn_certainty_names[step->answer.certainty]);
+        }
         fputs(i + 1 < hunch_session_step_count(inputs->session) ? "\n" : "\n\n", stdout);
+    }
+    const hunch_stop stop = hunch_session_stop_reason(inputs->session);
+    if (stop == HUNCH_STOP_CONFIDENT || stop == HUNCH_STOP_NOT_WORTH_IT) {
+        puts(why_stopped(talk));
     }
     const double spent = hunch_session_spent(inputs->session);
     printf("%sResult: ", cli_style(CLI_BOLD));
@@ -171,6 +247,7 @@ static hunch_status conclude(const cli_conversation *talk, hunch_error *error) {
     printf("%s, after %zu question%s. Spent %s, budget left %s.\n", cli_style(CLI_PLAIN),
            cli_answered(talk), cli_answered(talk) == 1 ? "" : "s", hn_format_number(spent, 6).text,
            hn_format_number(hunch_session_budget_left(inputs->session), 6).text);
+    cli_print_shortlist(inputs);
     if (talk->receipt.saved) {
         printf("Saved%s to ", talk->receipt.state == HUNCH_CASE_FINISHED ? "" : " as unfinished");
         cli_print_plain(talk->receipt.path);
@@ -182,6 +259,7 @@ static hunch_status conclude(const cli_conversation *talk, hunch_error *error) {
 
 const cli_dialect cli_text_dialect = {
     .ask = ask,
+    .offer_undo = offer_undo,
     .prompt = prompt,
     .heard = heard,
     .parse = parse,

@@ -120,13 +120,14 @@ static hunch_status add_baseline(cli_results *results, size_t baseline, hunch_er
     entry->name = baseline_names[baseline];
     HN_TRY(hn_policy_copy(results->entries[0].policy, &entry->policy, error));
     hunch_policy *policy = entry->policy;
-    policy->rule = baseline == RANDOM    ? &hn_rule_random
+    const hn_rule *rule = baseline == RANDOM    ? &hn_rule_random
                    : baseline == SKYLINE ? &hn_rule_skyline
                                          : &hn_rule_coop;
+    policy->shortlist = (hn_shortlist){0}; // Its floors hold only for the rule that they were tuned with.
     policy->coop.alpha = baseline == CPU_ONLY;
     policy->coop.beta = baseline == CIS_ONLY;
     policy->coop.gamma = 0;
-    return HUNCH_OK;
+    return hn_policy_set_rule(policy, rule, error);
 }
 
 static hunch_status open_policies(cli_trial *trial, const cli_value *args, cli_results *results,
@@ -246,6 +247,7 @@ static hunch_status evaluate(cli_trial *trial, const cli_value *args, cli_result
         };
         HN_TRY(hn_evaluate(&trial->study, &evaluation, &trial->inputs.arena, &e->curve, error));
     }
+    trial->study.cases = trial->table.cases; // The backbone is not judged by simulated people.
     results->unaided = hn_evaluate_unaided(&trial->study);
     return report(trial, args, results, error);
 }

@@ -1,6 +1,7 @@
 #include "tools/hunch/prediction.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "policy/decision.h"
 #include "tools/hunch/output.h"
@@ -93,6 +94,37 @@ void cli_print_leaders(const cli_inputs *inputs) {
     }
 }
 
+void cli_print_shortlist(const cli_inputs *inputs) {
+    hunch_prediction top[2 * CLI_TOP_LABELS];
+    const size_t length = hunch_session_shortlist_length(inputs->session);
+    if (length == 0) {
+        return;
+    }
+    const size_t count =
+        hunch_session_top(inputs->session, top, length < HN_COUNT(top) ? length : HN_COUNT(top));
+    printf("Shortlist, right for %s%% of cases:",
+           hn_format_number(100 * hunch_policy_coverage(inputs->policy), 6).text);
+    for (size_t i = 0; i < count; i++) {
+        printf("%s %s", i ? "," : "", hunch_model_label(inputs->model, top[i].label));
+    }
+    if (length > count) {
+        printf(" and %zu more", length - count);
+    }
+    puts(".");
+}
+
+// The names of the `length` likeliest labels.
+static json_t *json_shortlist(const cli_inputs *inputs, size_t length) {
+    hunch_prediction *top = calloc(length, sizeof *top);
+    json_t *names = top ? json_array() : NULL;
+    const size_t count = top ? hunch_session_top(inputs->session, top, length) : 0;
+    for (size_t i = 0; i < count; i++) {
+        cli_json_append(&names, json_string(hunch_model_label(inputs->model, top[i].label)));
+    }
+    free(top);
+    return names;
+}
+
 static json_t *json_label(const hunch_model *model, hunch_prediction prediction) {
     return prediction.label == HUNCH_NOT_FOUND
                ? cli_json_number(prediction.value)
@@ -116,6 +148,10 @@ void cli_json_add_leaders(json_t **object, const cli_inputs *inputs) {
         cli_json_append(&list, cli_json_prediction(inputs->model, top[i]));
     }
     cli_json_set(object, "top", list);
+    const size_t length = hunch_session_shortlist_length(inputs->session);
+    if (length > 0) {
+        cli_json_set(object, "shortlist", json_shortlist(inputs, length));
+    }
 
     const double familiarity = hunch_session_familiarity(inputs->session);
     cli_json_set(object, "familiarity", cli_json_number(familiarity));

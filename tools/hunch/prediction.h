@@ -28,6 +28,9 @@ void cli_json_add_notice(json_t **object, const hunch_model *model);
 // a warning if the case is unfamiliar.
 void cli_print_leaders(const cli_inputs *inputs);
 
+// Prints a line, if the policy has a shortlist.
+void cli_print_shortlist(const cli_inputs *inputs);
+
 // {"label", "probability"}. For regression the label is the value, as in a table.
 json_t *cli_json_prediction(const hunch_model *model, hunch_prediction prediction);
 

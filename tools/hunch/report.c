@@ -82,6 +82,21 @@ static void print_heading(const cli_results *results) {
     printf("%s%s\n", results->count == 1 ? "     spent" : "", cli_style(CLI_PLAIN));
 }
 
+// What stopping early saves, and how the shortlist does, at the largest budget.
+static void print_ending(const cli_entry *entry) {
+    const hn_point *last = &entry->curve.points[entry->curve.point_count - 1];
+    const hn_stopping stop = entry->policy->stop;
+    if (isnan(last->coverage) && stop.confidence == 0 && stop.worth == 0) {
+        return;
+    }
+    printf("\nWith a budget of %g, %s spends %.2f on average.\n", last->budget, entry->name,
+           last->spent);
+    if (!isnan(last->coverage)) {
+        printf("Its shortlists average %.1f labels, and %.1f%% of them hold the true one.\n",
+               last->shortlist, 100 * last->coverage);
+    }
+}
+
 static void print_unaided(hn_unaided unaided) {
     const char *lead = "\nBefore any answer: ";
     if (!isnan(unaided.concept_error)) {
@@ -119,6 +134,9 @@ void cli_print_results(const cli_results *results) {
         }
         putchar('\n');
     }
+    for (const cli_entry *e = results->entries; e < results->entries + results->count; e++) {
+        print_ending(e);
+    }
     const hunch_model *model = results->study->model;
     for (const cli_entry *e = results->entries;
          model->label_count == 2 && e < results->entries + results->count; e++) {
@@ -140,11 +158,11 @@ static json_t *budget_json(double budget) {
 }
 
 static json_t *point_json(const hn_point *point) {
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "budget", budget_json(point->budget),
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "budget", budget_json(point->budget),
                      "value", cli_json_number(point->metric.value), "low",
                      cli_json_number(point->metric.low), "high",
                      cli_json_number(point->metric.high), "spent", cli_json_number(point->spent),
-                     "calibration_error", cli_json_number(point->calibration_error));
+                     "calibration_error", cli_json_number(point->calibration_error), "coverage", cli_json_number(point->coverage), "shortlist", cli_json_number(point->shortlist));
 }
 
 static json_t *entry_json(const cli_results *results, const cli_entry *entry) {

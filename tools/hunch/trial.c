@@ -1,5 +1,6 @@
 #include "tools/hunch/trial.h"
 
+#include "policy/study/people.h"
 #include "runtime/batch.h"
 #include "runtime/cpu.h"
 #include "tools/hunch/terminal.h"
@@ -48,6 +49,11 @@ hunch_status cli_open_trial(cli_trial *trial, const char *table, const cli_value
     HN_TRY(hn_metric_check(study->metric, &trial->table, error));
     hn_batch_runner *run = flags[CLI_TRIAL_FORCE].given ? run_forced : hn_run_batch;
     HN_TRY(hn_table_fill(&trial->table, run, study->threads, study->progress, error));
+    const hn_people people = {flags[CLI_TRIAL_WRONG].number, flags[CLI_TRIAL_UNSURE].number,
+                              study->draws.seed};
+    if (people.wrong > 0 || people.unsure > 0) {
+        HN_TRY(hn_simulate_people(&trial->table, people, &study->cases, error));
+    }
     return hn_study_open(study, error);
 }
 

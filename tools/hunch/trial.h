@@ -9,6 +9,8 @@
 enum {
     CLI_TRIAL_METRIC,
     CLI_TRIAL_COSTS,
+    CLI_TRIAL_WRONG,
+    CLI_TRIAL_UNSURE,
     CLI_TRIAL_DRAWS,
     CLI_TRIAL_SEED,
     CLI_TRIAL_FORCE,
@@ -22,6 +24,10 @@ enum {
      .help = "What to measure, if not what suits the model's head"}, \
     {.name = "costs", .value = "NAME", CLI_CHOICES(hn_cost_model_names), .fallback = "file", \
      .help = "The cost model"}, \
+    {.name = "wrong", .value = "RATE", .type = CLI_NUMBER, .most = 1, \
+     .help = "Simulate people who get this share of the table's concepts wrong"}, \
+    {.name = "unsure", .value = "RATE", .type = CLI_NUMBER, .most = 1, \
+     .help = "Simulate people who cannot tell for this share of the questions"}, \
     {.name = "draws", .value = "N", .type = CLI_INTEGER, .positive = true, .most = 1000, \
      .help = "Average over N draws of what is random (default: 10 with random costs, else 1)"}, \
     {.name = "seed", .value = "N", .type = CLI_INTEGER, .fallback = "0", \

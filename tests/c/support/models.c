@@ -81,6 +81,9 @@ static void add_fit(hunch_model *model, bool fitted, test_dice *dice) {
         model->fit.temperature = random_floats(model, 1, 0.3, 2, dice);
         model->fit.grade_spread = random_floats(model, model->concept_count, 0.2, 1, dice);
     }
+    test_dice apart = *dice;
+    model->fit.concept_rates =
+        random_floats(model, model->label_count * model->concept_count, 0, 1, &apart);
     if (model->head.input == HN_HEAD_LOGITS) {
         model->fit.false_input = random_floats(model, model->concept_count, -4, -1, dice);
         model->fit.true_input = random_floats(model, model->concept_count, 1, 4, dice);
