@@ -121,7 +121,9 @@ def main() -> int:
         policy, raw = args.policy or work / "policy.yaml", work / "raw.csv"
         (work / "policy.yaml").write_text(json.dumps(INFOGAIN))
         if args.model:
-            hunch("eval", args.model, args.table, "--policy", policy, "--budget=0", "--save-raw", raw)
+            hunch(
+                "eval", args.model, args.table, "--policy", policy, "--budget=0", "--save-raw", raw
+            )
         table = Table.read(raw if args.model else args.table)
         runs = [cross_validate(work, args.model, table, policy, seed) for seed in range(args.seeds)]
     curves, gains = zip(*runs, strict=True)

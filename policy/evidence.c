@@ -93,7 +93,8 @@ static void take_answers(hunch_session *session, const hunch_step *supposed) {
     size_t sound = e->count;
     e->count = 0;
     for (size_t q = 0; q < session->model->question_count; q++) {
-        const hunch_step *step = supposed && supposed->question == q ? supposed : session->step_of[q];
+        const hunch_step *step =
+            supposed && supposed->question == q ? supposed : session->step_of[q];
         if (!step || step->intervention || step->answer.cannot_tell) {
             continue;
         }
@@ -213,7 +214,7 @@ void hn_evidence_weights(hunch_session *session, size_t label, size_t rival, dou
         const float undecided = question->kind == HUNCH_KIND_GRADE
                                     ? hn_answer_share(question, question->mean)
                                     : hn_even_odds(question);
-        weights[said->concept] = logit_scale(session) * slopes[j] * e->scales[said->concept] *
-                                 (said->value - undecided);
+        weights[said->concept] =
+            logit_scale(session) * slopes[j] * e->scales[said->concept] * (said->value - undecided);
     }
 }

@@ -28,7 +28,8 @@ typedef struct hn_evidence {
     size_t count;
     float *rows; // [count][labels + concepts] L⁻¹ times the means, and then times the covariance.
 
-    bool current; // Whether the rows are those of the session's answers, and the next three are set.
+    bool
+        current; // Whether the rows are those of the session's answers, and the next three are set.
     hunch_prediction contenders[HN_CONTENDERS];
     size_t contender_count;
     float *leading; // [count + HUNCH_MAX_OPTIONS][HN_CONTENDERS] Their columns of the rows.
@@ -43,8 +44,8 @@ hunch_status hn_evidence_create(const hunch_model *model, hn_arena *arena, hn_ev
 // Begins a case, whose prediction without answers the session now has.
 void hn_evidence_start(hunch_session *session);
 
-// Adds trust × log P(answers | y) to `offsets`, which are laid out and scaled as the head's outputs.
-// A `supposed` step, unless it is NULL, stands in for any that its question has.
+// Adds trust × log P(answers | y) to `offsets`, which are laid out and scaled as the head's
+// outputs. A `supposed` step, unless it is NULL, stands in for any that its question has.
 void hn_evidence_weigh(hunch_session *session, const hunch_step *supposed, float *offsets);
 
 // How far apart two contenders' answers to a question would be, given the answers so far: trust ×

@@ -1,5 +1,6 @@
 // The inside of a policy. Its owner may edit any field between two calls on the sessions that use
-// it, except that costs change through hn_policy_set_costs, and the rule through hn_policy_set_rule.
+// it, except that costs change through hn_policy_set_costs, and the rule through
+// hn_policy_set_rule.
 #ifndef HUNCH_POLICY_POLICY_H
 #define HUNCH_POLICY_POLICY_H
 

@@ -167,7 +167,7 @@ static hunch_status read_shortlist(const hn_yaml *node, hunch_policy *policy, hu
 static hunch_status check_keys(const hn_yaml *root, hunch_error *error) {
     static const char *const common[] = {
         "budget", "costs",     "scale_costs_to", "never_ask", "policy", "when_unaffordable",
-        "stop",   "shortlist", "labels", "threshold",      "refer"};
+        "stop",   "shortlist", "labels",         "threshold", "refer"};
     const char *keys[HN_COUNT(common) + HN_RULE_COUNT];
     size_t count = HN_COUNT(common);
     memcpy((void *)keys, (const void *)common, sizeof common);

@@ -3,11 +3,7 @@
 #include "core/text.h"
 
 const hn_rule *const hn_rules[] = {
-    &hn_rule_coop,
-    &hn_rule_greedy,
-    &hn_rule_random,
-    &hn_rule_skyline,
-    &hn_rule_infogain,
+    &hn_rule_coop, &hn_rule_greedy, &hn_rule_random, &hn_rule_skyline, &hn_rule_infogain,
 };
 
 const hn_rule *hn_rule_find(const char *name, hunch_error *error) {

@@ -29,7 +29,8 @@ typedef struct hn_rule {
     void (*write)(const hunch_policy *policy, FILE *stream);
 } hn_rule;
 
-extern const hn_rule hn_rule_coop, hn_rule_greedy, hn_rule_infogain, hn_rule_random, hn_rule_skyline;
+extern const hn_rule hn_rule_coop, hn_rule_greedy, hn_rule_infogain, hn_rule_random,
+    hn_rule_skyline;
 
 enum {
     HN_RULE_COUNT = 5,

@@ -283,7 +283,8 @@ void hn_session_update_sums(const hunch_session *session, size_t first, const fl
 }
 
 const float *hn_session_finish_trial(hunch_session *session) {
-    return finish(&session->model->head, session->trial_sums, session->offsets, session->trial_work);
+    return finish(&session->model->head, session->trial_sums, session->offsets,
+                  session->trial_work);
 }
 
 const float *hn_session_suppose_inputs(hunch_session *session, size_t first, const float *inputs,

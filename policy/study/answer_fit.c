@@ -66,7 +66,8 @@ static hunch_status fit_line(hn_sample sample, hunch_certainty certainty, hn_are
         for (size_t q = 0; q < model->question_count; q++) {
             const hunch_answer answer = truth->answers[q];
             if (!answer.cannot_tell && (!certainty || answer.certainty == certainty)) {
-                add_answer(model, &model->questions[q], truth->label, answer.options, fit->concepts);
+                add_answer(model, &model->questions[q], truth->label, answer.options,
+                           fit->concepts);
                 fit->answers++;
             }
         }
@@ -86,15 +87,19 @@ static hunch_status fit_line(hn_sample sample, hunch_certainty certainty, hn_are
 
 static hunch_status fit_certainty(hn_sample sample, hn_arena *scratch, double *weights,
                                   hunch_error *error) {
-    double most = 0;
     for (size_t i = 0; i < HN_CERTAINTY_COUNT; i++) {
         line fit;
         HN_TRY(fit_line(sample, (hunch_certainty)i, scratch, &fit, error));
         const double clarity =
             fit.slope * fit.slope / (fit.noise + HN_LEAST_SPREAD * HN_LEAST_VARIANCE);
         weights[i] = i == 0 || fit.answers >= FEWEST_ANSWERS ? clarity : weights[0];
-        most = fmax(most, weights[i]);
     }
+    for (size_t i = HUNCH_CERTAINTY_PROBABLY; i >= HUNCH_CERTAINTY_GUESSING; i--) {
+        weights[i] =
+            fmin(weights[i], weights[i + 1]); // Doubt never makes an answer count for more.
+    }
+    const double most =
+        fmax(weights[HUNCH_CERTAINTY_UNSTATED], weights[HUNCH_CERTAINTY_DEFINITELY]);
     for (size_t i = 0; i < HN_CERTAINTY_COUNT; i++) {
         weights[i] = most > 0 ? round(100 * weights[i] / most) / 100 : 1;
     }

@@ -28,7 +28,8 @@ static void roll_out(hunch_session *session) {
 static void roll_out_with_trace(hunch_session *session, hn_trace *trace) {
     trace->before = hunch_session_prediction(session);
     for (hunch_choice choice; hunch_session_next(session, &choice);) {
-        hunch_session_answer(session, choice.question, session->truth.answers[choice.question], NULL);
+        hunch_session_answer(session, choice.question, session->truth.answers[choice.question],
+                             NULL);
         trace->steps[trace->step_count++] =
             (hn_trace_step){choice, hunch_session_prediction(session)};
     }

@@ -64,7 +64,8 @@ hunch_status hn_tune_shortlist(hn_study *study, hunch_policy *policy, hn_arena *
     calibration c = {.study = study, .policy = policy};
     HN_TRY(HN_ALLOC(scratch, c.reaches, HN_SHORTLIST_FLOORS * study->count, error));
     HN_TRY(HN_ALLOC(scratch, c.steps, study->count, error));
-    hn_study_each(study, (hn_stage){"Calibrating the shortlist", 0, 1}, study->count, play_case, &c);
+    hn_study_each(study, (hn_stage){"Calibrating the shortlist", 0, 1}, study->count, play_case,
+                  &c);
     size_t most = 0;
     for (size_t i = 0; i < study->count; i++) {
         most = c.steps[i] > most ? c.steps[i] : most;

@@ -138,7 +138,9 @@ static void what_is_written_reads_back_the_same(void **state) {
         hunch_policy *copy = NULL;
         f->model->questions[0].id = round < 20 ? "size" : "default";
         assert_int_equal(hn_policy_create(f->model, &a, NULL), HUNCH_OK);
-        a->rule = hn_rules[round % HN_RULE_COUNT];
+        test_set_rule(a, round, &dice);
+        const double weights[] = {(double)test_roll(&dice, 2), 1, round % 2 ? 1 : 2.5};
+        assert_int_equal(hn_priors_set(a, weights, NULL), HUNCH_OK);
         scramble(a, &dice);
         assert_int_equal(hn_policy_copy(a, &copy, NULL), HUNCH_OK);
         assert_int_equal(hn_policy_save(copy, "Two lines\nof: comment", f->path, NULL), HUNCH_OK);
@@ -148,6 +150,7 @@ static void what_is_written_reads_back_the_same(void **state) {
         assert_int_equal(a->when_unaffordable, b->when_unaffordable);
         assert_memory_equal(a->costs, b->costs, 4 * sizeof(double));
         assert_memory_equal(a->never_ask, b->never_ask, 4);
+        assert_memory_equal(weights, b->priors.weights, sizeof weights);
         if (a->rule == &hn_rule_coop) {
             assert_int_equal(a->coop.cis, b->coop.cis);
             assert_true(hn_score(&a->coop, 1, 2, 3) == hn_score(&b->coop, 1, 2, 3));
@@ -156,6 +159,10 @@ static void what_is_written_reads_back_the_same(void **state) {
             assert_memory_equal(a->order, b->order, a->order_count * sizeof(size_t));
         } else if (a->rule == &hn_rule_random) {
             assert_int_equal(a->seed, b->seed);
+        } else if (a->rule == &hn_rule_infogain) {
+            assert_true(a->infogain.trust == b->infogain.trust);
+            assert_memory_equal(a->infogain.certainty, b->infogain.certainty,
+                                sizeof a->infogain.certainty);
         }
         hunch_policy_free(a);
         hunch_policy_free(b);

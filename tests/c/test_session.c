@@ -29,15 +29,21 @@ static void start(fixture *f, double size) {
     for (size_t q = 0; q < f->model->question_count; q++) {
         f->truth[q] = test_random_answer(&f->model->questions[q], &f->dice);
         f->truth[q].cannot_tell = test_roll(&f->dice, 6) == 0;
+        f->truth[q].certainty = (hunch_certainty)test_roll(&f->dice, HN_CERTAINTY_COUNT);
     }
     hn_session_set_truth(f->session, (hn_truth){f->truth, .label = 1, .value = 0.5});
 }
 
-static void set_up(fixture *f, hunch_model *model) {
+static void set_up_with_rule(fixture *f, hunch_model *model, size_t rule) {
     f->model = model;
     assert_int_equal(hunch_policy_load(model, NULL, &f->policy, NULL), HUNCH_OK);
+    test_set_rule(f->policy, rule, &f->dice);
     assert_int_equal(hunch_session_create(model, f->policy, &f->session, NULL), HUNCH_OK);
     start(f, 4);
+}
+
+static void set_up(fixture *f, hunch_model *model) {
+    set_up_with_rule(f, model, 0);
 }
 
 static void set_up_small(fixture *f, const char *questions) {
@@ -47,14 +53,13 @@ static void set_up_small(fixture *f, const char *questions) {
 
 static void set_up_at_random(fixture *f, uint64_t seed) {
     *f = (fixture){.dice = {seed}};
-    set_up(f, test_model_of_any_form(&f->dice));
+    set_up_with_rule(f, test_model_of_any_form(&f->dice), seed);
     double costs[MOST];
     for (size_t q = 0; q < f->model->question_count; q++) {
         costs[q] = (double)(1 + test_roll(&f->dice, 7)) / 10;
         f->policy->never_ask[q] = test_roll(&f->dice, 8) == 0;
     }
     hn_policy_set_costs(f->policy, costs, 0);
-    f->policy->rule = hn_rules[seed % HN_RULE_COUNT];
     f->policy->coop.cis = (hn_cis_form)test_roll(&f->dice, HN_CIS_FORM_COUNT);
     f->policy->when_unaffordable = (hn_when_unaffordable)test_roll(&f->dice, 2);
     hunch_session_set_budget(f->session, (double)test_roll(&f->dice, 25) / 10, NULL);
@@ -153,19 +158,28 @@ static void undo_restores_the_state_exactly(void **state) {
     }
 }
 
+static void give(fixture *f, size_t question) {
+    if (question == 1) {
+        hunch_session_intervene(f->session, question, f->truth[question], NULL);
+    } else {
+        answer(f, question);
+    }
+}
+
 static void the_order_of_answers_leaves_no_trace(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < ROUNDS; seed++) {
         fixture f;
         set_up_at_random(&f, seed);
+        hunch_session_set_budget(f.session, 3, NULL);
         for (size_t q = 0; q < 3; q++) {
-            hunch_session_intervene(f.session, q, f.truth[q], NULL);
+            give(&f, q);
         }
         const snapshot forwards = look(&f);
         while (hunch_session_undo(f.session)) {
         }
         for (size_t q = 3; q-- > 0;) {
-            hunch_session_intervene(f.session, q, f.truth[q], NULL);
+            give(&f, q);
         }
         assert_looks_like(&f, &forwards);
         tear_down(&f);

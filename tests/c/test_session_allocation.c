@@ -60,6 +60,8 @@ static void use_every_call(hunch_session *session, test_dice *dice) {
         hunch_session_top(session, top, HN_COUNT(top));
         hunch_session_explain(session, reasons, HN_COUNT(reasons));
         hunch_session_find_flip(session, &(hunch_flip){0});
+        hunch_session_separates(session, next.question, (size_t[2]){0});
+        hunch_session_shortlist_length(session);
         hunch_session_concept(session, 1);
         assert_int_equal(hunch_session_answer(session, next.question, truth[next.question], &error),
                          HUNCH_OK);
@@ -77,7 +79,7 @@ static void a_session_allocates_nothing(void **state) {
         hunch_policy *policy = NULL;
         hunch_session *session = NULL;
         assert_int_equal(hunch_policy_load(model, NULL, &policy, NULL), HUNCH_OK);
-        policy->rule = hn_rules[round % HN_RULE_COUNT];
+        test_set_rule(policy, round, &dice);
         allocations = 0;
         assert_int_equal(hunch_session_create(model, policy, &session, NULL), HUNCH_OK);
         assert_true(allocations > 0); // So the counter works.

@@ -165,3 +165,65 @@ def test_a_whole_ask_makes_no_socket_call(hunch, model, tmp_path):
     calls = log.read_text().splitlines()
     assert any("image.png" in call for call in calls)  # So the trace saw the run.
     assert [call for call in calls if "openat" not in call] == []
+
+
+def test_the_answer_that_ends_a_case_can_be_undone_at_a_terminal(hunch, model):
+    ours, theirs = pty.openpty()
+    os.write(ours, b"white\nblack\nu\nblack\n\n")
+    command = [hunch.path, "ask", model.path, model.image, "--budget=1"]
+    result = subprocess.run(command, stdin=theirs, capture_output=True, timeout=60, check=True)
+    os.close(ours)
+    os.close(theirs)
+    assert result.stdout.count(b"The budget buys no more questions") == 2
+    assert result.stderr.count(b"press Enter to finish") == 1
+    assert b"Color? black" in result.stdout and b"after 1 question." in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("black, white, guessing", "black, white (guessing)"),
+        ("Probably black", "black (probably)"),
+        ("0 definitely", "none of these (definitely)"),
+        ("? guessing", "cannot tell\n"),
+    ],
+)
+def test_a_person_can_say_how_sure_they_are(hunch, model, typed, shown):
+    assert f"Color? {shown}" in hunch("ask", model.path, model.image, stdin=f"{typed}\n").stdout
+
+
+def test_a_program_can_say_how_sure_it_is(hunch, model):
+    replies = [{"answer": "black", "certainty": word} for word in ("maybe", "probably")]
+    events = converse(hunch, model, replies)
+    assert "expected guessing, probably or definitely" in events[1]["message"]
+    assert events[-1]["answers"][0]["certainty"] == "probably"
+
+
+@pytest.mark.parametrize(
+    ("settings", "stop"),
+    [
+        ({"budget": 9}, "no_questions"),
+        ({"budget": 2}, "budget"),
+        ({"stop": {"confidence": 0.01}}, "confident"),
+        ({"stop": {"worth": 2}}, "not_worth_it"),
+    ],
+)
+def test_the_result_says_why_the_questions_ended(hunch, model, tmp_path, settings, stop):
+    (tmp_path / "p.yaml").write_text(json.dumps(settings))
+    events = converse(hunch, model, [{"answer": None}] * 4, "--policy", tmp_path / "p.yaml")
+    assert events[-1]["stop"] == stop
+    assert converse(hunch, model, [])[-1]["stop"] == "stopped"
+
+
+def test_a_question_has_a_reason_and_a_shortlist(hunch, model, tmp_path):
+    top = converse(hunch, model, [])[0]["top"]
+    names, floor = [entry["label"] for entry in top], top[1]["probability"] * 0.999
+    policy = tmp_path / "p.yaml"
+    policy.write_text(json.dumps({"shortlist": {"coverage": 0.9, "floors": [floor]}}))
+    event = converse(hunch, model, [], "--policy", policy)[0]
+    assert event["shortlist"] == names[:2]
+    first, second = event["separates"]
+    assert names.index(first) < names.index(second)
+    text = hunch("ask", model.path, model.image, "--policy", policy).stdout
+    assert f"To separate {first} from {second}:" in text
+    assert f"Shortlist, right for 90% of cases: {names[0]}, {names[1]}." in text

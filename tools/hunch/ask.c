@@ -66,7 +66,8 @@ static hunch_status read_line(cli_conversation *talk, char *buffer, char **line,
 }
 
 static hunch_status understand(const cli_conversation *talk, const cli_dialect *dialect,
-                               const hunch_choice *choice, char *line, cli_reply *reply, hunch_error *error) {
+                               const hunch_choice *choice, char *line, cli_reply *reply,
+                               hunch_error *error) {
     const size_t question = choice ? choice->question : HUNCH_NOT_FOUND;
     HN_TRY(dialect->parse(hunch_model_question(talk->inputs.model, question), line, reply, error));
     if (reply->action == CLI_UNDO && cli_answered(talk) == 0) {

@@ -159,11 +159,13 @@ static hunch_status conclude(const cli_conversation *talk, hunch_error *error) {
         const hunch_step *step = hunch_session_step(talk->inputs.session, i);
         const hunch_question *question = hunch_model_question(talk->inputs.model, step->question);
         const hunch_certainty certainty = step->answer.certainty;
-        cli_json_append(&answers,
-                        json_pack("{ss so ss* sf}", "question", question->id, "answer",
-                                  cli_json_answer(question, step->answer), "certainty", certainty ? hn_certainty_names[certainty] : NULL, "cost", step->cost));
+        cli_json_append(&answers, json_pack("{ss so ss* sf}", "question", question->id, "answer",
+                                            cli_json_answer(question, step->answer), "certainty",
+                                            certainty ? hn_certainty_names[certainty] : NULL,
+                                            "cost", step->cost));
     }
-    json_t *event = json_pack("{ss ss}", "event", "result", "stop", stops[hunch_session_stop_reason(talk->inputs.session)]);
+    json_t *event = json_pack("{ss ss}", "event", "result", "stop",
+                              stops[hunch_session_stop_reason(talk->inputs.session)]);
     add_state(&event, talk);
     cli_json_set(&event, "answers", answers);
     if (talk->receipt.path) {

@@ -154,14 +154,15 @@ static hunch_status ask(const cli_conversation *talk, const hunch_choice *choice
     putchar('\n');
     cli_print_leaders(&talk->inputs);
     cli_print_notice(talk->inputs.model);
-    printf("\n%sQuestion %zu: %s%s\n", cli_style(CLI_BOLD), cli_answered(talk) + 1, question->text,
-           cli_style(CLI_PLAIN));
+    putchar('\n');
     size_t labels[2];
     if (hunch_session_separates(talk->inputs.session, choice->question, labels)) {
-        printf("%sSeparates %s from %s.%s\n", cli_style(CLI_DIM),
+        printf("%sTo separate %s from %s:%s\n", cli_style(CLI_DIM),
                hunch_model_label(talk->inputs.model, labels[0]),
                hunch_model_label(talk->inputs.model, labels[1]), cli_style(CLI_PLAIN));
     }
+    printf("%sQuestion %zu: %s%s\n", cli_style(CLI_BOLD), cli_answered(talk) + 1, question->text,
+           cli_style(CLI_PLAIN));
     printf("%s%s Cost %s, budget left %s.%s\n", cli_style(CLI_DIM),
            question->kind == HUNCH_KIND_ANY ? "Choose all that apply." : "Choose one.",
            hn_format_number(choice->cost, 6).text,

@@ -121,9 +121,10 @@ static hunch_status add_baseline(cli_results *results, size_t baseline, hunch_er
     HN_TRY(hn_policy_copy(results->entries[0].policy, &entry->policy, error));
     hunch_policy *policy = entry->policy;
     const hn_rule *rule = baseline == RANDOM    ? &hn_rule_random
-                   : baseline == SKYLINE ? &hn_rule_skyline
-                                         : &hn_rule_coop;
-    policy->shortlist = (hn_shortlist){0}; // Its floors hold only for the rule that they were tuned with.
+                          : baseline == SKYLINE ? &hn_rule_skyline
+                                                : &hn_rule_coop;
+    policy->shortlist =
+        (hn_shortlist){0}; // Its floors hold only for the rule that they were tuned with.
     policy->coop.alpha = baseline == CPU_ONLY;
     policy->coop.beta = baseline == CIS_ONLY;
     policy->coop.gamma = 0;

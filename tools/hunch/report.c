@@ -158,11 +158,12 @@ static json_t *budget_json(double budget) {
 }
 
 static json_t *point_json(const hn_point *point) {
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "budget", budget_json(point->budget),
-                     "value", cli_json_number(point->metric.value), "low",
-                     cli_json_number(point->metric.low), "high",
-                     cli_json_number(point->metric.high), "spent", cli_json_number(point->spent),
-                     "calibration_error", cli_json_number(point->calibration_error), "coverage", cli_json_number(point->coverage), "shortlist", cli_json_number(point->shortlist));
+    return json_pack(
+        "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "budget", budget_json(point->budget), "value",
+        cli_json_number(point->metric.value), "low", cli_json_number(point->metric.low), "high",
+        cli_json_number(point->metric.high), "spent", cli_json_number(point->spent),
+        "calibration_error", cli_json_number(point->calibration_error), "coverage",
+        cli_json_number(point->coverage), "shortlist", cli_json_number(point->shortlist));
 }
 
 static json_t *entry_json(const cli_results *results, const cli_entry *entry) {

@@ -134,6 +134,27 @@ hunch_model *test_model_of_any_form(test_dice *dice) {
     return test_model_create(shape, dice);
 }
 
+void test_set_rule(hunch_policy *policy, size_t rule, test_dice *dice) {
+    const hn_rule *wanted = hn_rules[rule % HN_RULE_COUNT];
+    const bool unsuited = wanted->weighs_answers && policy->model->task == HUNCH_TASK_REGRESSION;
+    assert_int_equal(hn_policy_set_rule(policy, unsuited ? &hn_rule_coop : wanted, NULL), HUNCH_OK);
+    if (!policy->rule->weighs_answers) {
+        return;
+    }
+    const size_t count = policy->model->concept_count;
+    float shared[HN_ANSWER_MODEL_CONCEPTS];
+    for (size_t a = 0; a < count; a++) {
+        shared[a] = (float)test_between(dice, -1, 1);
+    }
+    for (size_t i = 0; i < count * count; i++) {
+        policy->infogain.answers.covariance[i] += shared[i / count] * shared[i % count];
+    }
+    for (size_t i = 0; i < HN_CERTAINTY_COUNT; i++) {
+        policy->infogain.certainty[i] = (double)test_roll(dice, 5) / 4;
+    }
+    policy->infogain.trust = test_between(dice, 0.1, 1);
+}
+
 void test_start_case(hunch_session *session, double size, test_dice *dice) {
     float outputs[HN_MAX_CONCEPTS];
     const size_t count = session->model->concept_count;

@@ -32,6 +32,10 @@ hunch_model *test_model_create(test_model_shape shape, test_dice *dice);
 // Any kinds of question, and any form of head.
 hunch_model *test_model_of_any_form(test_dice *dice);
 
+// Gives a policy a rule, or CooP if the model is a regression and the rule needs labels. An answer
+// model gets a random covariance and random weights.
+void test_set_rule(hunch_policy *policy, size_t rule, test_dice *dice);
+
 // Starts a case with outputs up to `size` in magnitude.
 void test_start_case(hunch_session *session, double size, test_dice *dice);
 
