@@ -1,6 +1,6 @@
 """Cross-validates a policy on what real people answered, through `hunch tune` and `hunch eval`.
 
-    python bench/people.py [--model MODEL --table TABLE] [--policy FILE]
+    bench/run people [--model MODEL --table TABLE] [--policy FILE]
 
 No case is scored by a policy that was tuned on it. Without a model it takes the reference bird
 model, and fits that again for each fold too. The exit status is 1 if a target is missed.
@@ -17,8 +17,10 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from study import REFERENCE, VAL, hunch
 
+from bench.harness import DATA, conclude, hunch, hunch_json, positive, print_table
+
+REFERENCE = DATA / "birds/reference"
 FOLDS = 10
 BUDGET = 5  # Where the gain and the coverage are judged.
 INFOGAIN = {"budget": 10, "policy": "infogain", "shortlist": {"coverage": 0.95}}
@@ -67,7 +69,7 @@ def cross_validate(
     for fold in range(FOLDS):
         held, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         if not model:
-            ideal = Table.read(VAL)
+            ideal = Table.read(REFERENCE / "val.csv")
             assert ideal.column("id") == table.column("id")
             fit = ("--fit", ideal.write(work / "fit.csv", rest))
             fit_train = ("--fit-train", REFERENCE.parent / "train.csv")
@@ -75,8 +77,8 @@ def cross_validate(
         tuning = table.write(work / "rest.csv", rest)
         hunch("tune", fitted, tuning, "--policy", policy, "-o", tuned, "--threads", 1)
         scoring = ("eval", fitted, table.write(work / "held.csv", held), "--policy", tuned)
-        flags = ("--bootstrap", 0, "--threads", 1, "--json")
-        points = json.loads(hunch(*scoring, *flags))["curve"]
+        flags = ("--bootstrap", 0, "--threads", 1)
+        points = hunch_json(*scoring, *flags)["curve"]
         curves.append(len(held) * np.array([[p[name] for name in FIGURES] for p in points], float))
         hunch(*scoring, *flags, "--budgets", BUDGET, "--trace", trace)
         gains[held] = gains_in(trace, [labels[i] for i in held])
@@ -89,11 +91,11 @@ def describe_gain(gains: NDArray[np.float64]) -> str:
     return f"{100 * gains.mean():+.2f} points (95% interval {low:+.1f} to {high:+.1f})"
 
 
-def report(curve: NDArray[np.float64], gains: NDArray[np.float64]) -> bool:
+def report(curve: NDArray[np.float64], gains: NDArray[np.float64]) -> int:
     accuracy, spent, coverage, length = curve.T * [[100], [1], [100], [1]]
-    print("budget  accuracy   spent  coverage  shortlist")
-    for budget, row in enumerate(zip(accuracy, spent, coverage, length, strict=True)):
-        print("{:6}{:10.2f}{:8.2f}{:10.2f}{:11.2f}".format(budget, *row))
+    figures = zip(accuracy, spent, coverage, length, strict=True)
+    rows = [(budget, *(f"{value:.2f}" for value in row)) for budget, row in enumerate(figures)]
+    print_table(("Budget", "Accuracy, %", "Spent", "Coverage, %", "Shortlist"), rows, words=0)
     print(f"\nGain at a budget of {BUDGET}: {describe_gain(gains)}")
     print(f"On the second, fourth, sixth... cases alone: {describe_gain(gains[1::2])}")
     low, high = COVERAGE
@@ -102,17 +104,15 @@ def report(curve: NDArray[np.float64], gains: NDArray[np.float64]) -> bool:
         "worst loss": accuracy.min() >= accuracy[0] - WORST_LOSS,
         "coverage": all(low <= coverage[budget] <= high for budget in (0, BUDGET)),
     }
-    for name, met in targets.items():
-        print(f"Target for the {name}: {'met' if met else 'MISSED'}")
-    return all(targets.values())
+    return conclude([f"the target for the {name}" for name, met in targets.items() if not met])
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Cross-validates a policy on real answers.")
+    parser = argparse.ArgumentParser(prog="bench/run people", description="Cross-validates.")
     parser.add_argument("--model", type=Path, help="a model that was converted with --fit")
     parser.add_argument("--table", type=Path, default=REFERENCE / "val-people.csv")
     parser.add_argument("--policy", type=Path, help="default: infogain, ten questions at unit cost")
-    parser.add_argument("--seeds", type=int, default=5, help="how many splits to average")
+    parser.add_argument("--seeds", type=positive, default=5, help="how many splits to average")
     args = parser.parse_args()
     if not args.model and args.table != parser.get_default("table"):
         parser.error("--table needs --model")
@@ -127,7 +127,7 @@ def main() -> int:
         table = Table.read(raw if args.model else args.table)
         runs = [cross_validate(work, args.model, table, policy, seed) for seed in range(args.seeds)]
     curves, gains = zip(*runs, strict=True)
-    return 0 if report(np.mean(curves, axis=0), np.mean(gains, axis=0)) else 1
+    return report(np.mean(curves, axis=0), np.mean(gains, axis=0))
 
 
 if __name__ == "__main__":
