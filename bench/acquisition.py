@@ -2,8 +2,8 @@
 
     bench/run acquisition [--plot FILE.svg]
 
-This is active feature acquisition after Shim, Hwang and Yang (2018): an agent and a classifier share
-an encoder of the answers so far, and learn together. docs/infogain.md says how it departs from them.
+This is active feature acquisition after Shim, Hwang and Yang (2018): an agent and a classifier
+share an encoder of the answers so far, and learn together. docs/infogain.md has the differences.
 """
 
 import argparse

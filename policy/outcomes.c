@@ -27,8 +27,17 @@ static void set_base(hunch_session *session, size_t question, uint64_t options) 
     const hunch_question *asked = &session->model->questions[question];
     float inputs[HUNCH_MAX_OPTIONS];
     hn_answered_inputs(session->model, asked, options, inputs);
-    hn_session_update_sums(session, asked->first_concept, inputs, asked->concept_count,
-                           session->base_sums);
+    const hn_layer *layer = &session->model->head.layers[0];
+    const float *weights = layer->weights + asked->first_concept * layer->outputs;
+    memcpy(session->base_sums, session->sums, layer->outputs * sizeof(float));
+    hn_add_rows(session->base_sums, &(float){-1}, hn_session_share(session, question), 1,
+                layer->outputs);
+    for (size_t i = 0; i < asked->concept_count; i++) {
+        if (inputs[i] != 0) { // Most are 0, and a large head's weights are not in the cache.
+            hn_add_rows(session->base_sums, &inputs[i], weights + i * layer->outputs, 1,
+                        layer->outputs);
+        }
+    }
 }
 
 // P(k) under the answer that differs from the base in the options `flips`.

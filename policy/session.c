@@ -23,6 +23,8 @@ static hunch_status allocate(hunch_session *session, hunch_error *error) {
     HN_TRY(HN_ALLOC(arena, session->step_of, model->question_count, error));
     HN_TRY(HN_ALLOC(arena, session->scores, model->question_count, error));
     HN_TRY(HN_ALLOC(arena, session->probabilities, model->concept_count, error));
+    HN_TRY(HN_ALLOC(arena, session->shares, model->question_count * model->head.layers[0].outputs,
+                    error));
     HN_TRY(HN_ALLOC(arena, session->sums, width, error));
     HN_TRY(HN_ALLOC(arena, session->base_sums, width, error));
     HN_TRY(HN_ALLOC(arena, session->trial_sums, width, error));
@@ -53,11 +55,15 @@ static const float *finish(const hn_head *head, const float *sums, const float *
     return outputs;
 }
 
-// Runs the whole head, where an update would be quicker, so that no rounding is left behind by an
-// answer that was undone or by the order of answers.
+// Adds up all the shares, where an update would be quicker, so that no rounding is left behind by
+// an answer that was undone or by the order of answers.
 static void predict(hunch_session *session) {
     const hunch_model *model = session->model;
-    hn_layer_sums(&model->head.layers[0], session->inputs, session->sums);
+    const hn_layer *layer = &model->head.layers[0];
+    memcpy(session->sums, layer->bias, layer->outputs * sizeof *session->sums);
+    for (size_t q = 0; q < model->question_count; q++) {
+        hn_add(session->sums, hn_session_share(session, q), layer->outputs);
+    }
     find_offsets(session, NULL, session->offsets);
     session->head_outputs = finish(&model->head, session->sums, session->offsets, session->work);
     session->label = hn_head_label(model, session->head_outputs);
@@ -135,6 +141,11 @@ static void set_inputs(hunch_session *session, size_t index) {
         hn_predicted_inputs(session->model, question, session->outputs + first,
                             session->inputs + first);
     }
+    const hn_layer *layer = &session->model->head.layers[0];
+    float *share = hn_session_share(session, index);
+    memset(share, 0, layer->outputs * sizeof *share);
+    hn_add_rows(share, session->inputs + first, layer->weights + first * layer->outputs,
+                question->concept_count, layer->outputs);
 }
 
 hunch_status hunch_session_start(hunch_session *session, hunch_outputs outputs,
@@ -271,17 +282,6 @@ const float *hn_session_outputs(const hunch_session *session) {
     return session->head_outputs;
 }
 
-void hn_session_update_sums(const hunch_session *session, size_t first, const float *inputs,
-                            size_t count, float *sums) {
-    const hn_layer *layer = &session->model->head.layers[0];
-    float changes[HUNCH_MAX_OPTIONS];
-    for (size_t i = 0; i < count; i++) {
-        changes[i] = inputs[i] - session->inputs[first + i];
-    }
-    memcpy(sums, session->sums, layer->outputs * sizeof *sums);
-    hn_add_rows(sums, changes, layer->weights + first * layer->outputs, count, layer->outputs);
-}
-
 const float *hn_session_finish_trial(hunch_session *session) {
     return finish(&session->model->head, session->trial_sums, session->offsets,
                   session->trial_work);
@@ -289,7 +289,14 @@ const float *hn_session_finish_trial(hunch_session *session) {
 
 const float *hn_session_suppose_inputs(hunch_session *session, size_t first, const float *inputs,
                                        size_t count) {
-    hn_session_update_sums(session, first, inputs, count, session->trial_sums);
+    const hn_layer *layer = &session->model->head.layers[0];
+    float changes[HUNCH_MAX_OPTIONS];
+    for (size_t i = 0; i < count; i++) {
+        changes[i] = inputs[i] - session->inputs[first + i];
+    }
+    memcpy(session->trial_sums, session->sums, layer->outputs * sizeof(float));
+    hn_add_rows(session->trial_sums, changes, layer->weights + first * layer->outputs, count,
+                layer->outputs);
     return hn_session_finish_trial(session);
 }
 

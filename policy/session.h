@@ -38,7 +38,8 @@ struct hunch_session {
 
     // What follows from the case and the answers.
     float *inputs;             // [concepts] The head's.
-    float *sums;               // Its first layer's.
+    float *shares;             // [questions][outputs] What each adds to its first layer's sums.
+    float *sums;               // The bias and all of those.
     float *work;               // For hn_head_finish.
     float *offsets;            // What the priors and the evidence add to the head's outputs.
     const float *head_outputs; // In `work`, with the offsets.
@@ -95,9 +96,10 @@ const float *hn_session_suppose_inputs(hunch_session *session, size_t first, con
 // The same, from the first layer's sums in `trial_sums`.
 const float *hn_session_finish_trial(hunch_session *session);
 
-// Writes the first layer's sums under such inputs.
-void hn_session_update_sums(const hunch_session *session, size_t first, const float *inputs,
-                            size_t count, float *sums);
+// What a question's inputs add to the first layer's sums.
+static inline float *hn_session_share(const hunch_session *session, size_t question) {
+    return session->shares + question * session->model->head.layers[0].outputs;
+}
 
 // The question that hunch_session_next would give, without its figures, or HUNCH_NOT_FOUND.
 size_t hn_rollout_next(hunch_session *session);
