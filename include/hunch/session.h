@@ -103,7 +103,8 @@ HUNCH_API hunch_stop hunch_session_stop_reason(hunch_session *session);
 // for regression.
 HUNCH_API bool hunch_session_separates(hunch_session *session, size_t question, size_t labels[2]);
 
-// Takes the answer to any open question that the budget allows, and spends its cost.
+// Takes the answer to any open question that the budget allows, and spends its cost. The policy
+// `infogain` weighs it as evidence, and the others take it for the truth.
 HUNCH_API hunch_status hunch_session_answer(hunch_session *session, size_t question,
                                             hunch_answer answer, hunch_error *error);
 
@@ -123,7 +124,7 @@ HUNCH_API const hunch_step *hunch_session_step(const hunch_session *session, siz
 
 HUNCH_API hunch_prediction hunch_session_prediction(const hunch_session *session);
 
-// Writes up to `capacity` labels, likeliest first, and returns how many.
+// Writes up to `capacity` labels that the policy allows, likeliest first, and returns how many.
 HUNCH_API size_t hunch_session_top(const hunch_session *session, hunch_prediction *top,
                                    size_t capacity);
 
