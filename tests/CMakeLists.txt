@@ -1,6 +1,6 @@
 add_subdirectory(c)
 
 # tests/python/test_dicom.py runs it.
-hunch_executable(detector SOURCES ../examples/detector.c LINKS hunch_runtime hunch_policy)
+hunch_executable(detector SOURCES ../examples/detector.c LINKS Hunch::hunch)
 
 hunch_executable(identify SOURCES ../examples/identify.c LINKS Hunch::hunch)
