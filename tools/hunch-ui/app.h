@@ -1,0 +1,40 @@
+// What every request shares, and the two calls that answer one. Any number of threads may call them.
+#ifndef HUNCH_TOOLS_HUNCH_UI_APP_H
+#define HUNCH_TOOLS_HUNCH_UI_APP_H
+
+#include <pthread.h>
+
+#include "tools/hunch-ui/message.h"
+
+typedef struct ui_options {
+    const char *model, *record;
+    const char *policy;  // NULL means policy.yaml beside the model, or else the default.
+    const char *capture; // A shell command, or NULL.
+    const char *watch;   // A folder, or NULL.
+    size_t threads;
+    bool needs_token;
+} ui_options;
+
+typedef struct ui_app {
+    ui_options options;
+    ui_secret token;
+    hunch_model *model;
+    hunch_policy *policy;
+    hunch_engine *engine;
+    pthread_mutex_t engine_lock, capture_lock;
+    struct ui_cases *cases;
+    struct ui_folder *folder; // NULL without `watch`.
+} ui_app;
+
+// Close the app whether or not this succeeds.
+hunch_status ui_app_open(ui_app *app, const ui_options *options, hunch_error *error);
+void ui_app_close(ui_app *app);
+
+// Judges a request by its headers, before any of its body is read. Returns true and the size of the
+// body to read, or false and the response.
+bool ui_admit(const ui_app *app, const ui_request *request, size_t *size, ui_response *response);
+
+// Answers a request that was admitted. Start from a zeroed response, and free both bodies after.
+void ui_handle(ui_app *app, ui_request *request, ui_response *response);
+
+#endif

@@ -1,0 +1,34 @@
+// The open cases. A thread takes one out to work on it, and meanwhile holds up no other case.
+#ifndef HUNCH_TOOLS_HUNCH_UI_CASES_H
+#define HUNCH_TOOLS_HUNCH_UI_CASES_H
+
+#include "tools/hunch-ui/case.h"
+
+#define UI_MAX_CASES 8
+
+typedef struct ui_cases ui_cases;
+
+hunch_status ui_cases_create(ui_cases **cases, hunch_error *error);
+
+// Accepts NULL.
+void ui_cases_free(ui_cases *cases);
+
+// Fails if ui_cases_add would.
+hunch_status ui_cases_check_room(ui_cases *cases, hunch_error *error);
+
+// Takes the case over if it succeeds. To make room it closes the case that has lain longest, a saved
+// one before one without answers, but never one whose answers would be lost.
+hunch_status ui_cases_add(ui_cases *cases, ui_case *c, hunch_error *error);
+
+// Waits until the case is free. Returns NULL if there is none with this id.
+ui_case *ui_cases_take(ui_cases *cases, const char *id);
+void ui_cases_put_back(ui_cases *cases, ui_case *c);
+
+// [{"id", "name", "steps"}] for the cases with unsaved answers.
+json_t *ui_cases_list(ui_cases *cases);
+
+// Records those cases as unfinished, and counts them. No other thread may be running.
+hunch_status ui_cases_save_unfinished(ui_cases *cases, const char *path, size_t *count,
+                                      hunch_error *error);
+
+#endif
