@@ -7,6 +7,7 @@ include(GNUInstallDirs)
 
 option(HUNCH_TOOLS "Build the programs (tools/), and not only the libraries" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(HUNCH_CONVERTER "Build the ONNX converter (quant/)" ON HUNCH_TOOLS OFF)
+cmake_dependent_option(HUNCH_UI "Build hunch-ui, the touch-screen page" ON HUNCH_TOOLS OFF)
 option(HUNCH_DICOM "Build hunch-dicom, which reads DICOM files with GDCM" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(HUNCH_TESTS "Build the C tests" ${PROJECT_IS_TOP_LEVEL} HUNCH_CONVERTER OFF)
 option(HUNCH_INSTALL "Make the install rules and the package" ${PROJECT_IS_TOP_LEVEL})

@@ -1,0 +1,43 @@
+// The leading labels. A label keeps its row from one answer to the next, so it slides into place.
+import { model } from "./api.js";
+import { $, fill, h } from "./dom.js";
+import { outcome, percent, thresholdText } from "./words.js";
+
+const SHOWN = 5; // A small screen cuts the list short.
+
+function showRanking({ top }) {
+  const panel = $("leaders");
+  const list = panel.querySelector("ol") ?? fill(panel, h("ol")).firstChild;
+  const rows = new Map([...list.children].map((row) => [row.firstChild.textContent, row]));
+  top.slice(0, SHOWN).forEach(({ label, probability }, place) => {
+    const row = rows.get(label) ?? list.appendChild(h("li", h("span", label), h("b")));
+    rows.delete(label);
+    row.lastChild.textContent = percent(probability);
+    row.value = place + 1;
+    row.style.setProperty("--place", place);
+    row.style.setProperty("--share", probability);
+  });
+  rows.forEach((row) => row.remove());
+  list.style.setProperty("--count", Math.min(top.length, SHOWN));
+}
+
+// The second label's probability, on a scale that marks where the decision changes.
+function gauge({ label, probability }) {
+  const { positive, value, refer_low, refer_high } = model.threshold;
+  const banded = refer_low < refer_high;
+  return h("div.gauge", {
+    "--share": label === positive ? probability : 1 - probability,
+    "--low": banded ? refer_low : value,
+    "--high": banded ? refer_high : value,
+  });
+}
+
+export function showLeaders(state) {
+  if (state.top.length > 0 && !state.decision) {
+    return showRanking(state);
+  }
+  const { title, detail } = outcome(state);
+  fill($("leaders"), h("div.verdict",
+    h("p.row", h("b", title), h("span", detail)),
+    state.decision && [gauge(state), h("p.small.muted", thresholdText())]));
+}

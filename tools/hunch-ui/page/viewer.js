@@ -1,0 +1,208 @@
+// The picture: zoom, brightness and contrast, and the box. Boxes are [left, top, right, bottom] in
+// the pixels of the whole image, whatever the size of the picture that shows it.
+import { $, clamp, isPressed, press } from "./dom.js";
+
+const MAX_ZOOM = 16;
+const stage = $("stage");
+
+let state = null;
+let zoom = 1; // 1 fits the stage.
+let centre = [0, 0]; // The pixel at the middle of the stage.
+let draft = null; // The box, while it is being chosen.
+
+const size = () => [state.image.width, state.image.height];
+const scale = () => zoom * Math.min(stage.clientWidth / size()[0], stage.clientHeight / size()[1]);
+const room = () => [stage.clientWidth, stage.clientHeight];
+const toStage = (value, axis) => (value - centre[axis]) * scale() + room()[axis] / 2;
+
+function toImage(point) {
+  const { x, y } = stage.getBoundingClientRect();
+  return [point[0] - x, point[1] - y].map((v, axis) => (v - room()[axis] / 2) / scale() + centre[axis]);
+}
+
+function place(element, [left, top, right, bottom]) {
+  element.style.translate = `${toStage(left, 0)}px ${toStage(top, 1)}px`;
+  element.style.width = `${(right - left) * scale()}px`;
+  element.style.height = `${(bottom - top) * scale()}px`;
+}
+
+function chosenBox() {
+  const [x, y, width, height] = state.image.region ?? [];
+  return width ? [x, y, x + width, y + height] : null;
+}
+
+function draw() {
+  if (!state || stage.clientWidth === 0) {
+    return;
+  }
+  centre = centre.map((value, axis) => {
+    const half = Math.min(room()[axis] / scale(), size()[axis]) / 2;
+    return clamp(value, half, size()[axis] - half);
+  });
+  place($("picture"), [0, 0, ...size()]);
+  const box = draft ?? chosenBox();
+  $("box").hidden = !box;
+  if (box) {
+    place($("box"), box);
+  }
+}
+
+// Keeps the pixel `about` where it is on the screen.
+function zoomBy(factor, about = centre) {
+  const next = clamp(zoom * factor, 1, MAX_ZOOM);
+  centre = centre.map((value, axis) => about[axis] + ((value - about[axis]) * zoom) / next);
+  zoom = next;
+  draw();
+}
+
+function panBy(shift) {
+  centre = centre.map((value, axis) => value + shift[axis]);
+  draw();
+}
+
+function spanBox(from, to) {
+  const edge = (pick) => [0, 1].map((a) => clamp(pick(from[a], to[a]), 0, size()[a]));
+  const box = [...edge(Math.min), ...edge(Math.max)];
+  if (Math.min(box[2] - box[0], box[3] - box[1]) >= Math.max(1, 16 / scale())) {
+    draft = box;
+    draw();
+  }
+}
+
+function moveBox(shift) {
+  const allowed = shift.map((value, a) => clamp(value, -draft[a], size()[a] - draft[a + 2]));
+  draft = draft.map((edge, i) => edge + allowed[i % 2]);
+  draw();
+}
+
+// What a drag from here does: a function of where it has reached and of its latest movement.
+function dragFrom(event) {
+  const corner = event.target.dataset.corner;
+  if (!draft) {
+    return (_, shift) => panBy(shift.map((value) => -value));
+  }
+  if (event.target === $("box")) {
+    return (_, shift) => moveBox(shift);
+  }
+  const anchor = corner
+    ? [draft[corner & 1 ? 0 : 2], draft[corner & 2 ? 1 : 3]]
+    : toImage([event.clientX, event.clientY]);
+  return (point) => spanBox(anchor, toImage(point));
+}
+
+function listenToPointers() {
+  const pointers = new Map();
+  let drag = null;
+  stage.onpointerdown = (event) => {
+    stage.setPointerCapture(event.pointerId);
+    pointers.set(event.pointerId, [event.clientX, event.clientY]);
+    drag = pointers.size === 1 ? dragFrom(event) : null;
+  };
+  stage.onpointermove = (event) => {
+    const [before, now] = [pointers.get(event.pointerId), [event.clientX, event.clientY]];
+    if (!before) {
+      return;
+    }
+    pointers.set(event.pointerId, now);
+    const other = [...pointers.values()].find((point) => point !== now);
+    if (other) { // A pinch.
+      const gap = (point) => Math.max(1, Math.hypot(point[0] - other[0], point[1] - other[1]));
+      zoomBy(gap(now) / gap(before), toImage(other));
+    } else {
+      drag?.(now, now.map((value, axis) => (value - before[axis]) / scale()));
+    }
+  };
+  stage.onpointerup = stage.onpointercancel = (event) => pointers.delete(event.pointerId);
+  stage.ondblclick = (event) =>
+    zoomBy(zoom > 1 ? 1 / zoom : 3, toImage([event.clientX, event.clientY]));
+  stage.onwheel = (event) => {
+    event.preventDefault();
+    zoomBy(2 ** (-clamp(event.deltaY, -100, 100) / 300), toImage([event.clientX, event.clientY]));
+  };
+}
+
+stage.onkeydown = (event) => {
+  const arrows = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+  const shift = arrows[event.key]?.map((sign) => (sign * (draft ? 10 : 40)) / scale());
+  if (!shift) {
+    return;
+  }
+  event.preventDefault();
+  if (draft && event.shiftKey) {
+    spanBox(draft.slice(0, 2), [draft[2] + shift[0], draft[3] + shift[1]]);
+  } else {
+    (draft ? moveBox : panBy)(shift);
+  }
+};
+
+function editBox(box) {
+  draft = box;
+  $("viewer").classList.toggle("boxing", Boolean(box));
+  $("box-tools").hidden = $("box-hint").hidden = !box;
+  $("tools").hidden = Boolean(box);
+  $("tone").hidden = !press($("show-tone"), false);
+  draw();
+}
+
+function startBox() {
+  const half = [0, 1].map((axis) => 0.3 * Math.min(size()[axis], room()[axis] / scale()));
+  const loses = state.steps.length > 0 && !state.finished;
+  $("box-hint").textContent = loses ? "A new box clears your answers" : "Drag a box around the subject";
+  press($("mirror"), state.image.flip);
+  editBox(chosenBox() ?? [-1, 1].flatMap((sign) => centre.map((value, a) => value + sign * half[a])));
+  stage.focus();
+}
+
+function setTone(brightness = $("brightness").value, contrast = $("contrast").value) {
+  [$("brightness").value, $("contrast").value] = [brightness, contrast];
+  $("picture").style.filter = `brightness(${2 ** brightness}) contrast(${2 ** contrast})`;
+}
+
+export function buildViewer(change) {
+  const use = (region) => {
+    editBox(null);
+    const flip = isPressed($("mirror"));
+    if (String(region ?? null) !== String(state.image.region) || flip !== state.image.flip) {
+      change({ action: "view", region, flip }, "Looking…");
+    }
+  };
+  $("use-whole").onclick = () => use(undefined);
+  $("use-box").onclick = () => {
+    const [left, top, right, bottom] = draft.map(Math.round);
+    use([left, top, right - left, bottom - top]);
+  };
+  $("edit-box").onclick = startBox;
+  $("cancel-box").onclick = () => editBox(null);
+  $("mirror").onclick = () => press($("mirror"));
+  $("zoom-in").onclick = () => zoomBy(1.5);
+  $("zoom-out").onclick = () => zoomBy(1 / 1.5);
+  $("model-view").onclick = () => press($("model-view"));
+  $("show-tone").onclick = () => ($("tone").hidden = !press($("show-tone")));
+  $("tone").oninput = () => setTone();
+  $("reset-tone").onclick = () => setTone(0, 0);
+  listenToPointers();
+  new ResizeObserver(draw).observe(stage);
+}
+
+// The query changes with the view, and so makes the browser fetch it again.
+export const modelViewOf = ({ id, image }) =>
+  `/api/cases/${id}/model-view?view=${image.region},${image.flip}`;
+
+export function showPicture(next) {
+  const before = state;
+  state = next;
+  $("edit-box").disabled = Boolean(state.mismatch);
+  if (before?.id !== state.id) {
+    // A browser shows the old picture until the new one loads, which would be beside the wrong case.
+    $("picture").removeAttribute("src");
+    $("picture").src = `/api/cases/${state.id}/picture`;
+    [zoom, centre] = [1, size().map((value) => value / 2)];
+    press($("model-view"), false);
+    setTone(0, 0);
+  }
+  if (!before || modelViewOf(before) !== modelViewOf(state)) {
+    $("model-view").firstChild.removeAttribute("src");
+    $("model-view").firstChild.src = modelViewOf(state);
+    editBox(null);
+  }
+}
