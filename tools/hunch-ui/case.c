@@ -119,10 +119,11 @@ static hunch_status correct(ui_app *app, ui_case *c, json_t *change, hunch_error
 }
 
 static hunch_status view(ui_app *app, ui_case *c, json_t *change, hunch_error *error) {
-    int x = 0, y = 0, width = 0, height = 0, flip = false, force = c->image.force;
-    if (json_unpack(change, "{s?[iiii!] s?b s?b}", "region", &x, &y, &width, &height, "flip", &flip,
+    json_int_t x = 0, y = 0, width = 0, height = 0;
+    int flip = false, force = c->image.force;
+    if (json_unpack(change, "{s?[IIII!] s?b s?b}", "region", &x, &y, &width, &height, "flip", &flip,
                     "force", &force) != 0 ||
-        x < 0 || y < 0 || width < 0 || height < 0) {
+        (uint64_t)(x | y | width | height) > INT32_MAX) {
         return ui_bad_request(error, "expected a region of four whole numbers of pixels");
     }
     hunch_image image = c->image;
