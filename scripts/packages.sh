@@ -5,11 +5,13 @@ build_tools=(gcc libc6-dev cmake ninja-build pkg-config protobuf-c-compiler)
 libraries=(libjansson-dev libyaml-dev libxxhash-dev libcsv-dev libjpeg-dev libpng-dev libexif-dev
     libprotobuf-c-dev libonnx-dev libcmocka-dev)
 dicom=(g++ libgdcm-dev zlib1g-dev)
+ui=(libmicrohttpd-dev)
 system_xnnpack=(libxnnpack-dev libpthreadpool-dev libcpuinfo-dev)
 # XNNPACK's own build runs two scripts in Python, which need only its standard library.
 xnnpack_build_tools=(g++ git ca-certificates python3 libfxdiv-dev)
 
 test_tools=(python3-venv strace time)
+browser_tools=(chromium chromium-driver fonts-dejavu-core)
 lint_tools=(git clang-format clang-tidy shellcheck)
 aarch64_tools=(gcc-aarch64-linux-gnu g++-aarch64-linux-gnu qemu-user)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from served import marked_up_model, serve, tiny_model  # noqa: F401 (fixtures)
 
 ROOT = Path(__file__).resolve().parents[2]
 

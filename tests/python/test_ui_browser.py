@@ -229,6 +229,8 @@ def test_the_link_signs_in_and_an_idle_page_follows_the_folder(
     assert "token" not in browser.current_url
     for name in ("a.jpg", "b.jpg"):
         (tmp_path / name).write_bytes(crow.read_bytes())
-    page.until(lambda: (page.find("#image-name").text, page.find("#arrivals").text) == ("a.jpg", "1 new"))
+    page.until(
+        lambda: (page.find("#image-name").text, page.find("#arrivals").text) == ("a.jpg", "1 new")
+    )
     page.click("#arrivals")
     assert page.find("#image-name").text == "b.jpg"

@@ -1,4 +1,5 @@
-// What every request shares, and the two calls that answer one. Any number of threads may call them.
+// What every request shares, and the two calls that answer one. Any number of threads may call
+// them.
 #ifndef HUNCH_TOOLS_HUNCH_UI_APP_H
 #define HUNCH_TOOLS_HUNCH_UI_APP_H
 

@@ -52,14 +52,16 @@ static hunch_status find_room(ui_cases *cases, slot **room, hunch_error *error) 
     slot *best = NULL;
     for (slot *s = cases->slots; s < cases->slots + UI_MAX_CASES; s++) {
         if (!s->taken && s->worth != UNSAVED &&
-            (!best || s->worth < best->worth || (s->worth == best->worth && s->when < best->when))) {
+            (!best || s->worth < best->worth ||
+             (s->worth == best->worth && s->when < best->when))) {
             best = s;
         }
     }
     *room = best;
-    return best ? HUNCH_OK
-                : ui_fail(error, HUNCH_ERROR_LIMIT,
-                          "%d cases are in progress; save or discard one under Cases", UI_MAX_CASES);
+    return best
+               ? HUNCH_OK
+               : ui_fail(error, HUNCH_ERROR_LIMIT,
+                         "%d cases are in progress; save or discard one under Cases", UI_MAX_CASES);
 }
 
 hunch_status ui_cases_check_room(ui_cases *cases, hunch_error *error) {

@@ -16,8 +16,8 @@ void ui_cases_free(ui_cases *cases);
 // Fails if ui_cases_add would.
 hunch_status ui_cases_check_room(ui_cases *cases, hunch_error *error);
 
-// Takes the case over if it succeeds. To make room it closes the case that has lain longest, a saved
-// one before one without answers, but never one whose answers would be lost.
+// Takes the case over if it succeeds. To make room it closes the case that has lain longest, a
+// saved one before one without answers, but never one whose answers would be lost.
 hunch_status ui_cases_add(ui_cases *cases, ui_case *c, hunch_error *error);
 
 // Waits until the case is free. Returns NULL if there is none with this id.

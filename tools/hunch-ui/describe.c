@@ -78,8 +78,8 @@ static json_t *describe_steps(const hunch_model *model, const hunch_session *ses
     json_t *steps = json_array();
     const hunch_step *step = NULL;
     for (size_t i = 0; (step = hunch_session_step(session, i)); i++) {
-        json_t *more =
-            json_pack("{ss sf}", "source", step->intervention ? "set" : "asked", "cost", step->cost);
+        json_t *more = json_pack("{ss sf}", "source", step->intervention ? "set" : "asked", "cost",
+                                 step->cost);
         steps = with(steps, merged(describe_answer(model, step->question, step->answer), more));
     }
     return steps;
