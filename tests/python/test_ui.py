@@ -104,7 +104,7 @@ def test_two_tabs_do_not_disturb_each_other(serve, tiny_model, crow):
         state = server.open(content)
         for _ in range(10):
             state = server.change(server.change(server.answer(state), "undo"), "view")
-        state = play(server, state)
+        state = server.answer(state, ANSWERS[state["next"]["question"]])
         return state["top"], state["concepts"], state["steps"]
 
     alone = [tab(content) for content in images]
