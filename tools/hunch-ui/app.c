@@ -1,26 +1,7 @@
 #include "tools/hunch-ui/app.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <string.h>
-#include <sys/stat.h>
-
 #include "tools/hunch-ui/cases.h"
 #include "tools/hunch-ui/folder.h"
-
-static hunch_status open_policy(ui_app *app, hunch_error *error) {
-    const char *model = app->options.model;
-    const char *slash = strrchr(model, '/');
-    char beside[PATH_MAX + sizeof "policy.yaml"];
-    snprintf(beside, sizeof beside, "%.*spolicy.yaml", slash ? (int)(slash + 1 - model) : 0, model);
-
-    // A file that is there but cannot be read is an error, not a reason to use other costs.
-    const char *path = app->options.policy;
-    if (!path && (lstat(beside, &(struct stat){0}) == 0 || errno != ENOENT)) {
-        path = beside;
-    }
-    return hunch_policy_load(app->model, path, &app->policy, error);
-}
 
 hunch_status ui_app_open(ui_app *app, const ui_options *options, hunch_error *error) {
     *app = (ui_app){.options = *options,
@@ -29,7 +10,8 @@ hunch_status ui_app_open(ui_app *app, const ui_options *options, hunch_error *er
     const hunch_engine_options engine = {.threads = options->threads};
     UI_TRY(ui_secret_create(&app->token, error));
     UI_TRY(hunch_model_open(options->model, &app->model, error));
-    UI_TRY(open_policy(app, error));
+    const char *policy = options->policy ? options->policy : hunch_model_policy_path(app->model);
+    UI_TRY(hunch_policy_load(app->model, policy, &app->policy, error));
     UI_TRY(hunch_engine_create(app->model, &engine, &app->engine, error));
     if (options->watch) {
         UI_TRY(ui_folder_open(options->watch, &app->folder, error));

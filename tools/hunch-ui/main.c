@@ -13,7 +13,7 @@ static const char help[] =
     "\n"
     "Usage: hunch-ui MODEL [FLAGS]\n"
     "\n"
-    "  MODEL                     A .hunch file\n"
+    "  MODEL                     A .hunch file, or the name of an installed model\n"
     "      --policy FILE         The costs, budget and policy (default: policy.yaml\n"
     "                            beside the model)\n"
     "      --record FILE         Where saved cases go (default: cases.jsonl)\n"

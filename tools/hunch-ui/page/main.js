@@ -146,9 +146,10 @@ async function followFolder() {
 }
 
 function buildSources() {
+  const offered = { capture: model.captures, camera: "capture" in $("camera"), file: true };
   for (const button of document.querySelectorAll("[data-opens]")) {
     const source = button.dataset.opens;
-    button.hidden = source === "capture" && !model.captures;
+    button.hidden = !offered[source];
     button.onclick = () =>
       source === "capture" ? open("capture", null, "Taking a picture…") : $(source).click();
   }

@@ -47,7 +47,7 @@ function chooser(question, chosen, submits, give) {
   }
   arm();
   const longest = Math.max(...options.map(({ text }) => text.length));
-  const shape = all.length <= 2 ? "pair" : longest > 24 ? "wordy" : "brief";
+  const shape = all.length <= 2 ? "pair" : all.length <= 6 || longest > 24 ? "roomy" : "brief";
   return h(`div.tiles.${shape}`, { role: "group", "aria-labelledby": "title" }, all);
 }
 

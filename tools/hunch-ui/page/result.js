@@ -1,7 +1,8 @@
 // The end of a case, and the warning that can come before its start.
+import { questions } from "./api.js";
 import { $, h } from "./dom.js";
 import { findings, showReport } from "./report.js";
-import { outcome, thresholdText, when } from "./words.js";
+import { answerText, capital, fromId, outcome, thresholdText, when } from "./words.js";
 
 const STOPS = {
   budget: "The budget buys no more questions.",
@@ -9,6 +10,13 @@ const STOPS = {
   no_questions: "There is nothing more to ask.",
   not_worth_it: "No other question is worth its cost.",
 };
+
+const given = ({ steps }) => [
+  h("h3", "Your answers"),
+  h("ul.given", steps.map((step) => h("li",
+    h("span.muted", capital(fromId(step.question)), step.source === "set" && ", corrected"),
+    h("b", answerText(step, questions.get(step.question)))))),
+];
 
 function saving(change) {
   const input = h("input", {
@@ -37,7 +45,7 @@ export function result(state, change, close) {
     h("div.scroll.result",
       h("h2", { id: "title", tabindex: -1 }, title),
       h("p.detail", detail, state.decision && h("span.muted", ` · ${thresholdText()}`)),
-      findings(state)),
+      findings(state), state.steps.length > 0 && given(state)),
     status,
     state.finished ? saved(state, close) : saving(change),
   ];

@@ -3,6 +3,7 @@
 import { $, clamp, isPressed, press } from "./dom.js";
 
 const MAX_ZOOM = 16;
+const SLACK = 100; // Screen pixels that an edge can be pulled in by, from under the controls.
 const stage = $("stage");
 
 let state = null;
@@ -12,6 +13,7 @@ let draft = null; // The box, while it is being chosen.
 
 const size = () => [state.image.width, state.image.height];
 const scale = () => zoom * Math.min(stage.clientWidth / size()[0], stage.clientHeight / size()[1]);
+const middle = () => size().map((value) => value / 2);
 const room = () => [stage.clientWidth, stage.clientHeight];
 const toStage = (value, axis) => (value - centre[axis]) * scale() + room()[axis] / 2;
 
@@ -36,7 +38,7 @@ function draw() {
     return;
   }
   centre = centre.map((value, axis) => {
-    const half = Math.min(room()[axis] / scale(), size()[axis]) / 2;
+    const half = Math.min(room()[axis] / scale(), size()[axis]) / 2 - SLACK / scale();
     return clamp(value, half, size()[axis] - half);
   });
   place($("picture"), [0, 0, ...size()]);
@@ -52,6 +54,7 @@ function zoomBy(factor, about = centre) {
   const next = clamp(zoom * factor, 1, MAX_ZOOM);
   centre = centre.map((value, axis) => about[axis] + ((value - about[axis]) * zoom) / next);
   zoom = next;
+  centre = zoom > 1 ? centre : middle();
   draw();
 }
 
@@ -196,7 +199,7 @@ export function showPicture(next) {
     // A browser shows the old picture until the new one loads, which would be beside the wrong case.
     $("picture").removeAttribute("src");
     $("picture").src = `/api/cases/${state.id}/picture`;
-    [zoom, centre] = [1, size().map((value) => value / 2)];
+    [zoom, centre] = [1, middle()];
     press($("model-view"), false);
     setTone(0, 0);
   }

@@ -26,7 +26,10 @@ export const hasConceptPerOption = (question) => ["any", "one"].includes(questio
 // `question` is left out for the step of another model.
 export function answerText(step, question) {
   const text = (id) => question?.options.find((option) => option.id === id)?.text ?? id;
-  return step.answer ? step.answer.map(text).join("; ") || "none of these" : "cannot tell";
+  if (!step.answer) {
+    return step.source === "set" ? "left to the model" : "cannot tell";
+  }
+  return step.answer.map(text).join("; ") || "none of these";
 }
 
 // The step that decides a question's concepts, if one does.
