@@ -15,6 +15,11 @@ static uint64_t header_size_of(const unsigned char *file) {
     return size;
 }
 
+bool hn_format_is_model(hn_mapping file) {
+    return file.size >= HN_HASHED_FROM &&
+           memcmp(file.data + HN_HEADER_AT, HN_FILE_OPENING, strlen(HN_FILE_OPENING)) == 0;
+}
+
 void hn_format_checksum(const unsigned char *file, size_t size,
                         char checksum[HN_CHECKSUM_DIGITS + 1]) {
     const uint64_t hash =
@@ -47,8 +52,7 @@ static hunch_status check_identity(const hn_container *container, hn_mapping fil
 }
 
 hunch_status hn_container_open(hn_mapping file, hn_container *container, hunch_error *error) {
-    if (file.size < HN_HASHED_FROM ||
-        memcmp(file.data + HN_HEADER_AT, HN_FILE_OPENING, strlen(HN_FILE_OPENING)) != 0) {
+    if (!hn_format_is_model(file)) {
         return hn_invalid(error, "not a Hunch model; `hunch convert` makes one from a manifest");
     }
     const uint64_t header_size = header_size_of(file.data);
@@ -96,18 +100,6 @@ size_t hn_json_sizes(const json_t *array, size_t *values, size_t capacity) {
     return count;
 }
 
-// A float is finite unless every bit of its exponent is set.
-static bool all_finite(const void *data, hn_type type, size_t count) {
-    unsigned infinite = 0;
-    for (size_t i = 0; type == HN_FP32 && i < count; i++) {
-        infinite |= (((const uint32_t *)data)[i] & 0x7f800000) == 0x7f800000;
-    }
-    for (size_t i = 0; type == HN_FP16 && i < count; i++) {
-        infinite |= (((const uint16_t *)data)[i] & 0x7c00) == 0x7c00;
-    }
-    return !infinite;
-}
-
 hunch_status hn_container_tensor(const hn_container *container, const char *name, hn_node *constant,
                                  hunch_error *error) {
     const json_t *entry = json_object_get(container->header, name);
@@ -131,7 +123,7 @@ hunch_status hn_container_tensor(const hn_container *container, const char *name
     constant->format.type = (hn_type)type;
     constant->shape = shape;
     constant->data = container->data + span[0];
-    return all_finite(constant->data, constant->format.type, count)
+    return hn_constant_is_finite(constant)
                ? HUNCH_OK
                : hn_invalid(error, "tensor \"%s\" has values that are not finite", name);
 }

@@ -27,6 +27,9 @@ enum {
 #define HN_MAX_FILE_SIZE (2000 * HN_MIB)
 #define HN_MAX_HEADER_SIZE (32 * HN_MIB)
 
+// Whether a file begins as a model does.
+bool hn_format_is_model(hn_mapping file);
+
 // The checksum that a file of at least HN_HASHED_FROM bytes should hold.
 void hn_format_checksum(const unsigned char *file, size_t size,
                         char checksum[HN_CHECKSUM_DIGITS + 1]);

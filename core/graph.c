@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "core/half.h"
+
 #define MOST_MACS 2e12
 
 // A depth-first walk without recursion. While it runs, a node's `index` points into `reached`,
@@ -107,6 +109,21 @@ hn_conv hn_conv_of(const hn_node *node) {
         .pointwise = weights.dims[1] * weights.dims[2] * a->stride[0] * a->stride[1] == 1 &&
                      a->before[1] + a->before[2] + a->after[1] + a->after[2] == 0,
     };
+}
+
+// A float is finite unless every bit of its exponent is set.
+bool hn_constant_is_finite(const hn_node *constant) {
+    const hn_type type = constant->format.type;
+    const size_t count = hn_shape_count(constant->shape);
+    unsigned infinite = 0;
+    for (size_t i = 0; type == HN_FP32 && i < count; i++) {
+        const float value = ((const float *)constant->data)[i];
+        infinite |= ((hn_float_bits){.value = value}.bits & 0x7f800000) == 0x7f800000;
+    }
+    for (size_t i = 0; type == HN_FP16 && i < count; i++) {
+        infinite |= (((const uint16_t *)constant->data)[i] & 0x7c00) == 0x7c00;
+    }
+    return !infinite;
 }
 
 double hn_node_macs(const hn_node *node) {

@@ -155,6 +155,8 @@ static inline int8_t hn_quantise(float value, hn_format format) {
 // The value of a unary node for one element.
 float hn_unary(const hn_node *node, float x);
 
+bool hn_constant_is_finite(const hn_node *constant);
+
 // Multiply-accumulates in one run.
 double hn_node_macs(const hn_node *node);
 

@@ -4,6 +4,7 @@
 
 #include "hunch/engine.h"
 #include "policy/study/table.h"
+#include "runtime/image/image.h"
 
 // As a share of the outputs' RMS. It leaves room for a large JPEG that is decoded at reduced scale.
 #define TOLERANCE 0.02
@@ -17,8 +18,18 @@ static size_t nearest(const float *expected, size_t count, float value) {
     return best;
 }
 
-static hunch_status compare(const hunch_model *model, const float *expected, const float *got,
+// Whether EXIF data turns or mirrors an image. Training code often ignores it.
+static bool is_turned(const hunch_model *model, const char *path) {
+    hn_image_job job = {.image = &(hunch_image){.path = path},
+                        .preprocessing = &model->preprocessing};
+    const bool decoded = hn_image_decode(&job, NULL) == HUNCH_OK;
+    hn_arena_free(&job.arena);
+    return decoded && (job.plan.transposed || job.plan.mirror_x || job.plan.mirror_y);
+}
+
+static hunch_status compare(const hunch_model *model, const hn_case *c, const float *got,
                             hunch_error *error) {
+    const float *expected = c->outputs;
     const size_t count = model->concept_count;
     double energy = 0;
     double squares = 0;
@@ -34,8 +45,13 @@ static hunch_status compare(const hunch_model *model, const float *expected, con
         return HUNCH_OK;
     }
     bool shuffled = true;
+    bool squashed = true;
     for (size_t i = 0; i < count; i++) {
+        squashed &= fabsf(1 / (1 + expf(-got[i])) - expected[i]) <= TOLERANCE;
         shuffled &= fabsf(expected[nearest(expected, count, got[i])] - got[i]) <= allowed / 20;
+    }
+    if (squashed) {
+        return hn_invalid(error, "these are probabilities, but raw: columns must hold logits");
     }
     if (shuffled) {
         return hn_invalid(error,
@@ -44,10 +60,11 @@ static hunch_status compare(const hunch_model *model, const float *expected, con
                           model->concepts[nearest(expected, count, got[worst])],
                           model->concepts[worst]);
     }
-    return hn_invalid(error,
-                      "the backbone gives %.3g for \"%s\", where %.3g is expected; check the "
-                      "manifest's resize, crop, filter, mean and std",
-                      got[worst], model->concepts[worst], expected[worst]);
+    return hn_invalid(error, "the backbone gives %.3g for \"%s\", where %.3g is expected; %s",
+                      got[worst], model->concepts[worst], expected[worst],
+                      is_turned(model, c->image)
+                          ? "Hunch turns this image upright by its EXIF data, as your code must"
+                          : "check the manifest's resize, crop, filter, mean and std");
 }
 
 static hunch_status check_cases(const hn_table *table, hunch_engine *engine, hunch_error *error) {
@@ -56,7 +73,7 @@ static hunch_status check_cases(const hn_table *table, hunch_engine *engine, hun
         hunch_status status =
             hunch_engine_run(engine, &(hunch_image){.path = c->image}, &outputs, error);
         if (status == HUNCH_OK) {
-            status = compare(table->model, c->outputs, outputs.values, error);
+            status = compare(table->model, c, outputs.values, error);
         }
         if (status != HUNCH_OK) {
             hn_error_prefix(error, "%s:%zu", table->path, c->line);

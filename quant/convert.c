@@ -1,11 +1,48 @@
 #include "quant/convert.h"
 
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/format.h"
 #include "policy/study/fit.h"
 #include "quant/check.h"
 #include "quant/networks.h"
 #include "quant/precision/lower.h"
 #include "quant/writer.h"
 #include "runtime/batch.h"
+
+// Whether a regular file is empty, or a model by its name or by its contents.
+static bool is_replaceable(const char *path) {
+    const char *ending = strrchr(path, '.');
+    hn_mapping file = {0};
+    const bool replaceable = (ending && strcmp(ending, ".hunch") == 0) ||
+                             (hn_file_map(path, HN_MAX_FILE_SIZE, &file, NULL) == HUNCH_OK &&
+                              (file.size == 0 || hn_format_is_model(file)));
+    hn_file_unmap(&file);
+    return replaceable;
+}
+
+// The inputs are many, and name one another: graphs, weights, labels, tables and images. None of
+// them is a model, so replacing only a model keeps them all safe.
+static hunch_status check_output(const char *path, hunch_error *error) {
+    char real[PATH_MAX];
+    struct stat old;
+    if (!realpath(path, real) || stat(real, &old) != 0) {
+        snprintf(real, sizeof real, "%s", path);
+        return access(dirname(real), X_OK) == 0 ? HUNCH_OK : hn_fail_errno(error, path);
+    }
+    if (S_ISDIR(old.st_mode)) {
+        return hn_fail(error, HUNCH_ERROR_IO, "%s: is a folder, not a file", path);
+    }
+    return !S_ISREG(old.st_mode) || is_replaceable(real)
+               ? HUNCH_OK
+               : hn_fail(error, HUNCH_ERROR_ARGUMENT,
+                         "%s: the output would overwrite a file that is not a model", path);
+}
 
 // The tables are read before the long work starts, so that a fault in one is reported at once.
 typedef struct tables {
@@ -68,6 +105,7 @@ static hunch_status run_stages(const hn_convert_request *request, const hn_manif
 hunch_status hn_convert(const hn_convert_request *request, hn_conversion *conversion,
                         hunch_error *error) {
     hn_manifest manifest = {0};
+    HN_TRY(check_output(request->output, error));
     HN_TRY(hn_manifest_read(request->manifest, &manifest, error));
     tables t = {0};
     *conversion = (hn_conversion){0};

@@ -92,6 +92,24 @@ static hn_node *fold_view(hn_builder *b, const hn_node *node) {
     return hn_emit_strided(b, node->inputs[0], node->shape, first, steps);
 }
 
+static hn_node *fold_pad(hn_builder *b, const hn_node *node) {
+    const hn_node *x = node->inputs[0];
+    ptrdiff_t steps[HN_MAX_RANK];
+    hn_shape_steps(node->shape, steps);
+    float *out = NULL;
+    hn_node *result = hn_emit_constant(b, node->shape, &out);
+    const size_t count = result ? hn_shape_count(x->shape) : 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t at = 0;
+        for (size_t axis = x->shape.rank, rest = i; axis-- > 0; rest /= x->shape.dims[axis]) {
+            at +=
+                (rest % x->shape.dims[axis] + node->attributes.before[axis]) * (size_t)steps[axis];
+        }
+        out[at] = hn_floats_of(x)[i];
+    }
+    return result;
+}
+
 static hn_node *fold_concat(hn_builder *b, const hn_node *node) {
     const size_t axis = node->attributes.axis;
     float *out = NULL;
@@ -117,6 +135,8 @@ hn_node *hn_fold(hn_builder *b, hn_node *node) {
     case HN_OP_TRANSPOSE:
     case HN_OP_SLICE:
         return fold_view(b, node);
+    case HN_OP_PAD:
+        return fold_pad(b, node);
     case HN_OP_CONCAT:
         return fold_concat(b, node);
     default:

@@ -3,6 +3,10 @@
 #include "quant/onnx/onnx.h"
 #include "quant/passes/passes.h"
 
+enum {
+    MOST_DEPTH = 1024, // Of the nodes that gather a backbone's outputs.
+};
+
 typedef struct loader {
     const hn_manifest *manifest;
     const char *path;
@@ -55,23 +59,67 @@ static hunch_status settle_input(const loader *l, hn_shape declared, hn_onnx_par
     return hn_preprocessing_check(p, l->error);
 }
 
+// What gives the backbone's outputs, behind the nodes that only gather them.
+typedef struct ending {
+    hn_builder b;
+    const hn_node *sigmoid, *softmax; // One of each, if there is any.
+    bool others;                      // Whether any output is not a sigmoid's.
+} ending;
+
+// The same outputs from before their sigmoids. It means nothing if there are others.
+static hn_node *before_sigmoids(ending *e, hn_node *node, size_t depth) {
+    if (node->op == HN_OP_SIGMOID) {
+        e->sigmoid = node;
+        return node->inputs[0];
+    }
+    const bool gathers =
+        node->op == HN_OP_RESHAPE || node->op == HN_OP_TRANSPOSE || node->op == HN_OP_CONCAT;
+    if (depth == MOST_DEPTH || !(gathers || node->op == HN_OP_CLAMP)) {
+        e->softmax = node->op == HN_OP_SOFTMAX ? node : e->softmax;
+        e->others = true;
+        return node;
+    }
+    hn_node draft = *node;
+    draft.inputs = hn_builder_alloc(&e->b, node->input_count, sizeof(hn_node *));
+    for (size_t i = 0; draft.inputs && i < node->input_count; i++) {
+        draft.inputs[i] = before_sigmoids(e, node->inputs[i], depth + 1);
+    }
+    return gathers || !draft.inputs ? hn_emit(&e->b, draft) : draft.inputs[0];
+}
+
 // A backbone gives logits. If it ends in a sigmoid, that is cut off, and `squashed` says so.
 static hunch_status cut_final_sigmoid(const loader *l, hn_graph *graph, bool *squashed) {
-    const hn_node *last =
-        graph->output->op == HN_OP_RESHAPE ? graph->output->inputs[0] : graph->output;
-    const hn_node *part = last->op == HN_OP_CONCAT ? last->inputs[0] : last;
-    part = part->op == HN_OP_RESHAPE ? part->inputs[0] : part;
-    *squashed = last->op == HN_OP_SIGMOID && l->model->head.input != HN_HEAD_VALUES;
-    if (*squashed) {
-        graph->output = last->inputs[0];
-        return hn_graph_order(&l->model->arena, graph, l->error);
-    }
-    if (part->op == HN_OP_SOFTMAX || (part->op == HN_OP_SIGMOID && part != last)) {
+    ending e = {.b = {.arena = &l->model->arena, .error = l->error}};
+    hn_node *logits = before_sigmoids(&e, graph->output, 0);
+    HN_TRY(e.b.status);
+    *squashed = e.sigmoid && l->model->head.input != HN_HEAD_VALUES;
+    if (e.softmax || (*squashed && e.others)) {
         return hn_invalid(l->error,
                           "the backbone must give logits, but node \"%s\" makes them probabilities",
-                          part->name);
+                          (e.softmax ? e.softmax : e.sigmoid)->name);
+    }
+    graph->output = *squashed ? logits : graph->output;
+    return hn_graph_order(&l->model->arena, graph, l->error);
+}
+
+// After folding, so that it also finds what arises there, as from a negative variance.
+static hunch_status check_weights(const hn_graph *graph, hunch_error *error) {
+    for (size_t i = 0; i < graph->count; i++) {
+        const hn_node *node = graph->nodes[i];
+        for (size_t j = 0; j < node->input_count; j++) {
+            if (hn_is_constant(node->inputs[j]) && !hn_constant_is_finite(node->inputs[j])) {
+                return hn_invalid(error, "node \"%s\" has weights that are not finite", node->name);
+            }
+        }
     }
     return HUNCH_OK;
+}
+
+static hunch_status optimise(const loader *l, const char *file, hn_graph *graph,
+                             hn_preprocessing *preprocessing) {
+    HN_TRY(
+        hn_within(file, hn_optimise(&l->model->arena, graph, preprocessing, l->error), l->error));
+    return hn_within(file, check_weights(graph, l->error), l->error);
 }
 
 static hunch_status load_backbone(const loader *l, const hn_onnx *onnx, hn_shape *concepts,
@@ -91,8 +139,7 @@ static hunch_status load_backbone(const loader *l, const hn_onnx *onnx, hn_shape
     }
     const char *file = l->manifest->backbone;
     HN_TRY(hn_within(file, cut_final_sigmoid(l, model->graph, squashed), l->error));
-    return hn_within(
-        file, hn_optimise(&model->arena, model->graph, &model->preprocessing, l->error), l->error);
+    return optimise(l, file, model->graph, &model->preprocessing);
 }
 
 // In a file that holds the whole model, the graph itself shows what the head takes.
@@ -157,7 +204,7 @@ hunch_status hn_networks_load(const hn_manifest *manifest, const char *path, hun
     hn_graph graph = {0};
     bool squashes = false;
     HN_TRY(hn_onnx_import(onnx, part, &graph, error));
-    HN_TRY(hn_within(file, hn_optimise(&model->arena, &graph, NULL, error), error));
+    HN_TRY(optimise(&l, file, &graph, NULL));
     HN_TRY(hn_within(file, hn_head_from_graph(model, &graph, &squashes, error), error));
     HN_TRY(hn_within(path, check_head_input(&l, squashed, squashes), error));
     return hn_within(path, hn_model_finish_head(model, error), error);

@@ -34,7 +34,15 @@ static hn_value matmul(const hn_call *call, hn_value left, hn_value right) {
 }
 
 hn_value hn_import_matmul(const hn_call *call) {
-    return matmul(call, call->in[0], call->in[1]);
+    const hn_shape right = hn_value_shape(call->in[1]);
+    if (right.rank != 1) {
+        return matmul(call, call->in[0], call->in[1]);
+    }
+    const hn_value column = hn_value_reshape(call->b, call->in[1], HN_SHAPE(right.dims[0], 1));
+    const hn_value product = matmul(call, call->in[0], column);
+    hn_shape shape = hn_value_shape(product);
+    shape.rank -= shape.rank > 0;
+    return hn_value_reshape(call->b, product, shape);
 }
 
 static hn_value times(hn_builder *b, hn_value value, float factor) {

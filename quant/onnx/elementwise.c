@@ -20,6 +20,11 @@ hn_value hn_import_cast(const hn_call *call) {
     const int64_t type = hn_call_int(call, "to", ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT);
     const bool integer = call->in_count > 1 ? call->in[1].integer : !hn_onnx_is_float(type);
     hn_value x = call->in[0];
+    if (x.integer && !hn_is_constant(x.node)) { // PyTorch restates a quantised tensor's type.
+        const bool same = type == (x.uint8 ? ONNX__TENSOR_PROTO__DATA_TYPE__UINT8
+                                           : ONNX__TENSOR_PROTO__DATA_TYPE__INT8);
+        return same ? x : hn_refuse(call, "it changes the type of a quantised tensor");
+    }
     if (type == ONNX__TENSOR_PROTO__DATA_TYPE__BOOL) {
         x = hn_value_compute(call, HN_OR, x, x);
     } else if (integer) {
@@ -75,6 +80,13 @@ hn_value hn_import_leaky_relu(const hn_call *call) {
         .attributes = {.parameter = hn_call_float(call, "alpha", HN_NO_INPUT, 0.01F)},
     };
     return hn_value_like(call->in[0], hn_emit(call->b, draft));
+}
+
+hn_value hn_import_prelu(const hn_call *call) {
+    hn_builder *b = call->b;
+    const hn_value below = clamp(b, call->in[0], -INFINITY, 0);
+    return hn_value_binary(b, HN_OP_ADD, clamp(b, call->in[0], 0, INFINITY),
+                           hn_value_binary(b, HN_OP_MULTIPLY, below, call->in[1]));
 }
 
 hn_value hn_import_hard_sigmoid(const hn_call *call) {

@@ -28,8 +28,8 @@ typedef struct hn_layout {
 typedef struct hn_value {
     hn_node *node; // NULL after a failure, or for an optional input that is left out.
     hn_layout layout;
-    bool integer;
-    bool uint8; // Which decides the range of a quantised tensor.
+    bool integer; // If it is computed, it is quantised, and `node` holds what it stands for.
+    bool uint8;   // Which decides the range of a quantised tensor.
 } hn_value;
 
 // One ONNX node, as it is imported. Its required inputs are there.
@@ -140,21 +140,23 @@ unsigned hn_call_axes(const hn_call *call, hn_ints axes, size_t rank);
 hn_shape hn_call_shape(const hn_call *call, hn_ints dims);
 
 // window.c
-hn_importer hn_import_conv, hn_import_max_pool, hn_import_average_pool, hn_import_global_max_pool;
+hn_importer hn_import_conv, hn_import_max_pool, hn_import_average_pool;
 // dense.c
 hn_importer hn_import_matmul, hn_import_gemm, hn_import_softmax, hn_import_attention;
 // normalise.c
-hn_importer hn_import_reduce, hn_import_global_average_pool, hn_import_batch_norm,
-    hn_import_layer_norm;
+hn_importer hn_import_reduce, hn_import_global_average_pool, hn_import_global_max_pool,
+    hn_import_batch_norm, hn_import_layer_norm, hn_import_group_norm;
 // elementwise.c
 hn_importer hn_import_identity, hn_import_cast, hn_import_binary, hn_import_unary, hn_import_relu,
-    hn_import_clip, hn_import_min_max, hn_import_leaky_relu, hn_import_hard_sigmoid, hn_import_gelu,
-    hn_import_swish, hn_import_negate, hn_import_reciprocal, hn_import_pow;
+    hn_import_clip, hn_import_min_max, hn_import_leaky_relu, hn_import_prelu,
+    hn_import_hard_sigmoid, hn_import_gelu, hn_import_swish, hn_import_negate, hn_import_reciprocal,
+    hn_import_pow;
 // reshape.c
 hn_importer hn_import_reshape, hn_import_flatten, hn_import_squeeze, hn_import_unsqueeze,
     hn_import_transpose, hn_import_expand;
 // slice.c
-hn_importer hn_import_slice, hn_import_split, hn_import_gather, hn_import_concat, hn_import_pad;
+hn_importer hn_import_slice, hn_import_split, hn_import_gather, hn_import_concat, hn_import_tile,
+    hn_import_pad;
 // constant.c
 hn_importer hn_import_constant, hn_import_constant_of_shape, hn_import_shape, hn_import_size,
     hn_import_range, hn_import_arithmetic, hn_import_where, hn_import_is_nan;
@@ -181,6 +183,8 @@ typedef enum hn_arithmetic {
     HN_MAX,
     HN_MEAN,
     HN_SUM,
+    HN_PRODUCT,
+    HN_NORM,
 } hn_arithmetic;
 
 // Works out a function of one or two constants, element by element.

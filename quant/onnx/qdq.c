@@ -46,21 +46,25 @@ hn_value hn_import_quantize(const hn_call *call) {
         x.node->format.scale = scale;
         x.node->format.zero_point = (int)zero + INT8_MIN;
     }
+    x.integer = true;
+    x.uint8 = uint8;
     return x;
 }
 
 hn_value hn_import_dequantize(const hn_call *call) {
     hn_value x = call->in[0];
+    x.integer = false;
     if (hn_is_constant(x.node)) {
-        x.integer = false;
         x = hn_value_binary(call->b, HN_OP_SUBTRACT, x, parameter(call, 2));
         return hn_value_binary(call->b, HN_OP_MULTIPLY, x, parameter(call, 1));
     }
-    const hn_node *quantised = x.node;
-    while (hn_op_keeps_format(quantised->op)) {
-        quantised = quantised->inputs[0];
+    const hn_node *source = x.node; // Padding and joining bring in elements from elsewhere.
+    while (hn_op_keeps_format(source->op) && source->op != HN_OP_PAD && source->input_count == 1) {
+        source = source->inputs[0];
     }
-    return quantised->format.scale == hn_call_float(call, NULL, 1, 1)
+    const float zero = hn_call_float(call, NULL, 2, 0) + (x.uint8 ? INT8_MIN : 0);
+    return source->format.scale == hn_call_float(call, NULL, 1, 1) &&
+                   (float)source->format.zero_point == zero
                ? x
-               : hn_refuse(call, "it does not undo a QuantizeLinear with the same scale");
+               : hn_refuse(call, "it does not undo a QuantizeLinear of the same scale and zero");
 }

@@ -95,6 +95,16 @@ static hunch_status report(const selection *s, hunch_error *error) {
     return hn_unsupported(error, "unsupported operators: %s", list);
 }
 
+// In a file that is cut in two, all that the second part knows of the image must pass the cut.
+static hunch_status check_cut(const selection *s, const hn_onnx *onnx, hunch_error *error) {
+    const Onnx__ValueInfoProto *image = hn_onnx_input(onnx, NULL);
+    return image && json_object_get(s->wanted, image->name)
+               ? hn_unsupported(error,
+                                "the head reads \"%s\" other than through the concepts in \"%s\"",
+                                image->name, s->input)
+               : HUNCH_OK;
+}
+
 hunch_status hn_onnx_select(const hn_onnx *onnx, const char *input, const char *const *outputs,
                             size_t output_count, bool *needed, hunch_error *error) {
     const Onnx__GraphProto *graph = onnx->graph;
@@ -115,7 +125,7 @@ hunch_status hn_onnx_select(const hn_onnx *onnx, const char *input, const char *
     }
     const hunch_status status = s.out_of_memory                   ? hn_out_of_memory(error)
                                 : json_object_size(s.unsupported) ? report(&s, error)
-                                                                  : HUNCH_OK;
+                                                                  : check_cut(&s, onnx, error);
     json_decref(s.wanted);
     json_decref(s.computed);
     json_decref(s.unsupported);

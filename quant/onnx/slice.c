@@ -1,6 +1,24 @@
 // Operators that take tensors apart and put them together.
 #include "quant/onnx/import.h"
 
+// Every `step`th element along an axis that ends with one of them. Once the axis is padded to whole
+// steps, those are the beginnings of equal rows.
+static hn_node *thin(hn_builder *b, hn_node *x, size_t axis, size_t step) {
+    if (!x) {
+        return NULL;
+    }
+    hn_shape shape = x->shape;
+    shape.dims[axis] = shape.dims[axis] / step + 1;
+    const size_t inner = hn_shape_span(shape, axis + 1, shape.rank);
+    hn_node pad = {.op = HN_OP_PAD, HN_INPUTS(x)};
+    pad.attributes.after[axis] = step - 1;
+    const hn_shape rows = HN_SHAPE(hn_shape_span(shape, 0, axis + 1), step * inner);
+    const hn_node cut = {.op = HN_OP_SLICE,
+                         HN_INPUTS(hn_emit_reshape(b, hn_emit(b, pad), rows)),
+                         .attributes = {.after = {0, (step - 1) * inner}}};
+    return hn_emit_reshape(b, hn_emit(b, cut), shape);
+}
+
 // `count` elements along an axis, from `first`, `step` apart.
 static hn_value take(const hn_call *call, hn_value x, size_t axis, size_t first, size_t count,
                      int64_t step) {
@@ -17,7 +35,11 @@ static hn_value take(const hn_call *call, hn_value x, size_t axis, size_t first,
                                                      : hn_value_like(x, hn_emit(call->b, draft));
     }
     if (!hn_is_constant(x.node)) {
-        return hn_refuse(call, "it takes steps of %lld through a computed tensor", (long long)step);
+        if (step < 0) {
+            return hn_refuse(call, "it goes backwards through a computed tensor");
+        }
+        x = take(call, x, axis, first, (count - 1) * (size_t)step + 1, 1);
+        return hn_value_like(x, thin(call->b, x.node, at, (size_t)step));
     }
     ptrdiff_t steps[HN_MAX_RANK];
     hn_shape_steps(shape, steps);
@@ -105,6 +127,23 @@ hn_value hn_import_concat(const hn_call *call) {
     const size_t rank = hn_value_shape(call->in[0]).rank;
     return concat(call, call->in, call->in_count,
                   hn_call_axis(call, hn_call_int(call, "axis", 0), rank));
+}
+
+hn_value hn_import_tile(const hn_call *call) {
+    const hn_shape repeats = hn_call_shape(call, hn_call_ints(call, NULL, 1));
+    hn_value x = call->in[0];
+    for (size_t axis = 0; axis < repeats.rank; axis++) {
+        const size_t count = repeats.dims[axis];
+        if (repeats.rank != hn_value_shape(x).rank || count == 0 || count > HN_MAX_NODES) {
+            return hn_refuse(call, "its repeats are out of range");
+        }
+        hn_value *parts = hn_builder_alloc(call->b, count, sizeof *parts);
+        for (size_t i = 0; parts && i < count; i++) {
+            parts[i] = x;
+        }
+        x = parts ? concat(call, parts, count, axis) : (hn_value){0};
+    }
+    return x;
 }
 
 hn_value hn_import_gather(const hn_call *call) {

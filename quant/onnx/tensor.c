@@ -1,4 +1,5 @@
 // The elements of an ONNX tensor, from the file itself or from one beside it.
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,32 +95,47 @@ static const char *external_field(const Onnx__TensorProto *t, const char *key,
     return fallback;
 }
 
-// Whether a relative path stays in or under the folder that it starts from.
-static bool stays_inside(const char *path) {
-    for (const char *part = path; part; part = strchr(part, '/')) {
-        part += *part == '/';
-        if (strncmp(part, "..", 2) == 0 && (part[2] == '/' || !part[2])) {
-            return false;
-        }
+// Whether a path with no links in it is in or under the folder that holds `neighbour`.
+static bool lies_beside(hn_arena *arena, const char *path, const char *neighbour) {
+    const char *beside = hn_path_beside(arena, neighbour, ".");
+    char folder[PATH_MAX];
+    if (!beside || !realpath(beside, folder)) {
+        return false;
     }
-    return *path && *path != '/';
+    const size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (length == 1 || path[length] == '/');
+}
+
+// A model from elsewhere must not be able to copy one of the user's files into the output. In a
+// download cache, the model and its data are both links into another folder.
+static hunch_status find_external(const hn_onnx *onnx, const char *location, char real[PATH_MAX],
+                                  hunch_error *error) {
+    const char *path = hn_path_beside(onnx->arena, onnx->path, location);
+    char model[PATH_MAX];
+    if (!path) {
+        return hn_out_of_memory(error);
+    }
+    if (!realpath(path, real) || !realpath(onnx->path, model)) {
+        return hn_fail_errno(error, path);
+    }
+    return lies_beside(onnx->arena, real, onnx->path) || lies_beside(onnx->arena, real, model)
+               ? HUNCH_OK
+               : hn_invalid(error, "its data is in %s, which is not beside the model", real);
 }
 
 static hn_node *decode_external(hn_builder *b, const hn_onnx *onnx, const Onnx__TensorProto *t,
                                 hn_shape shape) {
-    const char *location = external_field(t, "location", "");
     double offset = 0;
-    if (!stays_inside(location) || !hn_parse_number(external_field(t, "offset", "0"), &offset) ||
-        offset < 0) {
-        hn_builder_fail(b, HUNCH_ERROR_INVALID,
-                        "its data is said to be in \"%s\", which is not beside the model",
-                        location);
+    if (!hn_parse_number(external_field(t, "offset", "0"), &offset) || offset < 0) {
+        hn_builder_fail(b, HUNCH_ERROR_INVALID, "the offset of its data is out of range");
         return NULL;
     }
-    const char *path = hn_path_beside(b->arena, onnx->path, location);
+    char path[PATH_MAX];
     hn_mapping file = {0};
-    b->status =
-        path ? hn_file_map(path, SIZE_MAX / 2, &file, b->error) : hn_out_of_memory(b->error);
+    b->status = find_external(onnx, external_field(t, "location", ""), path, b->error);
+    if (b->status == HUNCH_OK) {
+        b->status = hn_file_map(path, SIZE_MAX / 2, &file, b->error);
+    }
     if (b->status != HUNCH_OK) {
         return NULL;
     }

@@ -85,28 +85,19 @@ hn_value hn_import_conv(const hn_call *call) {
     return hn_value_like(x, hn_emit(call->b, conv));
 }
 
-static hn_value max_pool(const hn_call *call, hn_value x, hn_attributes a) {
-    if (a.window[0] * a.window[1] * a.stride[0] * a.stride[1] == 1) {
+hn_value hn_import_max_pool(const hn_call *call) {
+    const hn_value x = image_input(call, 0);
+    if (!x.node) {
+        return x;
+    }
+    size_t window[2];
+    read_sizes(call, "kernel_shape", 2, 1, window);
+    const hn_attributes a = pad_for_ceil_mode(call, x.node, read_geometry(call, x.node, window));
+    if (window[0] * window[1] * a.stride[0] * a.stride[1] == 1) {
         return x;
     }
     const hn_node pool = {.op = HN_OP_MAX_POOL, HN_INPUTS(x.node), .attributes = a};
     return hn_value_like(x, hn_emit(call->b, pool));
-}
-
-hn_value hn_import_max_pool(const hn_call *call) {
-    const hn_value x = image_input(call, 0);
-    size_t window[2];
-    read_sizes(call, "kernel_shape", 2, 1, window);
-    return x.node ? max_pool(call, x,
-                             pad_for_ceil_mode(call, x.node, read_geometry(call, x.node, window)))
-                  : x;
-}
-
-hn_value hn_import_global_max_pool(const hn_call *call) {
-    const hn_value x = image_input(call, 0);
-    const hn_shape shape = hn_value_shape(x);
-    return max_pool(call, x,
-                    (hn_attributes){.window = {shape.dims[2], shape.dims[3]}, .stride = {1, 1}});
 }
 
 // How many taps count towards the average at one position along the height (0) or the width (1).

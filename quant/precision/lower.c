@@ -59,8 +59,7 @@ static hunch_status lower(const hn_convert_request *request, hn_workshop *shop, 
                           hn_conversion *conversion) {
     hn_pass fp32 = {.stage = "Running fp32"};
     if (request->calibrate) {
-        HN_TRY(hn_samples_pick(shop->model, request->calibrate, shop->arena, &shop->calibration,
-                               &fp32.samples, shop->error));
+        HN_TRY(hn_samples_pick(shop, request->calibrate, &fp32.samples));
     }
     // First, because equalising changes the fp32 graph.
     HN_TRY(HN_ALLOC(shop->arena, fp32.outputs, fp32.samples.count * shop->model->concept_count,

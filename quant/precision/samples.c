@@ -6,7 +6,7 @@
 
 #include "core/text.h"
 #include "policy/study/table.h"
-#include "runtime/image/image.h"
+#include "runtime/image/format.h"
 
 enum {
     MOST_CALIBRATION = 200,
@@ -14,14 +14,14 @@ enum {
     MOST_LISTED = 1 << 20,
 };
 
-// A scanner's files have names such as IM000001, and DICOMDIR is their index.
-static bool is_image(const FTSENT *file) {
-    static const char *const endings[] = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".dcm"};
-    const hn_names known = HN_NAMES(endings, HN_COUNT(endings));
-    const char *ending = strrchr(file->fts_name, '.');
-    return (ending && hn_names_find(known, ending, "", NULL) != HUNCH_NOT_FOUND) ||
-           (!hn_text_matches(file->fts_name, "DICOMDIR") &&
-            hn_file_has_dicom_header(file->fts_path));
+// By its content, since DICOM files often have no ending. A DICOMDIR is only an index of them.
+static bool is_image(const FTSENT *entry) {
+    hn_mapping file = {0};
+    const bool image = !hn_text_matches(entry->fts_name, "DICOMDIR") &&
+                       hn_file_map(entry->fts_path, SIZE_MAX / 2, &file, NULL) == HUNCH_OK &&
+                       hn_has_decoder(file.data, file.size);
+    hn_file_unmap(&file);
+    return image;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
@@ -29,27 +29,39 @@ static int by_name(const FTSENT **a, const FTSENT **b) {
 }
 
 // Hidden files are passed over, since macOS leaves a "._photo.jpg" beside each photo.
-static hunch_status list_folder(const char *folder, hn_arena *arena, hn_samples *all,
-                                hunch_error *error) {
-    HN_TRY(HN_ALLOC(arena, all->paths, MOST_LISTED, error));
+static hunch_status list_folder(const hn_workshop *shop, const char *folder, hn_samples *all) {
+    HN_TRY(HN_ALLOC(shop->arena, all->paths, MOST_LISTED, shop->error));
     FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
     if (!walk) {
-        return hn_fail_errno(error, folder);
+        return hn_fail_errno(shop->error, folder);
     }
     hunch_status status = HUNCH_OK;
+    size_t strays = 0;
+    char stray[512];
     for (FTSENT *entry;
          status == HUNCH_OK && all->count < MOST_LISTED && (entry = fts_read(walk));) {
         if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
             fts_set(walk, entry, FTS_SKIP);
         } else if (entry->fts_info == FTS_F && is_image(entry)) {
-            all->paths[all->count] = hn_arena_printf(arena, "%s", entry->fts_path);
-            status = all->paths[all->count++] ? HUNCH_OK : hn_out_of_memory(error);
+            all->paths[all->count] = hn_arena_printf(shop->arena, "%s", entry->fts_path);
+            status = all->paths[all->count++] ? HUNCH_OK : hn_out_of_memory(shop->error);
+        } else if (entry->fts_info == FTS_F && strays++ == 0) {
+            snprintf(stray, sizeof stray, "%s", entry->fts_path);
+            hn_text_make_plain(stray);
         }
     }
     fts_close(walk);
     HN_TRY(status);
-    return all->count ? HUNCH_OK
-                      : hn_invalid(error, "%s: there are no images in this folder", folder);
+    if (all->count == 0) {
+        return hn_invalid(shop->error, "%s: it holds no images in JPEG, PNG or DICOM", folder);
+    }
+    if (strays) {
+        char warning[sizeof stray + 128];
+        snprintf(warning, sizeof warning,
+                 "files passed over as not JPEG, PNG or DICOM: %zu, such as %s", strays, stray);
+        hn_progress_warn(shop->progress, warning);
+    }
+    return HUNCH_OK;
 }
 
 static hunch_status list_cases(const hn_table *table, hn_arena *arena, hn_samples *all,
@@ -64,15 +76,14 @@ static hunch_status list_cases(const hn_table *table, hn_arena *arena, hn_sample
     return HUNCH_OK;
 }
 
-static hunch_status list_images(const hunch_model *model, const char *source, hn_arena *arena,
-                                hn_samples *all, hunch_error *error) {
+static hunch_status list_images(const hn_workshop *shop, const char *source, hn_samples *all) {
     struct stat info;
     if (stat(source, &info) == 0 && S_ISDIR(info.st_mode)) {
-        return list_folder(source, arena, all, error);
+        return list_folder(shop, source, all);
     }
     hn_table table = {0};
-    HN_TRY(hn_table_read(model, source, HN_TABLE_IMAGES, &table, error));
-    const hunch_status status = list_cases(&table, arena, all, error);
+    HN_TRY(hn_table_read(shop->model, source, HN_TABLE_IMAGES, &table, shop->error));
+    const hunch_status status = list_cases(&table, shop->arena, all, shop->error);
     hn_table_free(&table);
     return status;
 }
@@ -81,15 +92,16 @@ static size_t common_divisor(size_t a, size_t b) {
     return b ? common_divisor(b, a % b) : a;
 }
 
-hunch_status hn_samples_pick(const hunch_model *model, const char *source, hn_arena *arena,
-                             hn_samples *calibration, hn_samples *held_out, hunch_error *error) {
+hunch_status hn_samples_pick(hn_workshop *shop, const char *source, hn_samples *held_out) {
+    hn_samples *calibration = &shop->calibration;
     hn_samples all = {0};
-    HN_TRY(list_images(model, source, arena, &all, error));
+    HN_TRY(list_images(shop, source, &all));
     const size_t spare = all.count > MOST_CALIBRATION ? all.count - MOST_CALIBRATION : 0;
     const size_t kept_back = spare > all.count / 5 ? spare : all.count / 5;
     calibration->count = all.count - kept_back;
     held_out->count = kept_back < MOST_HELD_OUT ? kept_back : MOST_HELD_OUT;
-    HN_TRY(HN_ALLOC(arena, calibration->paths, calibration->count + held_out->count, error));
+    HN_TRY(HN_ALLOC(shop->arena, calibration->paths, calibration->count + held_out->count,
+                    shop->error));
     held_out->paths = calibration->paths + calibration->count;
     // Steps of the golden ratio leave no large gaps, however few are taken.
     size_t step = (size_t)((double)all.count * 0.618034) + 1;

@@ -11,10 +11,6 @@ typedef struct hn_samples {
     size_t count;
 } hn_samples;
 
-// Picks images evenly from a folder and those under it, or from a table. The two sets share none.
-hunch_status hn_samples_pick(const hunch_model *model, const char *source, hn_arena *arena,
-                             hn_samples *calibration, hn_samples *held_out, hunch_error *error);
-
 // The first `most`. Every beginning of a set is spread over the whole of its source.
 static inline hn_samples hn_samples_first(hn_samples samples, size_t most) {
     return (hn_samples){samples.paths, samples.count < most ? samples.count : most};
@@ -29,6 +25,10 @@ typedef struct hn_workshop {
     hn_arena *arena; // The model's.
     hunch_error *error;
 } hn_workshop;
+
+// Picks the shop's calibration images, and others to hold out, evenly from a table or from a folder
+// and those under it.
+hunch_status hn_samples_pick(hn_workshop *shop, const char *source, hn_samples *held_out);
 
 typedef struct hn_pass {
     const char *stage; // For the progress bar, or NULL.

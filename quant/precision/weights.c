@@ -30,7 +30,8 @@ static float step_for(const float *weights, size_t count) {
             return peak / (float)steps;
         }
     }
-    return peak / INT8_MAX;
+    // PyTorch's quantiser does reach -128. That weight gives way, and the others keep their grid.
+    return peak > 0 && lies_on_grid(weights, count, peak / 128) ? peak / 128 : peak / INT8_MAX;
 }
 
 // The sums are 32-bit and start from the bias, and XNNPACK needs the ratio of scales above 2^-32.

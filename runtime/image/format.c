@@ -45,20 +45,19 @@ static const format formats[] = {
     {"a web page or an SVG drawing", AT(0, "<"), NULL},
 };
 
-static bool matches(const format *f, const unsigned char *data, size_t size) {
-    return size >= f->offset + f->signature_size &&
-           memcmp(data + f->offset, f->signature, f->signature_size) == 0;
+static const format *format_of(const unsigned char *data, size_t size) {
+    for (const format *f = formats; f < formats + HN_COUNT(formats); f++) {
+        if (size >= f->offset + f->signature_size &&
+            memcmp(data + f->offset, f->signature, f->signature_size) == 0) {
+            return f;
+        }
+    }
+    return NULL;
 }
 
-bool hn_file_has_dicom_header(const char *path) {
-    FILE *file = fopen(path, "rbe");
-    if (!file) {
-        return false;
-    }
-    unsigned char start[256];
-    const size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return matches(&formats[0], start, size);
+bool hn_has_decoder(const unsigned char *data, size_t size) {
+    const format *f = format_of(data, size);
+    return f && f->decode;
 }
 
 hunch_status hn_decode_by_content(const unsigned char *data, size_t size, hn_image_job *job,
@@ -70,11 +69,10 @@ hunch_status hn_decode_by_content(const unsigned char *data, size_t size, hn_ima
         return hn_fail(error, HUNCH_ERROR_LIMIT, "larger than the limit of %zu MiB",
                        HN_MAX_IMAGE_BYTES / HN_MIB);
     }
-    for (const format *f = formats; f < formats + HN_COUNT(formats); f++) {
-        if (matches(f, data, size)) {
-            return f->decode ? f->decode(data, size, job, error)
-                             : hn_unsupported(error, "this is %s; save it as JPEG or PNG", f->name);
-        }
+    const format *f = format_of(data, size);
+    if (!f) {
+        return hn_invalid(error, "not a JPEG, PNG or DICOM image");
     }
-    return hn_invalid(error, "not a JPEG, PNG or DICOM image");
+    return f->decode ? f->decode(data, size, job, error)
+                     : hn_unsupported(error, "this is %s; save it as JPEG or PNG", f->name);
 }

@@ -20,6 +20,9 @@ hn_decoder hn_dicom_decode;
 hn_decoder hn_jpeg_decode;
 hn_decoder hn_png_decode;
 
+// Whether a file begins as one of those formats does.
+bool hn_has_decoder(const unsigned char *data, size_t size);
+
 // Gives what gdcm/reply.h describes, unchecked, for the caller to unmap.
 hunch_status hn_dicom_program_run(const unsigned char *data, size_t size, hn_arena *arena,
                                   hn_mapping *output, hunch_error *error);

@@ -32,8 +32,6 @@ void hn_image_normalise(const hn_image_job *job, float *tensor);
 // Checks that the image has exactly one source. Accepts NULL.
 hunch_status hn_image_check(const hunch_image *image, hunch_error *error);
 
-bool hn_file_has_dicom_header(const char *path);
-
 // What messages call it.
 static inline const char *hn_image_name(const hunch_image *image) {
     return image->path ? image->path : "image";

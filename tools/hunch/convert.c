@@ -3,7 +3,6 @@
 
 #include "core/graph.h"
 #include "tools/hunch/command.h"
-#include "tools/hunch/inputs.h"
 #include "tools/hunch/output.h"
 #include "tools/hunch/terminal.h"
 
@@ -44,9 +43,14 @@ static const cli_flag flags[] = {
     [JSON] = CLI_JSON_FLAG,
 };
 
+// Not a mere scale and shift for each channel.
+static bool is_layer(const hn_node *node) {
+    return node->op == HN_OP_CONV && hn_conv_of(node).taps > 1;
+}
+
 // Whether a node is a layer that is computed less narrowly than the model's precision says.
 static bool is_left_in_float(const hunch_model *model, const hn_node *node) {
-    if (node->op != HN_OP_CONV || model->precision == HN_PRECISION_FP32) {
+    if (!is_layer(node) || model->precision == HN_PRECISION_FP32) {
         return false;
     }
     return model->precision == HN_PRECISION_FP16 ? node->format.type == HN_FP32
@@ -60,7 +64,7 @@ static size_t node_count(const hunch_model *model) {
 static size_t layer_count(const hunch_model *model) {
     size_t count = 0;
     for (size_t i = 0; i < node_count(model); i++) {
-        count += model->graph->nodes[i]->op == HN_OP_CONV;
+        count += is_layer(model->graph->nodes[i]);
     }
     return count;
 }
@@ -132,12 +136,6 @@ static void print_text(const char *path, const hn_conversion *c) {
 static int run(const cli_value *args) {
     if (args[FIT_TRAIN].given && !args[FIT].given) {
         return cli_bad_usage("--fit-train needs --fit");
-    }
-    for (size_t i = 0; i < HN_COUNT(flags); i++) {
-        if (i != OUTPUT && i != PRECISION && args[i].text &&
-            cli_same_file(args[i].text, args[OUTPUT].text)) {
-            return cli_bad_usage("the output would overwrite %s", args[i].text);
-        }
     }
     const hn_convert_request request = {
         .manifest = args[MANIFEST].text,
