@@ -50,6 +50,9 @@ class Net:
         weights = self.weights(outputs, inputs, scale=inputs**-0.5)
         return self.Gemm(x, weights, self.weights(outputs, scale=0.1), transB=1)
 
+    def rounded(self, x, scale):
+        return self.DequantizeLinear(self.QuantizeLinear(x, scale, np.int8(0)), scale, np.int8(0))
+
     def model(self, *outputs):
         def described(name, shape=None):
             return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)

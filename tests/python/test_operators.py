@@ -1,0 +1,343 @@
+"""Every ONNX operator that `convert` takes, against ONNX Runtime on seeded random shapes.
+
+A case is a function of `n`, a network, and `x`, a tensor of it that is [1, n.c, n.h, n.w].
+"""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import oracle
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+from tiny import Net
+
+ROOT = Path(__file__).resolve().parents[2]
+FAR = 2**63 - 1  # How exporters write "to the end".
+
+
+def other(n):
+    return n.conv(n.input, 3, n.c)
+
+
+def positive(n, x):
+    return n.Add(n.Abs(x), 1.0)
+
+
+def tokens(n, x):
+    """[1, h * w, c]"""
+    return n.Transpose(n.Reshape(x, [1, n.c, -1]), perm=[0, 2, 1])
+
+
+def halved(n, x):
+    """Keeps logits in range, and hides a last Sigmoid or Softmax, which a backbone may not have."""
+    return n.Mul(x, 0.5)
+
+
+def plus(n, x, constant):
+    """Adds a constant of any type and shape, which the converter must work out, to one pixel."""
+    flat = n.Reshape(n.Cast(constant, to=TensorProto.FLOAT), [-1])
+    return n.Add(n.Slice(n.Reshape(x, [-1]), [0], [1]), n.Mul(flat, 0.1))
+
+
+def folded(function):
+    """A case for a function of two arrays of whole numbers, neither with a zero in it."""
+
+    def case(n, x):
+        a, b = (n.rng.choice([-7, -3, -2, 2, 3, 5], shape) for shape in ((n.h, n.w), n.w))
+        return plus(n, x, function(n, a, b))
+
+    return case
+
+
+def window(op, **fixed):
+    def case(n, x):
+        kernel = n.rng.integers(2, 5, 2).tolist()
+        attributes = {"strides": n.rng.integers(1, 3, 2).tolist(), **fixed}
+        if "auto_pad" not in fixed:
+            attributes["pads"] = [int(n.rng.integers(0, side // 2 + 1)) for side in kernel * 2]
+        if op == "Conv":
+            return n.Conv(x, n.weights(5, n.c, *kernel, scale=0.1), **attributes)
+        return getattr(n, op)(x, kernel_shape=kernel, **attributes)
+
+    return case
+
+
+def resize(by_size=True, **attributes):
+    def case(n, x):
+        grid = n.weights(1, 2, n.h, n.w)
+        sizes = (None, [1, 2, n.w + 3, n.c]) if by_size else ([1, 1, 1.7, 0.6],)
+        return plus(n, x, n.Resize(grid, None, *sizes, **attributes))
+
+    return case
+
+
+def branch(n, x):
+    """How `squeeze` is exported where a length is not known."""
+
+    def body(op):
+        result = helper.make_tensor_value_info(op, TensorProto.FLOAT, None)
+        return helper.make_graph([helper.make_node(op, [x], [op])], op, [], [result])
+
+    length = n.Gather(n.Shape(x), 3)
+    even = n.Equal(n.Mod(length, 2), 0)
+    return n.If(even, then_branch=body("Relu"), else_branch=body("Neg"))
+
+
+def attention(n, x, **attributes):
+    return n.Attention(x, other(n), other(n), **attributes)
+
+
+def guarded_softmax(n, x):
+    weights = n.Softmax(x)
+    return halved(n, n.Where(n.IsNaN(weights), 0.0, weights))
+
+
+def spelled_layer_norm(n, x):
+    x = tokens(n, x)
+    d = n.Sub(x, n.ReduceMean(x, [-1]))
+    return n.Div(d, n.Sqrt(n.Add(n.ReduceMean(n.Pow(d, 2.0), [-1]), 1e-5)))
+
+
+def requantised(n, x, zero):
+    """With the cast that PyTorch puts between the two."""
+    kind = TensorProto.INT8 if isinstance(zero, np.int8) else TensorProto.UINT8
+    return n.DequantizeLinear(n.Cast(n.QuantizeLinear(x, 0.01, zero), to=kind), 0.01, zero)
+
+
+def quantised_weights(n, x):
+    scales, zeros = np.abs(n.weights(n.c, scale=0.02)) + 0.01, np.zeros(n.c, np.int8)
+    steps = n.QuantizeLinear(n.weights(n.c, 1, 1), scales, zeros, axis=0)
+    return n.Add(x, n.DequantizeLinear(steps, scales, zeros, axis=0))
+
+
+def filled(value):
+    return numpy_helper.from_array(np.array([value]))
+
+
+CASES = {
+    # Windows
+    "Conv": window("Conv"),
+    "Conv same upper": window("Conv", auto_pad="SAME_UPPER"),
+    "Conv same lower": window("Conv", auto_pad="SAME_LOWER"),
+    "Conv valid": window("Conv", auto_pad="VALID"),
+    "Conv after Pad": lambda n, x: n.conv(n.Pad(x, [0, 0, 1, 2, 0, 0, 3, 0]), n.c, 4),
+    "Conv after scaling": lambda n, x: n.conv(n.Add(n.Relu(x), n.weights(n.c, 1, 1)), n.c, 4, 1),
+    "Conv padded after scaling": lambda n, x: n.conv(n.Sub(1.0, n.Relu(x)), n.c, 4),
+    "MaxPool": window("MaxPool"),
+    "MaxPool ceil": window("MaxPool", ceil_mode=1),
+    "MaxPool same": window("MaxPool", auto_pad="SAME_UPPER"),
+    "AveragePool": window("AveragePool"),
+    "AveragePool with padding": window("AveragePool", count_include_pad=1),
+    "AveragePool ceil": window("AveragePool", ceil_mode=1),
+    "AveragePool ceil with padding": window("AveragePool", ceil_mode=1, count_include_pad=1),
+    "AveragePool dilated": lambda n, x: n.AveragePool(x, kernel_shape=[2, 3], dilations=[3, 2]),
+    "AveragePool of all": lambda n, x: n.AveragePool(x, kernel_shape=[n.h, n.w]),
+    "GlobalAveragePool": lambda n, x: n.GlobalAveragePool(x),
+    "GlobalMaxPool": lambda n, x: n.GlobalMaxPool(x),
+    # Products
+    "Gemm": lambda n, x: n.dense(n.Flatten(x), n.c * n.h * n.w, 7),
+    "Gemm in full": lambda n, x: n.Gemm(
+        n.Flatten(x, axis=2), n.weights(n.c, 3), n.weights(3), transA=1, alpha=0.2, beta=-2.0
+    ),
+    "MatMul by weights": lambda n, x: n.MatMul(x, n.weights(n.w, 5, scale=0.3)),
+    "MatMul by a vector": lambda n, x: n.MatMul(x, n.weights(n.w, scale=0.3)),
+    "MatMul of weights": lambda n, x: n.MatMul(n.weights(4, n.h, scale=0.3), x),
+    "MatMul of tensors": lambda n, x: n.MatMul(
+        n.Mul(x, 0.1), n.Transpose(other(n), perm=[0, 1, 3, 2])
+    ),
+    "Softmax": lambda n, x: halved(n, n.Softmax(x)),
+    "Softmax of channels": lambda n, x: halved(n, n.Softmax(x, axis=1)),
+    "Softmax guarded": guarded_softmax,
+    "Attention": attention,
+    "Attention scaled": lambda n, x: attention(n, x, scale=0.1),
+    # Means and normalisations
+    "ReduceMean of pixels": lambda n, x: n.ReduceMean(x, [-1, -2], keepdims=0),
+    "ReduceMean of channels and columns": lambda n, x: n.ReduceMean(x, [1, 3]),
+    "ReduceMean of all": lambda n, x: n.Sub(x, n.ReduceMean(x)),
+    "ReduceSum": lambda n, x: n.ReduceSum(n.Mul(x, 0.2), [2]),
+    "ReduceMax": lambda n, x: n.ReduceMax(x, [2, 3], keepdims=0),
+    "ReduceMax of channels": lambda n, x: n.ReduceMax(x, [1]),
+    "ReduceL2": lambda n, x: n.Div(x, n.ReduceL2(x, [1])),
+    "BatchNormalization": lambda n, x: n.BatchNormalization(
+        n.Tanh(x), *n.weights(3, n.c), 1 + n.weights(n.c) ** 2, epsilon=0.1
+    ),
+    "InstanceNormalization": lambda n, x: n.InstanceNormalization(x, *n.weights(2, n.c)),
+    "InstanceNormalization of groups": lambda n, x: n.InstanceNormalization(
+        n.Reshape(n.conv(x, n.c, 6), [1, 2, -1]), *n.weights(2, 2), epsilon=0.1
+    ),
+    "GroupNormalization": lambda n, x: n.GroupNormalization(
+        n.conv(x, n.c, 6), *n.weights(2, 6), num_groups=2
+    ),
+    "LayerNormalization": lambda n, x: n.LayerNormalization(tokens(n, x), *n.weights(2, n.c)),
+    "LayerNormalization of two axes": lambda n, x: n.LayerNormalization(
+        x, n.weights(n.h, n.w), axis=2
+    ),
+    "LayerNormalization spelled out": spelled_layer_norm,
+    # Arithmetic
+    "Add": lambda n, x: n.Add(x, other(n)),
+    "Add to itself": lambda n, x: halved(n, n.Add(x, x)),
+    "Add a plane": lambda n, x: n.Add(n.weights(n.h, n.w), x),
+    "Sub": lambda n, x: n.Sub(n.GlobalAveragePool(x), other(n)),
+    "Mul": lambda n, x: n.Mul(n.Tanh(x), n.ReduceMean(other(n), [1])),
+    "Div": lambda n, x: n.Div(x, positive(n, other(n))),
+    "Div of a constant": lambda n, x: n.Div(n.weights(n.c, 1, 1), positive(n, x)),
+    "Sum": lambda n, x: halved(n, n.Sum(x, other(n), n.weights(n.w))),
+    "Pow": lambda n, x: n.Add(n.Pow(n.Tanh(x), 3.0), n.Pow(positive(n, x), 0.5)),
+    "Neg": lambda n, x: n.Neg(n.Relu(x)),
+    "Reciprocal": lambda n, x: n.Reciprocal(positive(n, x)),
+    "Sqrt": lambda n, x: n.Sqrt(positive(n, x)),
+    "Exp": lambda n, x: n.Exp(n.Tanh(x)),
+    "Min and Max": lambda n, x: n.Max(-0.5, n.Min(x, 1.0)),
+    # Activations
+    "Relu": lambda n, x: n.Relu(x),
+    "Relu read twice": lambda n, x: n.Sub(n.Relu(x), x),
+    "Clip": lambda n, x: n.Clip(x, -0.3, 1.5),
+    "Clip above": lambda n, x: n.Clip(x, None, 0.5),
+    "LeakyRelu": lambda n, x: n.LeakyRelu(x, alpha=0.3),
+    "PRelu": lambda n, x: n.PRelu(x, n.weights(n.c, 1, 1, scale=0.3)),
+    "Sigmoid": lambda n, x: halved(n, n.Sigmoid(x)),
+    "HardSigmoid": lambda n, x: n.HardSigmoid(x, beta=0.4),
+    "HardSwish": lambda n, x: n.HardSwish(x),
+    "HardSwish spelled out": lambda n, x: n.Mul(x, n.HardSigmoid(x, alpha=1 / 6)),
+    "Swish": lambda n, x: n.Swish(x, alpha=1.7),
+    "Erf": lambda n, x: n.Erf(x),
+    "Gelu": lambda n, x: n.Gelu(x),
+    "Gelu by tanh": lambda n, x: n.Gelu(x, approximate="tanh"),
+    "Gelu spelled out": lambda n, x: n.Mul(n.Mul(x, n.Add(n.Erf(n.Div(x, 2**0.5)), 1.0)), 0.5),
+    # Moving elements
+    "Identity": lambda n, x: n.Dropout(n.Identity(n.CastLike(x, 1.0))),
+    "Reshape": lambda n, x: n.Reshape(x, [0, -1, n.h]),
+    "Flatten": lambda n, x: n.Flatten(x, axis=-1),
+    "Squeeze": lambda n, x: n.Squeeze(n.GlobalAveragePool(x)),
+    "Unsqueeze": lambda n, x: n.Add(n.Unsqueeze(x, [2, -1]), n.weights(2)),
+    "Transpose": lambda n, x: n.Transpose(x, perm=n.rng.permutation(4).tolist()),
+    "Transpose reversed": lambda n, x: n.Transpose(x),
+    "Expand": lambda n, x: n.Expand(n.GlobalAveragePool(x), [1, 1, 3, 2]),
+    "Tile": lambda n, x: n.Tile(x, [1, 2, 1, 3]),
+    "Slice": lambda n, x: n.Slice(x, [1, -4], [FAR, -1], [1, -1]),
+    "Slice in steps": lambda n, x: n.Slice(x, [0, 1], [FAR, FAR], [2, 3], [2, 3]),
+    "Split": lambda n, x: n.Sub(*n.Split(x, [1, n.h - 1], axis=2, outputs=2)),
+    "Split unevenly": lambda n, x: n.Split(x, axis=3, num_outputs=2, outputs=2)[1],
+    "Gather one": lambda n, x: n.Gather(tokens(n, x), 0, axis=1),
+    "Gather several": lambda n, x: n.Gather(x, [[2, -1], [0, 2]], axis=1),
+    "Concat": lambda n, x: n.Concat(x, other(n), x, axis=int(n.rng.integers(1, 4))),
+    "Pad": lambda n, x: n.Pad(x, [0, *n.rng.integers(0, 3, 3), 0, *n.rng.integers(0, 3, 3)]),
+    "Pad some axes": lambda n, x: n.Pad(x, [1, 2], 0.0, [-1]),
+}
+
+# These are worked out during conversion, so precision plays no part.
+FOLDED = {
+    "QuantizeLinear": quantised_weights,
+    "Constant": lambda n, x: n.Add(
+        n.Add(x, n.Constant(value_float=0.5)), n.Constant(value_floats=n.weights(n.w).tolist())
+    ),
+    "Constant of integers": lambda n, x: plus(
+        n, x, n.Mul(n.Constant(value_ints=[3, 4]), n.Constant(value_int=2))
+    ),
+    "ConstantOfShape": lambda n, x: plus(n, x, n.ConstantOfShape(n.Shape(x), value=filled(3))),
+    "Shape": lambda n, x: plus(n, x, n.Shape(x, start=1, end=-1)),
+    "Size": lambda n, x: plus(n, x, n.Div(n.Size(x), 37)),
+    "Range": lambda n, x: plus(n, x, n.Range(n.h, -n.w, -3)),
+    "If": branch,
+    "Resize linear": resize(mode="linear"),
+    "Resize cubic": resize(mode="cubic"),
+    "Resize by scales": resize(by_size=False, mode="cubic", cubic_coeff_a=-0.5),
+    "Resize to corners": resize(mode="linear", coordinate_transformation_mode="align_corners"),
+    "Resize asymmetric": resize(mode="linear", coordinate_transformation_mode="asymmetric"),
+    "folded Div": folded(lambda n, a, b: n.Div(a, b)),
+    "folded Mod": folded(lambda n, a, b: n.Add(n.Mod(a, b), n.Mod(b, a, fmod=1))),
+    "folded Pow": folded(lambda n, a, b: n.Pow(a, 2)),
+    "folded Min": folded(lambda n, a, b: n.Sub(n.Min(a, b), n.Max(a, b))),
+    "folded Equal": folded(lambda n, a, b: n.Where(n.Equal(a, b), 1, a)),
+    "folded And": folded(lambda n, a, b: n.And(n.Less(a, b), n.Not(n.Greater(a, 2)))),
+    "folded Or": folded(lambda n, a, b: n.Or(n.Less(a, b), n.Cast(n.Add(a, 2), to=9))),
+    "folded Floor": folded(lambda n, a, b: n.Add(n.Floor(a / 2), n.Ceil(b / 3))),
+    "folded Round": folded(lambda n, a, b: n.Round(a / 2)),
+    "folded Cast": folded(lambda n, a, b: n.Cast(a / 2, to=TensorProto.INT32)),
+    "folded Slice": folded(lambda n, a, b: n.Slice(a, [-1], [-FAR], [1], [-2])),
+    "folded Expand": folded(lambda n, a, b: n.Expand(b, [2, 1, 1])),
+    "folded Transpose": folded(lambda n, a, b: n.Concat(n.Transpose(a), b[:, None], axis=1)),
+    "folded ReduceProd": lambda n, x: n.Reshape(x, n.ReduceProd(n.Shape(x))),
+    "folded Pad": folded(lambda n, a, b: n.Reshape(n.Pad(a, [1, 0, 0, 2]), [n.h + 1, -1])),
+}
+
+# Before opsets 13 and 18, these were attributes, or meant something else.
+OLD_CASES = {
+    "Softmax": lambda n, x: halved(n, n.Softmax(x, axis=2)),
+    "ReduceMean": lambda n, x: n.ReduceMean(x, axes=[2, 3], keepdims=0),
+    "ReduceSum": lambda n, x: n.ReduceSum(n.Mul(x, 0.2), axes=[1]),
+    "Squeeze": lambda n, x: n.Squeeze(n.Unsqueeze(x, axes=[4]), axes=[0]),
+    "Split": lambda n, x: n.Sub(*n.Split(x, split=[1, n.c - 1], axis=1, outputs=2)),
+}
+
+REFUSALS = [
+    (lambda n, x: n.Pad(x, [0, 0, 1, 1] * 2, mode="reflect"), "only padding with zeros"),
+    (lambda n, x: n.Pad(x, [0, 0, 1, 1] * 2, 1.0), "only padding with zeros"),
+    (lambda n, x: n.Pow(positive(n, x), 0.3), "its exponent is 0.3"),
+    (lambda n, x: n.Max(x, other(n)), "must be one constant number"),
+    (lambda n, x: n.Cast(n.Cast(x, to=TensorProto.INT32), to=1), "only on constants"),
+    (lambda n, x: attention(n, x, is_causal=1), "without a mask"),
+    (lambda n, x: n.MaxPool(x, kernel_shape=[2, 2], dilations=[2, 2]), "skip none"),
+    (lambda n, x: n.MaxPool(x, kernel_shape=[1, 1], strides=[2, 2]), "skip none"),
+    (lambda n, x: n.Slice(x, [-1], [-FAR], [3], [-1]), "backwards"),
+    (
+        lambda n, x: n.Div(n.Cast(n.QuantizeLinear(x, 0.01), to=1), 99.0),
+        "type of a quantised tensor",
+    ),
+    (lambda n, x: n.DequantizeLinear(n.QuantizeLinear(x, 0.01), 0.02), "does not undo"),
+    (lambda n, x: n.DequantizeLinear(n.QuantizeLinear(x, 0.01), 0.01, np.uint8(9)), "not undo"),
+    (resize(mode="nearest"), "only linear and cubic"),
+    (resize(mode="linear", antialias=1), "without antialiasing"),
+    (lambda n, x: n.Where(np.arange(n.w) < 2, x, 0.0), "picks elements"),
+]
+
+
+def build(case, seed, opset=24):
+    net = Net(None, opset=opset, seed=seed)
+    net.c, net.h, net.w = net.rng.permutation(np.arange(5, 14))[:3].tolist()
+    net.shape = [1, 3, net.h, net.w]
+    return net.model(case(net, other(net))), net.shape
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("name", CASES | FOLDED)
+def test_an_operator_agrees_with_onnx_runtime(hunch, tmp_path, name, seed):
+    oracle.Trial(hunch, tmp_path, *build((CASES | FOLDED)[name], seed)).check()
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_an_operator_comes_close_in_fp16_and_int8(hunch, tmp_path, name):
+    trial = oracle.Trial(hunch, tmp_path, *build(CASES[name], 2))
+    for precision, tolerance in (("fp16", 0.005), ("int8", 0.08)):
+        trial.convert(precision)
+        assert trial.error(oracle.logits(trial.predict())) < tolerance, precision
+
+
+@pytest.mark.parametrize("name", OLD_CASES)
+def test_an_operator_of_opset_11_agrees_with_onnx_runtime(hunch, tmp_path, name):
+    oracle.Trial(hunch, tmp_path, *build(OLD_CASES[name], 0, opset=11)).check()
+
+
+@pytest.mark.parametrize("zero", [np.int8(-20), np.uint8(100), None])
+def test_in_fp32_a_quantised_tensor_keeps_its_range_but_is_not_rounded(hunch, tmp_path, zero):
+    trial = oracle.Trial(hunch, tmp_path, *build(lambda n, x: requantised(n, x, zero), 0))
+    trial.convert()
+    assert np.abs(oracle.logits(trial.predict()) - trial.expected).max() < 0.00501
+
+
+@pytest.mark.parametrize(("case", "cause"), REFUSALS)
+def test_a_use_that_is_not_supported_is_refused_with_its_node(hunch, tmp_path, case, cause):
+    line = oracle.Trial(hunch, tmp_path, *build(case, 0)).refusal()
+    assert re.search(rf'backbone\.onnx: node "\w+" \(\w+\): .*{cause}', line)
+
+
+def test_the_cases_and_the_manual_cover_the_table_of_operators():
+    table = set(
+        re.findall(r'^ +[A-Z]*[({]"(\w+)"', (ROOT / "quant/onnx/table.c").read_text(), re.M)
+    )
+    cases = (CASES | FOLDED).values()
+    tested = {node.op_type for case in cases for node in build(case, 0)[0].graph.node}
+    assert tested == table
+    manual = (ROOT / "docs/converting.md").read_text().split("## Operators")[1].split("\n## ")[0]
+    assert set(re.findall(r"`([A-Z]\w+)`", manual)) == table

@@ -1,0 +1,67 @@
+"""Networks that a plain conversion to int8 or fp16 would ruin."""
+
+import numpy as np
+import oracle
+import pytest
+from tiny import Net
+
+
+def pointwise(net, x, weights, bias=None):
+    return net.Conv(x, np.float32(weights)[..., None, None], bias)
+
+
+def overflowing(net):
+    """A tensor past fp16's largest number, which the next layer brings back."""
+    x = pointwise(net, net.input, net.weights(8, 3, scale=1e5))
+    return pointwise(net, net.Relu(x), net.weights(8, 8, scale=3e-6)), ["Conv0", "Conv2"]
+
+
+def stalling(net):
+    """A long sum of like terms, which in fp16 stops growing at about half of its value."""
+    x = net.Relu(pointwise(net, net.input, np.full((512, 3), 0.02), np.ones(512, np.float32)))
+    return net.Conv(x, np.full((4, 512, 3, 3), 2**-10, np.float32)), ["Conv2"]
+
+
+@oracle.on_every_cpu
+@pytest.mark.parametrize("hazard", [overflowing, stalling])
+def test_fp16_leaves_an_unsafe_layer_in_fp32(hunch, tmp_path, cpu, hazard):
+    net = Net([1, 3, 5, 5])
+    x, unsafe = hazard(net)
+    x = net.conv(net.Tanh(net.Mul(x, 0.2)), 8 if hazard is overflowing else 4, 6, 1)
+    trial = oracle.Trial(hunch, tmp_path, net.model(x), net.shape)
+    assert trial.convert("fp16")["float_layers"] == unsafe
+    assert trial.error(oracle.logits(trial.predict(cpu))) < 0.01
+
+
+def test_int8_leaves_a_sensitive_tensor_in_float(hunch, tmp_path):
+    """In the third layer's result, what varies is a small part of the range."""
+    net = Net([1, 3, 12, 12])
+    x = net.Relu(net.conv(net.Relu(net.conv(net.input, 3, 48)), 48, 48))
+    x = pointwise(net, x, net.weights(4, 48, scale=0.1), np.full(4, 200, np.float32))
+    x = net.Sub(net.Abs(x), np.full((12, 12), 200, np.float32))
+    trial = oracle.Trial(hunch, tmp_path, net.model(x), net.shape, images=20)
+    assert trial.convert("int8")["agreement"]["error"] < 0.06
+    layers = [node["type"] for node in oracle.read_graph(trial.model) if node["op"] == "conv"]
+    assert layers == ["int8", "int8", "fp32"]
+
+
+def test_int8_keeps_channels_of_very_different_sizes(hunch, tmp_path):
+    """As batch norm leaves them around a depthwise layer."""
+    net = Net([1, 3, 12, 12])
+    sizes = np.logspace(-1, 1, 16)
+    x = net.Relu(pointwise(net, net.input, net.weights(16, 3) * sizes[:, None]))
+    x = net.Relu(net.Conv(x, net.weights(16, 1, 3, 3, scale=0.3), group=16))
+    x = pointwise(net, x, net.weights(4, 16, scale=0.2) / sizes)
+    trial = oracle.Trial(hunch, tmp_path, net.model(x), net.shape, images=20)
+    report = trial.convert("int8")
+    assert report["float_layers"] == []
+    assert report["agreement"]["error"] < 0.06
+
+
+def test_poor_agreement_gets_a_warning(hunch, tmp_path):
+    """The graph's own scale is too coarse."""
+    net = Net([1, 3, 6, 6])
+    x = net.rounded(net.conv(net.rounded(net.input, 0.02), 3, 4), 3.0)
+    trial = oracle.Trial(hunch, tmp_path, net.model(x), net.shape, images=10)
+    assert "warning: this model agrees poorly with fp32" in hunch(*trial.arguments("int8")).stderr
+    assert hunch(*trial.arguments("fp16")).stderr == ""
