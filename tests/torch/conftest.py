@@ -1,5 +1,5 @@
 """The tests that need PyTorch drive the same command on the same data as the others."""
 
-from tests.python.conftest import data, hunch
+from tests.python.conftest import crow, data, hunch
 
-__all__ = ["data", "hunch"]
+__all__ = ["crow", "data", "hunch"]
