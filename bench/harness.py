@@ -20,6 +20,7 @@ HUNCH = Path(os.environ.get("HUNCH") or ROOT / "build/hunch").resolve()
 DATA = Path(os.environ.get("HUNCH_DATA") or ROOT.parent / "shared/data")
 WORK = ROOT / "build/bench"
 NOISE = 0.03  # A ratio this close to its target meets it.
+MOST_DISTURBANCE = 0.1  # In cores.
 
 
 def hunch(*words: object) -> bytes:
@@ -90,6 +91,22 @@ def take_turns(turns: Mapping[str, Callable[[], float]], rounds: int) -> dict[st
             times[name].append(turns[name]())
         order.rotate()
     return {name: statistics.median(times[name]) for name in turns}
+
+
+def others_cpu_seconds() -> float:
+    """Since boot, by all but this process and its finished children, or taken by a hypervisor."""
+    user, nice, system, _, _, _, _, stolen = map(int, Path("/proc/stat").read_text().split()[1:9])
+    return (user + nice + system + stolen) / os.sysconf("SC_CLK_TCK") - sum(os.times()[:4])
+
+
+@contextmanager
+def expect_idle_machine() -> Iterator[None]:
+    """Puts a warning among the results if it was not. The body must wait for its children."""
+    begun, used = time.monotonic(), others_cpu_seconds()
+    yield
+    cores = (others_cpu_seconds() - used) / (time.monotonic() - begun)
+    if cores > MOST_DISTURBANCE:
+        print(f"**Other programs took {cores:.0%} of a core, so do not trust these times.**\n")
 
 
 def describe_cpu(cpu: dict[str, Any]) -> str:

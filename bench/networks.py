@@ -1,6 +1,6 @@
 """Export well-known architectures, with seeded random weights, as models that Hunch converts.
 
-    python bench/networks.py FOLDER [NAME...] [--exporter dynamo|torchscript]
+    bench/run networks FOLDER [NAME...] [--exporter dynamo|torchscript]
 
 Each goes to FOLDER/NAME/ as backbone.onnx, head.onnx and model.yaml. They have the 112 concepts
 and 200 labels of CUB, and serve to measure speed, size and fidelity, but not accuracy.
@@ -66,7 +66,7 @@ def pictures(count: int, channels: int, size: int) -> Tensor:
     sides = [2**octave for octave in range(size.bit_length())]
     layers = [torch.randn(count, channels, side, side) for side in sides]
     resized = [nn.functional.interpolate(x, size, mode="bilinear") for x in layers]
-    return torch.stack(resized).sum(0) * (2 / len(sides)) ** 0.5
+    return torch.stack(resized).sum(0).mul((2 / len(sides)) ** 0.5)
 
 
 @torch.no_grad()
@@ -80,7 +80,7 @@ def random_backbone(architecture: Architecture, seed: int = 0) -> nn.Module:
             layer.weight.uniform_(0.5, 1)
             layer.bias.normal_(0.2, 0.2)
         if isinstance(layer, nn.BatchNorm2d):
-            layer.bias += 0.6  # With more units off, each layer would amplify rounding errors.
+            layer.bias.add_(0.6)  # With more units off, each layer would amplify rounding errors.
             layer.momentum = 1  # It takes the statistics of the one batch below.
             layer.train()
     last = [layer for layer in layers if isinstance(layer, nn.Linear)][-1]

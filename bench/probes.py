@@ -64,7 +64,7 @@ def write_probe(folder: Path, backbone: Backbone, cases: dict[Path, str], cache:
     """Each label gets a concept of its own, which the head passes on. model.yaml comes last."""
     image = backbone.image
     network = backbones.create(backbone.weights, True, image.shape)
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     machine = Machine(torch.device("cpu"), bf16=True, workers=0)
     features = Extractor(network, image, machine, cache).features(list(cases))
     labels = sorted(set(cases.values()))

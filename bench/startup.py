@@ -77,7 +77,8 @@ def main() -> int:
     script = Program([sys.executable, "-I", str(baseline), str(onnx), str(photo)])
     check(own, script, model, photo)
 
-    ms = harness.take_turns({"own": own.turn, "script": script.turn}, args.rounds)
+    with harness.expect_idle_machine():
+        ms = harness.take_turns({"own": own.turn, "script": script.turn}, args.rounds)
     speed, waiting = ms["script"] / ms["own"], own.waiting_cpu()
     print(
         f"{harness.describe_cpu(hunch_json('info', model)['cpu'])}. "

@@ -1,23 +1,19 @@
 """Times `hunch tune` and `hunch eval` on the reference bird tables, and draws the papers' curves.
 
-    python3 bench/study.py [--curves FOLDER]
-
 Exits with 1 if a time is past its target. The targets are for two cores.
 """
 
 import argparse
 import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-HUNCH = Path(os.environ.get("HUNCH") or ROOT / "build/hunch")
-REFERENCE = Path(os.environ.get("HUNCH_DATA") or ROOT.parent / "shared/data") / "birds/reference"
+from bench.harness import DATA, hunch
+
+REFERENCE = DATA / "birds/reference"
 VAL, TEST = REFERENCE / "val.csv", REFERENCE / "test.csv"
 
 TUNE_SECONDS, EVAL_SECONDS = 10, 2
@@ -29,11 +25,6 @@ POLICIES: dict[str, dict[str, object]] = {
     "coop-with-costs": {"budget": 30},
 }
 RANDOM_COSTS = ("--costs", "random")
-
-
-def hunch(*args: object) -> str:
-    command = [str(HUNCH), *map(str, args)]
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def seconds(repeats: int, *args: object) -> float:
@@ -77,7 +68,8 @@ def measure(work: Path, model: Path, repeats: int) -> list[bool]:
 def draw_curves(work: Path, model: Path, folder: Path) -> None:
     def compare(plot: str, names: list[str], *flags: object) -> None:
         policies = [word for name in names for word in ("--policy", work / f"{name}.yaml")]
-        print(f"\n{hunch('eval', model, TEST, *policies, '--plot', folder / plot, *flags)}", end="")
+        table = hunch("eval", model, TEST, *policies, "--plot", folder / plot, *flags)
+        print(f"\n{table.decode()}", end="")
 
     folder.mkdir(parents=True, exist_ok=True)
     unit = ["coop", "coop-magnitude", "greedy"]
@@ -90,7 +82,7 @@ def draw_curves(work: Path, model: Path, folder: Path) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Times hunch tune and hunch eval.")
+    parser = argparse.ArgumentParser("bench/run study", description=__doc__)
     parser.add_argument("--repeats", type=int, default=3, help="runs to take each median of")
     parser.add_argument("--curves", type=Path, metavar="FOLDER", help="also draw the curves here")
     args = parser.parse_args()

@@ -83,8 +83,9 @@ def main() -> int:
         network.export()
         network.hunch_model()
     races = []
-    for threads in sorted(set(args.threads)):
-        races += run_races(networks, threads, args.rounds, args.work)
+    with harness.expect_idle_machine():
+        for threads in sorted(set(args.threads)):
+            races += run_races(networks, threads, args.rounds, args.work)
     races.sort(key=lambda race: networks.index(race.network))
     status = report(races)
     (args.plot or args.work / "peers.svg").write_text(plot(races, RUNTIMES))

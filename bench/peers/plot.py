@@ -2,7 +2,7 @@
 
 from bench.peers.race import HUNCH, Race
 
-LABELS, BARS, FIGURES = 100, 220, 70  # The widths in a panel.
+LABELS, BARS, FIGURES = 110, 220, 70  # The widths in a panel.
 LINE, TITLE, MARGIN = 18, 34, 12
 BLUE, GREY = "#0072b2", "#b4b4b4"
 
