@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 // Each allocation is a block of its own, so that sanitizers see its bounds.
 struct hn_block {
@@ -43,5 +44,13 @@ void hn_arena_free(hn_arena *arena) {
         struct hn_block *next = arena->blocks->next;
         free(arena->blocks);
         arena->blocks = next;
+    }
+}
+
+void hn_expect_to_fill(void *memory, size_t size) {
+    const size_t page = 2 << 20;
+    const size_t before = -(uintptr_t)memory % page;
+    if (size >= before + page) {
+        madvise((char *)memory + before, (size - before) / page * page, MADV_HUGEPAGE);
     }
 }

@@ -27,4 +27,7 @@ char *hn_arena_printf(hn_arena *arena, const char *format, ...) HN_PRINTF(2, 3);
 // Frees everything and leaves the arena empty.
 void hn_arena_free(hn_arena *arena);
 
+// For fresh memory that is about to be filled: asks for huge pages, which take far fewer faults.
+void hn_expect_to_fill(void *memory, size_t size);
+
 #endif

@@ -31,6 +31,7 @@ hunch_status hn_stream_read(FILE *stream, const char *name, size_t limit, hn_byt
             return hn_within(name, hn_out_of_memory(error), error);
         }
         read.data = grown;
+        hn_expect_to_fill(grown, sized ? capacity : 0);
         read.size += fread(read.data + read.size, 1, capacity - read.size, stream);
         if (read.size < capacity || read.size > limit) {
             break;

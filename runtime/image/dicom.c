@@ -109,10 +109,39 @@ static hunch_status show(hn_mapping output, const unsigned char *file, size_t si
     return HUNCH_OK;
 }
 
+// Where the samples seem to begin, if they are uncompressed and end the file: after the tag of
+// Pixel Data, perhaps the VR OW, and the length. Otherwise `size`.
+static size_t guess_place(const unsigned char *data, size_t size) {
+    const unsigned char *tag = memmem(data, size < HN_MIB ? size : HN_MIB, "\xe0\x7f\x10\0", 4);
+    if (!tag || data + size - tag < 12) {
+        return size;
+    }
+    const size_t place = (size_t)(tag - data) + (memcmp(tag + 4, "OW\0", 4) == 0 ? 12 : 8);
+    uint32_t length = 0;
+    memcpy(&length, data + place - sizeof length, sizeof length);
+    return length == size - place ? place : size;
+}
+
+// The program has no need of samples that it leaves in place, and copying them takes a while. If it
+// does not confirm the guess, it gets the whole file.
+static hunch_status get_reply(const unsigned char *data, size_t size, hn_arena *arena,
+                              hn_mapping *output, hunch_error *error) {
+    const size_t place = guess_place(data, size);
+    if (place < size &&
+        hn_dicom_program_run((hn_input){data, size, place}, arena, output, NULL) == HUNCH_OK) {
+        const hn_dicom_reply *r = (const hn_dicom_reply *)output->data;
+        if (output->size >= sizeof *r && r->place == place) {
+            return HUNCH_OK;
+        }
+        hn_file_unmap(output);
+    }
+    return hn_dicom_program_run((hn_input){data, size, size}, arena, output, error);
+}
+
 hunch_status hn_dicom_decode(const unsigned char *data, size_t size, hn_image_job *job,
                              hunch_error *error) {
     hn_mapping output = {0};
-    HN_TRY(hn_dicom_program_run(data, size, &job->arena, &output, error));
+    HN_TRY(get_reply(data, size, &job->arena, &output, error));
     const hunch_status status = show(output, data, size, job, error);
     hn_file_unmap(&output);
     return status;

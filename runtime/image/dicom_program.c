@@ -32,15 +32,15 @@ static hunch_status not_started(const char *program, hunch_error *error) {
                           program);
 }
 
-hunch_status hn_dicom_program_run(const unsigned char *data, size_t size, hn_arena *arena,
-                                  hn_mapping *output, hunch_error *error) {
+hunch_status hn_dicom_program_run(hn_input file, hn_arena *arena, hn_mapping *output,
+                                  hunch_error *error) {
     const char *program = find_program(arena);
     if (!program) {
         return not_started(HN_DICOM_PROGRAM, error);
     }
     hn_outcome outcome;
-    HN_TRY(hn_run_isolated((char *[]){(char *)program, HUNCH_VERSION, NULL}, data, size, &outcome,
-                           error));
+    HN_TRY(
+        hn_run_isolated((char *[]){(char *)program, HUNCH_VERSION, NULL}, file, &outcome, error));
     switch (outcome.exit) {
     case EXIT_SUCCESS:
         *output = outcome.output;

@@ -3,6 +3,7 @@
 #define HUNCH_RUNTIME_IMAGE_FORMAT_H
 
 #include "runtime/image/image.h"
+#include "runtime/image/isolate.h"
 
 // A decoder reads the header, calls hn_image_plan, and sets the job's picture to the plan's window,
 // in memory from the job's arena. It need decode nothing else, but must refuse a truncated file.
@@ -24,8 +25,8 @@ hn_decoder hn_png_decode;
 bool hn_has_decoder(const unsigned char *data, size_t size);
 
 // Gives what gdcm/reply.h describes, unchecked, for the caller to unmap.
-hunch_status hn_dicom_program_run(const unsigned char *data, size_t size, hn_arena *arena,
-                                  hn_mapping *output, hunch_error *error);
+hunch_status hn_dicom_program_run(hn_input file, hn_arena *arena, hn_mapping *output,
+                                  hunch_error *error);
 
 // As a decoder, but the picture may be a view of the caller's own memory.
 hunch_status hn_pixels_decode(const hunch_pixels *pixels, hn_image_job *job, hunch_error *error);

@@ -27,8 +27,7 @@ extern __typeof__(clone) plain_clone __asm__("__clone");
 
 typedef struct run {
     char *const *arguments;
-    const unsigned char *input;
-    size_t size;
+    hn_input input;
     int file;
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
@@ -54,14 +53,14 @@ static int go_between(void *context) {
 }
 
 static bool write_input(const run *r) {
-    for (size_t done = 0; done < r->size;) {
-        const ssize_t written = write(r->file, r->input + done, r->size - done);
+    for (size_t done = 0; done < r->input.given;) {
+        const ssize_t written = write(r->file, r->input.data + done, r->input.given - done);
         if (written < 0) {
             return false;
         }
         done += (size_t)written;
     }
-    return true;
+    return ftruncate(r->file, (off_t)r->input.size) == 0;
 }
 
 // In a process group of its own, the program is deaf to a Ctrl-C that is meant for the host.
@@ -116,9 +115,9 @@ static void *exchange(void *context) {
     return NULL;
 }
 
-hunch_status hn_run_isolated(char *const arguments[], const void *input, size_t size,
-                             hn_outcome *outcome, hunch_error *error) {
-    run r = {.arguments = arguments, .input = input, .size = size};
+hunch_status hn_run_isolated(char *const arguments[], hn_input input, hn_outcome *outcome,
+                             hunch_error *error) {
+    run r = {.arguments = arguments, .input = input};
     pthread_t thread;
     const int refusal = pthread_create(&thread, NULL, exchange, &r);
     if (!refusal) {

@@ -11,6 +11,12 @@ enum {
     HN_EXIT_SIGNAL = 128,      // Plus the signal's number.
 };
 
+typedef struct hn_input {
+    const unsigned char *data;
+    size_t size;
+    size_t given; // The program sees zeros from here on, which cost nothing.
+} hn_input;
+
 typedef struct hn_outcome {
     int exit;
     hn_mapping output; // For the caller to unmap. Only after an exit of 0.
@@ -18,7 +24,7 @@ typedef struct hn_outcome {
 
 // Gives the program a copy of `input`, in a file in memory, as its standard input, and waits for
 // it. The output is what it leaves in that file. A name without a slash is looked for in PATH.
-hunch_status hn_run_isolated(char *const arguments[], const void *input, size_t size,
-                             hn_outcome *outcome, hunch_error *error);
+hunch_status hn_run_isolated(char *const arguments[], hn_input input, hn_outcome *outcome,
+                             hunch_error *error);
 
 #endif

@@ -6,7 +6,11 @@ hunch_status hn_picture_alloc(hn_picture *picture, hn_arena *arena, hunch_error 
     picture->x_step = (ptrdiff_t)(picture->channels * picture->sample_size);
     picture->y_step = (ptrdiff_t)row_size;
     picture->data = hn_arena_alloc(arena, picture->height, row_size);
-    return picture->data ? HUNCH_OK : hn_out_of_memory(error);
+    if (!picture->data) {
+        return hn_out_of_memory(error);
+    }
+    hn_expect_to_fill(picture->data, picture->height * row_size);
+    return HUNCH_OK;
 }
 
 // Inlined for each pixel size, so that a pixel is a move or two.

@@ -140,6 +140,13 @@ def test_harmless_quirks_change_nothing(preview):
         assert_shows(preview(quirky), brightness(dataset))
 
 
+def test_bytes_that_look_like_the_start_of_the_pixels_mislead_nothing(preview):
+    dataset = radiograph(ICCProfile=b"decoy...", **WINDOW)
+    before, after = save(dataset).split(b"decoy...")
+    file = before + b"\xe0\x7f\x10\0" + len(after).to_bytes(4, "little") + after
+    assert_shows(preview(file), brightness(dataset))
+
+
 def test_an_enhanced_image_is_shown_by_its_functional_groups(preview):
     rescale = {"RescaleSlope": 2, "RescaleIntercept": -100}
     dataset = radiograph(
