@@ -1,8 +1,8 @@
 """Time an uncompressed 3000x3000 16-bit radiograph from its file to the first question.
 
 The time runs from the start of `hunch ask`, so it includes loading the model. The memory is the sum
-of the two processes' peaks and, at its largest, the file in memory that they share. The exit status is 1 if a
-target is missed.
+of the two processes' peaks and, at its largest, the file in memory that they share. The exit
+status is 1 if a target is missed.
 """
 
 import argparse
