@@ -15,3 +15,7 @@ def functions():
         types = [re.sub(r"\w+$", "", re.sub(r"\w+\[\d+]", "*x", each)) for each in named]
         found[name] = [" ".join(each.split()) for each in (result, *types)]
     return found
+
+
+if __name__ == "__main__":  # Prints what symbols.txt should hold.
+    print(*sorted(functions()), sep="\n")
