@@ -13,6 +13,7 @@ xnnpack_build_tools=(g++ git ca-certificates python3 libfxdiv-dev)
 test_tools=(python3-venv strace time)
 browser_tools=(chromium chromium-driver fonts-dejavu-core)
 lint_tools=(git clang-format clang-tidy shellcheck)
+install_tools=(git groff-base)
 aarch64_tools=(gcc-aarch64-linux-gnu g++-aarch64-linux-gnu qemu-user)
 
 # Succeeds if apt offers the pinned XNNPACK.
