@@ -10,7 +10,6 @@ from pathlib import Path
 
 import headers
 import pytest
-
 from hunch import _c
 
 pytestmark = pytest.mark.install
