@@ -3,6 +3,7 @@
 import csv
 import json
 import platform
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +54,12 @@ def test_a_transformer_gives_nearly_the_same_concepts(hunch, emulated, crow):
     apart = differences(emulated(*words)[0], hunch.json(*words))
     assert apart.mean() < 0.005
     assert apart.max() < 0.15
+
+
+def test_the_command_is_small(tmp_path):
+    stripped = tmp_path / "hunch"
+    subprocess.run(["aarch64-linux-gnu-strip", "-o", stripped, CROSS_BUILT], check=True)
+    assert stripped.stat().st_size <= 3_000_000
 
 
 @pytest.mark.parametrize("cpu", FEATURES)
