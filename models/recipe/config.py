@@ -10,6 +10,7 @@ from .files import parse, read_yaml
 SchemeName = Literal[
     "independent",
     "sequential",
+    "sequential-sigmoid",
     "joint",
     "joint-sigmoid",
     "standard",
@@ -87,8 +88,8 @@ class Config:
         _require(0 < self.concept_weight < math.inf, "concept_weight must be positive")
         _require(0 <= self.answer_rate <= 1, "answer_rate must be from 0 to 1")
         _require(
-            self.answer_rate == 0 or self.scheme == "joint-sigmoid",
-            "answer_rate applies only to the joint-sigmoid scheme",
+            self.answer_rate == 0 or self.scheme.endswith("-sigmoid"),
+            "answer_rate applies only to the joint-sigmoid and sequential-sigmoid schemes",
         )
 
 

@@ -33,7 +33,8 @@ def _label_from_answers(network: Network, batch: Batch, config: Config) -> Tenso
 
 def _label(network: Network, batch: Batch, config: Config) -> Tensor:
     """L_Y(f(g(x)), y)"""
-    return label_loss(network(batch.features)[1], batch.labels)
+    predicted = network(batch.features, batch.answers, config.answer_rate)[1]
+    return label_loss(predicted, batch.labels)
 
 
 def _label_and_concepts(network: Network, batch: Batch, config: Config) -> Tensor:
@@ -66,6 +67,9 @@ SCHEMES: dict[SchemeName, Scheme] = {
         "probabilities", (CONCEPTS, Stage("head", _label_from_answers, ("head",))), True
     ),
     "sequential": Scheme("logits", (CONCEPTS, Stage("head", _label, ("head",))), True),
+    "sequential-sigmoid": Scheme(
+        "probabilities", (CONCEPTS, Stage("head", _label, ("head",))), True
+    ),
     "joint": Scheme("logits", (JOINT,), True),
     "joint-sigmoid": Scheme("probabilities", (JOINT,), True),
     "standard": Scheme("logits", (LABEL,), False),

@@ -57,6 +57,8 @@ def main() -> None:
 
     task, concept, curves = defaultdict(list), defaultdict(list), defaultdict(list)
     for name, scheme in SCHEMES.items():
+        if name == "sequential-sigmoid":  # not one of Koh et al.'s
+            continue
         for seed in range(arguments.seeds):
             config = replace(base, scheme=name, seed=seed)
             folders = Folders(arguments.output / f"{name}-{seed}", arguments.cache)
@@ -67,7 +69,7 @@ def main() -> None:
             if scheme.bottleneck:
                 curves[name].append(intervention_curve(arguments.hunch, training))
 
-    rows = [[name, summary(task[name]), summary(concept[name])] for name in SCHEMES]
+    rows = [[name, summary(task[name]), summary(concept[name])] for name in task]
     print_table(["Scheme", "Task error", "Concept error"], rows)
     means: dict[str, list[float]] = {
         name: [statistics.mean(errors) for errors in zip(*runs, strict=True)]
