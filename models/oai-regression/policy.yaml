@@ -1,0 +1,3 @@
+# Every grade needs a radiologist, so each costs 1.
+budget: 3
+policy: coop
