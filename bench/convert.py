@@ -30,7 +30,7 @@ def main() -> int:
     command = [HUNCH, "convert", manifest, "-o", model, "--json", f"--threads={args.threads}"]
     command += ["--calibrate", DATA / "birds/train.csv"]
     begun = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE) as process:
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
