@@ -1,9 +1,8 @@
 """What a run leaves for `hunch`: ONNX graphs, their manifest, and tables of concept outputs."""
 
-import copy
 from pathlib import Path
 
-import torch
+from hunch._export import write_onnx
 from torch import Tensor, nn
 
 from .files import write_yaml
@@ -11,12 +10,10 @@ from .manifest import Manifest
 from .network import Network, label_logits
 from .tables import Cases, write_rows
 
-OPSET = 20  # the first with a Gelu operator
-
 
 def export_head(run: Path, manifest: Manifest, network: Network) -> None:
     """Writes head.onnx and head-only.yaml, a model that runs on tables of concept outputs."""
-    _export(network.head, (len(manifest.concepts),), run / "head.onnx", "concepts", "label")
+    write_onnx(network.head, (len(manifest.concepts),), run / "head.onnx", "concepts", "label")
     document = _describe(run, manifest, network)
     del document["backbone"], document["image"]
     write_yaml(run / "head-only.yaml", document)
@@ -25,7 +22,7 @@ def export_head(run: Path, manifest: Manifest, network: Network) -> None:
 def export_backbone(run: Path, manifest: Manifest, network: Network, backbone: nn.Module) -> None:
     """Writes backbone.onnx, from image to concept outputs, and the whole model's model.yaml."""
     whole = nn.Sequential(backbone, network.plain_concept_layers())
-    _export(whole, manifest.image.shape, run / "backbone.onnx", "image", "concepts")
+    write_onnx(whole, manifest.image.shape, run / "backbone.onnx", "image", "concepts")
     write_yaml(run / "model.yaml", _describe(run, manifest, network))
 
 
@@ -51,19 +48,6 @@ def write_predictions(
         labels = [f"{value:.5f}" for value in predicted[:, 0].tolist()]
     rows = [{"image": row["image"], "label": y} for row, y in zip(cases.rows, labels, strict=True)]
     write_rows(run / f"pytorch-{split}.csv", rows)
-
-
-def _export(module: nn.Module, shape: tuple[int, ...], path: Path, source: str, sink: str) -> None:
-    torch.onnx.export(
-        copy.deepcopy(module).cpu().to(memory_format=torch.contiguous_format).eval(),
-        (torch.zeros(1, *shape),),
-        path,
-        input_names=[source],
-        output_names=[sink],
-        opset_version=OPSET,
-        external_data=False,
-        verbose=False,
-    )
 
 
 def _describe(run: Path, manifest: Manifest, network: Network) -> dict[str, object]:

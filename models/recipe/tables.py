@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from hunch._export import write_rows as write_rows
 from torch import Tensor
 
 from .files import InputError
@@ -41,14 +42,6 @@ def read_rows(path: Path, columns: Iterable[str]) -> dict[int, Row]:
         if len(cells) != len(header):
             raise InputError(f"{path}:{line}: {len(cells)} fields; the header has {len(header)}")
     return {n: dict(zip(header, map(str.strip, cells), strict=True)) for n, cells in lines}
-
-
-def write_rows(path: Path, rows: list[Row]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
 
 
 def load_cases(path: Path, manifest: Manifest, device: torch.device) -> Cases:

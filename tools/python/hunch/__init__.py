@@ -11,6 +11,7 @@ print(session.prediction.label)
 
 from hunch import _c
 from hunch._c import Error, Status
+from hunch._export import export
 from hunch._image import Detector, Engine, Image, preview
 from hunch._model import Model, Option, Policy, Question, Threshold
 from hunch._session import UNFAMILIAR, Choice, Flip, Prediction, Session, Step, read_records
@@ -32,6 +33,7 @@ __all__ = [
     "Status",
     "Step",
     "Threshold",
+    "export",
     "preview",
     "read_records",
     "version",
