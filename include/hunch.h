@@ -15,6 +15,9 @@
 //     }
 //     puts(hunch_model_label(model, hunch_session_prediction(session).label));
 //
+// Give every structure an initialiser, as above. That zeroes its `reserved` space, from which later
+// versions take new fields without changing its size.
+//
 // The library never prints, exits, aborts on input or opens a socket.
 #ifndef HUNCH_H
 #define HUNCH_H

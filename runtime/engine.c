@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/reserved.h"
 #include "runtime/cpu.h"
 #include "runtime/image/image.h"
 
@@ -28,6 +29,7 @@ static hunch_status start(hunch_engine *engine, size_t threads, hunch_error *err
 hunch_status hunch_engine_create(const hunch_model *model, const hunch_engine_options *options,
                                  hunch_engine **engine, hunch_error *error) {
     *engine = NULL;
+    HN_TRY(options ? HN_CHECK_RESERVED(hunch_engine_options, options, error) : HUNCH_OK);
     const size_t threads = options ? options->threads : 0;
     if (!model->graph) {
         return hn_fail(error, HUNCH_ERROR_ARGUMENT,

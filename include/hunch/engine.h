@@ -9,7 +9,8 @@ typedef struct hunch_engine hunch_engine;
 
 // Zero is the default for every field.
 typedef struct hunch_engine_options {
-    size_t threads; // 0 means one for each fast core that this process may use.
+    size_t threads;       // 0 means one for each fast core that this process may use.
+    uint64_t reserved[7]; // Must be zero.
 } hunch_engine_options;
 
 // `options` may be NULL. Fails for a head-only model.

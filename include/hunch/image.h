@@ -28,6 +28,7 @@ typedef struct hunch_pixels {
     size_t width, height;
     size_t stride;           // Bytes from one row to the next. 0 means that the rows are packed.
     hunch_detector detector; // For a grey format. All zero if the values are brightness already.
+    uint64_t reserved[4];    // Must be zero.
 } hunch_pixels;
 
 // A rectangle, in pixels from the top left of the upright image.
@@ -45,6 +46,7 @@ typedef struct hunch_image {
     hunch_region region; // The part to use, cut before any reduction. All zero means the whole.
     bool flip;           // Mirrors that part left to right.
     bool force; // Lets an engine run on a DICOM image that would give HUNCH_ERROR_MISMATCH.
+    uint64_t reserved[4]; // Must be zero.
 } hunch_image;
 
 // Sixteen hexadecimal digits and a zero byte that identify an image: a file's bytes, whether named
@@ -63,6 +65,7 @@ typedef struct hunch_preview {
 typedef struct hunch_preview_options {
     const hunch_model *model;     // Resizes and crops the image as this model's engine would.
     size_t max_width, max_height; // Shrinks a larger image to fit, keeping its shape.
+    uint64_t reserved[4];         // Must be zero.
 } hunch_preview_options;
 
 // `options` may be NULL. A preview is never refused for its modality or body part.

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/reserved.h"
 #include "core/typed.h"
 #include "policy/session.h"
 
@@ -35,6 +36,7 @@ hunch_status hunch_session_set_image(hunch_session *session, const char *checksu
                                      const hunch_image *image, hunch_error *error) {
     HN_TRY(hn_check_checksum(checksum, error));
     const hunch_image view = image ? *image : (hunch_image){0};
+    HN_TRY(HN_CHECK_RESERVED(hunch_image, &view, error));
     hn_identity *identity = &session->identity;
     memcpy(identity->image.text, checksum, sizeof identity->image.text);
     identity->region = view.region;

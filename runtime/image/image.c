@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/reserved.h"
 #include "runtime/image/format.h"
 
 hunch_status hn_image_check(const hunch_image *image, hunch_error *error) {
@@ -9,7 +10,8 @@ hunch_status hn_image_check(const hunch_image *image, hunch_error *error) {
         (!image->pixels && !image->data && !image->path)) {
         return hn_fail(error, HUNCH_ERROR_ARGUMENT, "an image needs one of a path, data or pixels");
     }
-    return HUNCH_OK;
+    HN_TRY(image->pixels ? HN_CHECK_RESERVED(hunch_pixels, image->pixels, error) : HUNCH_OK);
+    return HN_CHECK_RESERVED(hunch_image, image, error);
 }
 
 hunch_status hn_image_decode(hn_image_job *job, hunch_error *error) {

@@ -29,7 +29,7 @@ hunch_status hn_image_resize(hn_image_job *job, hunch_error *error);
 
 void hn_image_normalise(const hn_image_job *job, float *tensor);
 
-// Checks that the image has exactly one source. Accepts NULL.
+// Checks that the image has exactly one source, and nothing reserved. Accepts NULL.
 hunch_status hn_image_check(const hunch_image *image, hunch_error *error);
 
 // What messages call it.

@@ -1,6 +1,7 @@
 // The pipeline's picture, in 8 bits for display.
 #include <stdlib.h>
 
+#include "core/reserved.h"
 #include "runtime/image/image.h"
 
 static void narrow(hn_picture from, unsigned char *to) {
@@ -45,6 +46,7 @@ hunch_status hunch_preview_create(const hunch_image *image, const hunch_preview_
     *preview = NULL;
     HN_TRY(hn_image_check(image, error));
     const hunch_preview_options o = options ? *options : (hunch_preview_options){0};
+    HN_TRY(HN_CHECK_RESERVED(hunch_preview_options, &o, error));
     if (o.model && !hunch_model_has_backbone(o.model)) {
         return hn_fail(error, HUNCH_ERROR_ARGUMENT,
                        "model \"%s\" is head-only, so it takes no image", o.model->name);

@@ -65,7 +65,7 @@ static hunch_pixels make_frame(layout l, size_t padding, bool grey) {
         const size_t channel = grey ? 1 : (size_t)l.bytes[i % l.size];
         data[i + pixel / WIDTH * padding] = (unsigned char)(pixel * pixel * channel >> 3);
     }
-    return (hunch_pixels){data, l.format, WIDTH, HEIGHT, padding ? stride : 0, {0}};
+    return (hunch_pixels){data, l.format, WIDTH, HEIGHT, padding ? stride : 0, {0}, {0}};
 }
 
 static void every_raw_format_and_stride_gives_the_same_tensor(void **state) {
@@ -121,16 +121,18 @@ static void sixteen_bits_reach_the_tensor(void **state) {
 static void wrong_calls_are_refused(void **state) {
     (void)state;
     const unsigned char data[12] = {0};
-    const hunch_pixels sound = {data, HUNCH_PIXELS_RGB8, 2, 2, 0, {0}};
+    const hunch_pixels sound = {data, HUNCH_PIXELS_RGB8, 2, 2, 0, {0}, {0}};
     const hunch_image images[] = {
         {0},
         {.pixels = &sound, .data = data, .size = sizeof data},
-        {.pixels = &(hunch_pixels){NULL, HUNCH_PIXELS_RGB8, 2, 2, 0, {0}}},
-        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_GREY8 + 100, 2, 2, 0, {0}}},
-        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_RGB8, 2, 2, 5, {0}}},
-        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_RGB8, 2, 2, SIZE_MAX, {0}}},
-        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_RGB8, 2, 2, 0, {.bits = 8}}},
-        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_GREY16, 2, 2, 0, {.inverted = true}}},
+        {.pixels = &(hunch_pixels){NULL, HUNCH_PIXELS_RGB8, 2, 2, 0, {0}, {0}}},
+        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_GREY8 + 100, 2, 2, 0, {0}, {0}}},
+        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_RGB8, 2, 2, 5, {0}, {0}}},
+        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_RGB8, 2, 2, SIZE_MAX, {0}, {0}}},
+        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_RGB8, 2, 2, 0, {.bits = 8}, {0}}},
+        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_GREY16, 2, 2, 0, {.inverted = true}, {0}}},
+        {.pixels = &(hunch_pixels){data, HUNCH_PIXELS_RGB8, 2, 2, 0, {0}, {[3] = 1}}},
+        {.pixels = &sound, .reserved = {[3] = 1}},
         {.pixels = &sound, .region = {1, 0, 2, 2}},
         {.pixels = &sound, .region = {1, 1, 0, 0}},
         {.pixels = &sound, .region = {0, SIZE_MAX, 2, 2}},

@@ -49,16 +49,17 @@ Question = structure("question", id=c_char_p, text=c_char_p, kind=c_int, options
                      option_count=c_size_t, first_concept=c_size_t, concept_count=c_size_t,
                      mean=c_double, std=c_double)
 Outputs = structure("outputs", values=POINTER(c_float), count=c_size_t)
-EngineOptions = structure("engine_options", threads=c_size_t)
+EngineOptions = structure("engine_options", threads=c_size_t, reserved=ctypes.c_uint64 * 7)
 Detector = structure("detector", bits=c_uint, inverted=c_bool, window_center=c_double,
                      window_width=c_double)
 Pixels = structure("pixels", data=handle, format=c_int, width=c_size_t, height=c_size_t,
-                   stride=c_size_t, detector=Detector)
+                   stride=c_size_t, detector=Detector, reserved=ctypes.c_uint64 * 4)
 Region = structure("region", x=c_size_t, y=c_size_t, width=c_size_t, height=c_size_t)
 Image = structure("image", path=c_char_p, data=c_char_p, size=c_size_t, pixels=POINTER(Pixels),
-                  region=Region, flip=c_bool, force=c_bool)
+                  region=Region, flip=c_bool, force=c_bool, reserved=ctypes.c_uint64 * 4)
 Preview = structure("preview", pixels=Pixels, full_width=c_size_t, full_height=c_size_t)
-PreviewOptions = structure("preview_options", model=handle, max_width=c_size_t, max_height=c_size_t)
+PreviewOptions = structure("preview_options", model=handle, max_width=c_size_t, max_height=c_size_t,
+                           reserved=ctypes.c_uint64 * 4)
 Answer = structure("answer", options=ctypes.c_uint64, cannot_tell=c_bool, certainty=c_int)
 Prediction = structure("prediction", label=c_size_t, probability=c_double, value=c_double)
 Choice = structure("choice", question=c_size_t, cpu=c_double, cis=c_double, cost=c_double,
