@@ -7,7 +7,7 @@ mirror: true
 concepts: {dropout: 0.1, epochs: 20, rate: 0.008, weight_decay: 0.1}
 finetune:
   first_layer: layer3
-  epochs: 14
+  epochs: 10
   rate: 0.0015
   weight_decay: 0.05
   min_area: 0.3
