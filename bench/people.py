@@ -12,7 +12,9 @@ import json
 import sys
 import tempfile
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +64,8 @@ def cross_validate(
     work: Path, model: Path | None, table: Table, policy: Path, seed: int
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Gives FIGURES at each budget, and each case's gain at BUDGET."""
+    work /= str(seed)
+    work.mkdir()
     count, labels = len(table.rows), table.column("label")
     folds = np.random.default_rng(seed).permutation(count) % FOLDS
     fitted, tuned, trace = model or work / "fold.hunch", work / "tuned.yaml", work / "trace.jsonl"
@@ -125,7 +129,9 @@ def main() -> int:
                 "eval", args.model, args.table, "--policy", policy, "--budget=0", "--save-raw", raw
             )
         table = Table.read(raw if args.model else args.table)
-        runs = [cross_validate(work, args.model, table, policy, seed) for seed in range(args.seeds)]
+        with ThreadPoolExecutor() as pool:
+            split = partial(cross_validate, work, args.model, table, policy)
+            runs = list(pool.map(split, range(args.seeds)))
     curves, gains = zip(*runs, strict=True)
     return report(np.mean(curves, axis=0), np.mean(gains, axis=0))
 
