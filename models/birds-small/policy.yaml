@@ -21,4 +21,4 @@ costs:
   under_tail_color: 3
   upper_tail_color: 3
   wing_shape: 3
-policy: coop
+policy: infogain
