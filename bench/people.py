@@ -101,6 +101,7 @@ def report(curve: NDArray[np.float64], gains: NDArray[np.float64]) -> int:
     rows = [(budget, *(f"{value:.2f}" for value in row)) for budget, row in enumerate(figures)]
     print_table(("Budget", "Accuracy, %", "Spent", "Coverage, %", "Shortlist"), rows, words=0)
     print(f"\nGain at a budget of {BUDGET}: {describe_gain(gains)}")
+    # The method was designed on the scores of the other half.
     print(f"On the second, fourth, sixth... cases alone: {describe_gain(gains[1::2])}")
     low, high = COVERAGE
     targets = {
