@@ -129,7 +129,7 @@ def test_the_decision_follows_the_threshold_and_not_the_likelier_label(hunch, tm
         for command in ("predict", "ask"):
             result = hunch.json(command, *args)
             assert (result["decision"], result["label"]) == (decision, top["label"])
-            assert f": {word} ({p:.0%} abnormal; " in hunch(command, *args).stdout
+            assert f": {word} ({100 * p:.3g}% abnormal; " in hunch(command, *args).stdout
 
 
 def test_the_notice_is_in_every_output(hunch, tmp_path, crow):

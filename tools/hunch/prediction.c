@@ -38,6 +38,11 @@ void cli_print_prediction(const hunch_model *model, hunch_prediction prediction)
     }
 }
 
+// Finer than a whole percentage, so that a case near a cut is seen to be on its side of it.
+static hn_number_text fine_percent(double probability) {
+    return hn_format_number(100 * probability, 3);
+}
+
 void cli_print_result(const cli_inputs *inputs) {
     const hunch_decision decision = hunch_session_decision(inputs->session);
     if (decision == HUNCH_DECISION_NONE) {
@@ -45,17 +50,17 @@ void cli_print_result(const cli_inputs *inputs) {
         return;
     }
     const hunch_threshold threshold = hunch_policy_threshold(inputs->policy);
-    const hunch_prediction positive = {.probability = hn_positive_probability(inputs->session)};
-    printf("%s (%s %s; ",
+    const double positive = fmin(hn_positive_probability(inputs->session), 0.999);
+    printf("%s (%s%% %s; ",
            decision == HUNCH_DECISION_REFER
                ? "refer"
                : hunch_model_label(inputs->model, decision == HUNCH_DECISION_POSITIVE),
-           label_percent(positive).text, hunch_model_label(inputs->model, 1));
+           fine_percent(positive).text, hunch_model_label(inputs->model, 1));
     if (threshold.refer_low < threshold.refer_high) {
-        printf("the band for referral is %s to %s)", cli_percent(threshold.refer_low).text,
-               cli_percent(threshold.refer_high).text);
+        printf("the band for referral is %s%% to %s%%)", fine_percent(threshold.refer_low).text,
+               fine_percent(threshold.refer_high).text);
     } else {
-        printf("the threshold is %s)", cli_percent(threshold.value).text);
+        printf("the threshold is %s%%)", fine_percent(threshold.value).text);
     }
 }
 
