@@ -47,7 +47,8 @@ for (let tile; (tile = document.querySelector(".tile")); ) {
   if (submit) {
     tile.click();
   }
-  await new Promise((resolve) => setTimeout(resolve, 40 + 20 * Math.random()));
+  // The quickest person: the labels have stopped moving.
+  await new Promise((resolve) => setTimeout(resolve, 400 + 20 * Math.random()));
   times.push(await timed(submit ?? tile));
 }
 for (const _ of times) {
@@ -78,7 +79,7 @@ def main() -> int:
     parser.add_argument("--model", type=Path, default=ROOT / "models/birds/birds.hunch")
     parser.add_argument("--policy", type=Path, metavar="FILE")
     parser.add_argument("--image", type=Path, default=ROOT / "examples/crow.jpg")
-    add_rounds(parser, 20)
+    add_rounds(parser, 10)
     args = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:

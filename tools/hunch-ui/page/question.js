@@ -47,7 +47,7 @@ function chooser(question, chosen, submits, give) {
   }
   arm();
   const longest = Math.max(...options.map(({ text }) => text.length));
-  const shape = all.length <= 2 ? "pair" : all.length <= 6 || longest > 24 ? "roomy" : "brief";
+  const shape = all.length <= 2 ? "pair" : all.length <= (longest > 24 ? 8 : 6) ? "roomy" : "brief";
   return h(`div.tiles.${shape}`, { role: "group", "aria-labelledby": "title" }, all);
 }
 
