@@ -77,7 +77,8 @@ export function asking(state, change) {
     h("p.reason.muted", h("span.cost", `Costs ${number(state.next.cost)}`),
       reason(state.next, state.top.length)),
     chooser(question, null, submits, give),
-    h("p.hint.small.muted", hint, model.weighs_certainty && ", then how sure you are"),
+    submits.length > 0 &&
+      h("p.hint.small.muted", hint, model.weighs_certainty && ", then how sure you are"),
     h("div.row.actions",
       h("button", { id: "cannot-tell", "data-key": "c ?", onclick: () => give(null) }, "Cannot tell"),
       submits),
