@@ -13,3 +13,4 @@ finetune:
   min_area: 0.3
   first_scale: 0.55
   teacher_weight: 1
+refine: {epochs: 8, batch: 32, rate: 0.001, weight_decay: 0.05}

@@ -54,7 +54,7 @@ def create(name: str, pretrained: bool, shape: tuple[int, int, int]) -> nn.Modul
 
 
 def _published_weights(name: str, size: tuple[int, int]) -> dict[str, Tensor]:
-    """The published weights in timm's layout, with position embeddings fixed for images of `size`."""
+    """The published weights in timm's layout, with position embeddings fixed for `size`."""
     weights = {}
     for key, weight in load_file(hf_hub_download(name, "model.safetensors")).items():
         for published, ours in NAMES.items():

@@ -83,9 +83,11 @@ class Config:
     concepts: Layers = Layers()
     head: Layers = Layers()
     finetune: Finetune | None = None
+    refine: Schedule | None = None  # a second round of fine-tuning
 
     def __post_init__(self) -> None:
         _require(0 < self.concept_weight < math.inf, "concept_weight must be positive")
+        _require(bool(self.finetune) or not self.refine, "refine needs finetune")
         _require(0 <= self.answer_rate <= 1, "answer_rate must be from 0 to 1")
         _require(
             self.answer_rate == 0 or self.scheme.endswith("-sigmoid"),

@@ -1,7 +1,8 @@
 """One training run: a scheme's stages on cached features, with fine-tuning after the first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -95,7 +96,7 @@ class Training:
             self.loop.depends_on(teacher.features, teacher.predicted)
             trained.append(teacher)
 
-        def losses(epoch: int, batches: list[Tensor]) -> Iterator[Tensor]:
+        def losses(settings: Finetune, epoch: int, batches: list[Tensor]) -> Iterator[Tensor]:
             loader = self._augmented(settings, epoch, batches)
             for batch, images in zip(batches, loader, strict=True):
                 features = self.machine.run(self.backbone, images)
@@ -105,7 +106,11 @@ class Training:
                     loss = loss + settings.teacher_weight * teacher.loss(batch, features, predicted)
                 yield loss
 
-        self.loop.fit("finetune", trained, settings, losses)
+        self.loop.fit("finetune", trained, settings, partial(losses, settings))
+        if self.config.refine:
+            self.loop.seed += 1  # so that the crops are new
+            again = replace(settings, **vars(self.config.refine))
+            self.loop.fit("refine", trained, again, partial(losses, again))
 
     def _augmented(
         self, settings: Finetune, epoch: int, batches: list[Tensor]
