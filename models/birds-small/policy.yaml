@@ -1,24 +1,30 @@
+# Tuned on what crowd workers answered for 1,198 photos: see docs/infogain.md.
 # Costs are rough: 1 for a glance, 2 for a good view, 3 for a part that is tiny or often hidden.
-# models/birds/README.md gives the reasoning.
 budget: 5
 costs:
-  default: 1
-  back_color: 2
-  back_pattern: 2
-  belly_pattern: 2
-  bill_color: 2
-  bill_length: 2
-  bill_shape: 2
-  breast_pattern: 2
-  forehead_color: 2
-  head_pattern: 2
-  nape_color: 2
-  wing_pattern: 2
-  eye_color: 3
-  leg_color: 3
-  tail_pattern: 3
+  default: 2
+  wing_color: 1
+  upperparts_color: 1
+  underparts_color: 1
   tail_shape: 3
-  under_tail_color: 3
   upper_tail_color: 3
+  breast_color: 1
+  throat_color: 1
+  eye_color: 3
+  under_tail_color: 3
+  belly_color: 1
   wing_shape: 3
+  size: 1
+  shape: 1
+  tail_pattern: 3
+  primary_color: 1
+  leg_color: 3
+  crown_color: 1
+shortlist:
+  coverage: 0.95
+  floors: [0.00984, 0.0098, 0.00962, 0.00915, 0.00901, 0.0085]
 policy: infogain
+infogain:
+  answers: "policy.answers"
+  trust: 0.1
+  certainty: {unstated: 0.7, guessing: 0.21, probably: 0.44, definitely: 1}
