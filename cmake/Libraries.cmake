@@ -3,6 +3,10 @@
 #   Hunch::hunch    Hunch::hunch_static    libhunch: the whole API
 #   Hunch::policy   Hunch::policy_static   libhunch-policy: no engine or images, and so no XNNPACK
 
+# GNU ld, whatever links the programs: lld lacks the flags that make the static libraries.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-prog-name=ld.bfd
+                OUTPUT_VARIABLE gnu_ld OUTPUT_STRIP_TRAILING_WHITESPACE)
+
 # Sets what the shared and the static form of a library have in common.
 function(hunch_publish target name file)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} OUTPUT_NAME ${file}
@@ -29,7 +33,7 @@ function(hunch_public_library name file)
   # An archive cannot hide the names that its members share, so it gets one member, linked already.
   # A program can then have an XNNPACK of its own.
   add_custom_command(OUTPUT ${file}.o
-    COMMAND ${CMAKE_LINKER} --relocatable --force-group-allocation --gc-sections --gc-keep-exported
+    COMMAND ${gnu_ld} --relocatable --force-group-allocation --gc-sections --gc-keep-exported
             --unique -o ${file}.o ${objects} --start-group ${arg_ARCHIVES} --end-group
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=hunch_* ${file}.o
     DEPENDS ${parts} COMMAND_EXPAND_LISTS VERBATIM)
