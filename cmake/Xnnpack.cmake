@@ -82,11 +82,12 @@ function(hunch_build_xnnpack prefix)
   file(REMOVE_RECURSE ${work} ${work}.log)
 endfunction()
 
-# Sets `prefix` to the cache folder for these pins, this recipe and this compiler.
+# Sets `prefix` to the cache folder for these pins, this recipe and this architecture. GCC and Clang
+# can link each other's.
 function(hunch_name_xnnpack_prefix)
   file(READ ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/xnnpack/CMakeLists.txt recipe)
   string(SHA256 key "${xnnpack_commit} ${pthreadpool_commit} ${cpuinfo_commit} ${recipe} \
-${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION} ${CMAKE_LIBRARY_ARCHITECTURE}")
+${CMAKE_LIBRARY_ARCHITECTURE}")
   string(SUBSTRING ${key} 0 12 key)
   set(prefix ${HUNCH_CACHE}/xnnpack-${CMAKE_SYSTEM_PROCESSOR}-${key} PARENT_SCOPE)
 endfunction()
