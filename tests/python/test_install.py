@@ -90,8 +90,18 @@ def test_the_headers_suit_c_and_cpp(prefix):
 
 def test_the_command_finds_its_models(prefix, identifies):
     identifies(prefix / "bin/hunch", "predict")
-    installed = {path.name for path in (prefix / "share/hunch/models/birds").iterdir()}
-    assert "policy.yaml" in installed and not installed & {"model.yaml", "train.yaml"}
+
+
+def test_every_model_is_installed_with_policies_that_load(hunch, prefix, crow):
+    for model in ROOT.glob("models/*/*.hunch"):
+        folder = prefix / "share/hunch/models" / model.stem
+        policies = {path.name for path in model.parent.glob("*.yaml")} - {
+            "model.yaml",
+            "train.yaml",
+        }
+        assert {path.name for path in folder.glob("*.yaml")} == policies
+        for policy in policies:
+            hunch("ask", folder / model.name, crow, "--policy", folder / policy)
 
 
 def test_the_library_finds_the_dicom_program(libdir, data):
