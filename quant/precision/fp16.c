@@ -75,7 +75,7 @@ static void see(void *context, const hn_node *node, hn_place place) {
     }
     w->peak = fmaxf(w->peak, peak);
     const float *x = node->op == HN_OP_CONV ? watches[node->inputs[0]->index].data : NULL;
-    for (uint64_t i = 0; x && i < SUMS_AN_IMAGE; i++) {
+    for (uint64_t i = 0; x && count > 0 && i < SUMS_AN_IMAGE; i++) {
         imitate_sum(node, x, (size_t)((largest + i * 2654435761U) % count), w);
     }
 }
