@@ -5,6 +5,7 @@
 #include "runtime/program.h"
 
 #define HN_MAX_ACTIVATION_BYTES ((size_t)2000 << 20)
+#define HN_MAX_SCRATCH_BYTES ((size_t)500 << 20) // For one node.
 
 // Zeroed bytes that start on a cache line. NULL if memory runs out.
 void *hn_aligned_alloc(hn_arena *arena, size_t size);

@@ -75,9 +75,15 @@ hunch_status hn_site_add_job(const hn_site *site, hn_job job) {
 
 hunch_status hn_site_scratch(const hn_site *site, size_t size, void **scratch) {
     hn_program *program = site->program;
+    if (size > HN_MAX_SCRATCH_BYTES) {
+        return hn_fail(site->error, HUNCH_ERROR_LIMIT,
+                       "node \"%s\" needs more than %zu MiB of working memory", site->node->name,
+                       HN_MAX_SCRATCH_BYTES >> 20);
+    }
+    // Earlier steps keep the block that they were given, so doubling bounds the sum of them all.
     if (size > program->scratch_size) {
-        program->scratch = hn_aligned_alloc(&program->arena, size);
-        program->scratch_size = size;
+        program->scratch_size = size > 2 * program->scratch_size ? size : 2 * program->scratch_size;
+        program->scratch = hn_aligned_alloc(&program->arena, program->scratch_size);
     }
     *scratch = program->scratch;
     return *scratch || size == 0 ? HUNCH_OK : hn_out_of_memory(site->error);
@@ -176,6 +182,7 @@ hunch_status hn_program_run(hn_program *program, hn_observer observer, hunch_err
             const enum xnn_status status = run_step(next, program->crew.working);
             hn_crew_check(&program->crew);
             if (status != xnn_status_success) {
+                hn_crew_rest(&program->crew);
                 return failure(node, status, error);
             }
         }

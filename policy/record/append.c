@@ -20,7 +20,9 @@ bool hn_record_is_torn(const char *bytes, size_t length) {
     json_error_t problem;
     json_t *whole = json_loadb(bytes, length, JSON_DISABLE_EOF_CHECK, &problem);
     json_decref(whole);
-    return !whole && problem.text[0] && json_error_code(&problem) != json_error_out_of_memory;
+    // A tear is sound up to its last character, of up to four bytes. Other damage is for a person.
+    return !whole && problem.text[0] && json_error_code(&problem) != json_error_out_of_memory &&
+           (size_t)problem.position + 4 > length;
 }
 
 // How a file ends.

@@ -118,7 +118,8 @@ hn_node *hn_recognise_attention(hn_builder *b, hn_node *node) {
                            origin_of(scores->inputs[1], sizes, true),
                            origin_of(node->inputs[1], sizes, false)};
     scale *= from[0].scale * from[1].scale;
-    if (!isnormal(scale) || scale < 0 || from[2].scale != 1) { // A missing origin has a scale of 0.
+    if (!from[0].tokens || !from[1].tokens || !from[2].tokens || !isnormal(scale) || scale < 0 ||
+        from[2].scale != 1) {
         return NULL;
     }
     hn_node *packed =

@@ -66,7 +66,7 @@ HN_INLINE __m512i to_steps(__m512 x, float factor) {
 
 // Queries and keys are held to where their dot product fits in 32 bits. Returns the factor.
 static float to_words(const attention *a, const float *x, int16_t *words) {
-    const float factor = factor_for(a, x, sqrtf(0x1p31F / (float)a->depth) - 1);
+    const float factor = factor_for(a, x, fminf(sqrtf(0x1p31F / (float)a->depth) - 1, INT16_MAX));
     for (size_t token = 0; token < a->tokens; token++) {
         for (size_t v = 0; v < a->depth_vectors; v++, words += HN_LANES) {
             _mm256_store_si256((__m256i *)words,
@@ -98,7 +98,7 @@ HN_INLINE void multiply_panel(const hn_tile *tile, float *out, size_t stride, si
     HN_UNROLL for (size_t i = 0; i < ROWS * vectors; i++) {
         sums[i / vectors][i % vectors] = _mm512_setzero_si512();
     }
-    hn_multiply(tile, (hn_tile_shape){ROWS, vectors, true}, sums);
+    hn_tile_multiply(tile, (hn_tile_shape){ROWS, vectors, true}, sums);
     HN_UNROLL for (size_t i = 0; i < ROWS * vectors; i++) {
         _mm512_store_ps(out + i / vectors * stride + i % vectors * HN_LANES,
                         _mm512_cvtepi32_ps(sums[i / vectors][i % vectors]));

@@ -85,7 +85,7 @@ HN_INLINE void run_tile(product *p, size_t first, hn_tile_shape shape, bool dyna
             sums[r][v] = dynamic ? _mm512_setzero_si512() : p->finishes[v].offsets;
         }
     }
-    hn_multiply(&p->tile, shape, sums);
+    hn_tile_multiply(&p->tile, shape, sums);
     HN_UNROLL for (size_t r = 0; r < shape.rows; r++) {
         if (dynamic) {
             store_fp32(p, hn_least(first + r, last), sums[r], shape.vectors);

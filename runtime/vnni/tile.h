@@ -51,7 +51,8 @@ typedef struct hn_tile_shape {
     bool words; // Signed 16-bit on both sides, rather than unsigned times signed bytes.
 } hn_tile_shape;
 
-HN_INLINE void hn_multiply(const hn_tile *tile, hn_tile_shape shape, __m512i sums[][HN_BLOCK]) {
+HN_INLINE void hn_tile_multiply(const hn_tile *tile, hn_tile_shape shape,
+                                __m512i sums[][HN_BLOCK]) {
     const __m512i *panel = tile->panel;
     const __m512i *ahead = tile->ahead;
     size_t start = 0;

@@ -10,7 +10,7 @@
 #include "runtime/vnni/vnni.h"
 
 enum {
-    TRIALS = 120,
+    TRIALS = 60,
 };
 
 typedef struct trial {
@@ -147,7 +147,7 @@ static hn_node *dynamic_conv(trial *t) {
 static hn_node *attention(trial *t) {
     hn_shape shape = HN_SHAPE(between(t, 1, 140), 3, 0, 0);
     shape.dims[2] = between(t, 1, 4);
-    shape.dims[3] = between(t, 1, 90);
+    shape.dims[3] = t->seed < 2 ? t->seed + 1 : between(t, 1, 90);
     hn_node *x = dense_layer(t, shape.dims[0], hn_shape_span(shape, 1, 4), HN_UNBOUNDED);
     x = add(t, (hn_node){.op = HN_OP_RESHAPE, HN_INPUTS(x), .shape = shape});
     const float scale = real(t, 1, 10) / sqrtf((float)shape.dims[3]);

@@ -199,6 +199,16 @@ def test_a_torn_last_line_is_passed_over_and_then_mended(desk):
     assert [record["case"] for record in read_lines(desk.file)] == ["A", "B"]
 
 
+def test_a_mistyped_last_line_is_kept_for_someone_to_mend(desk):
+    desk.ask([], "--case", "A")
+    mistyped = desk.file.read_bytes().replace(b'"A"', b'"A"x"').rstrip()
+    desk.file.write_bytes(mistyped)
+    desk.ask([], "--case", "B")
+    first, second = desk.file.read_bytes().splitlines()
+    assert first == mistyped
+    assert json.loads(second)["case"] == "B"
+
+
 def test_a_kill_once_saved_loses_nothing_whoever_else_writes(hunch, desk, model):
     command = [hunch.path, "ask", model.path, model.image, "--json", "--record", desk.file]
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}

@@ -160,7 +160,10 @@ static hunch_status serve(ui_server *server, const ui_options *options, hunch_er
     ui_server_stop(server);
 
     size_t count = 0;
-    UI_TRY(ui_cases_save_unfinished(server->app->cases, options->record, &count, error));
+    if (ui_cases_save_unfinished(server->app->cases, options->record, &count, error) != HUNCH_OK) {
+        fprintf(stderr, "Saved %zu of the unfinished cases. The others are lost.\n", count);
+        return error->status;
+    }
     if (count > 0) {
         fprintf(stderr, "Saved %zu unfinished case%s.\n", count, count == 1 ? "" : "s");
     }

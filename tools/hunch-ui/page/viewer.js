@@ -165,7 +165,9 @@ export function buildViewer(change) {
   const use = (region) => {
     editBox(null);
     const flip = isPressed($("mirror"));
-    if (String(region ?? null) !== String(state.image.region) || flip !== state.image.flip) {
+    const differs = String(region ?? null) !== String(state.image.region) || flip !== state.image.flip;
+    const unsaved = state.steps?.length > 0 && !state.finished;
+    if (differs && (!unsaved || confirm("Start the questions again, and lose the answers so far?"))) {
       change({ action: "view", region, flip }, "Looking…");
     }
   };
