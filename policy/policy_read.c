@@ -189,7 +189,7 @@ static hunch_status read_file(const char *path, bool has_truth, hunch_policy *po
     free(bytes.data);
     HN_TRY(parsed);
     if (root->kind == HN_YAML_NULL) {
-        return hn_invalid(error, "%s: is empty; a policy file needs at least a budget", path);
+        return hn_invalid(error, "%s: is empty; a policy file needs a key, such as budget", path);
     }
     HN_TRY(check_keys(root, error));
     HN_TRY(hn_policy_read_amount(hn_yaml_get(root, "budget"), &policy->budget, error));

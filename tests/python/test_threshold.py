@@ -1,6 +1,7 @@
 """Decisions between two labels, tuning their threshold, and a model's notice."""
 
 import csv
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -130,6 +131,16 @@ def test_the_decision_follows_the_threshold_and_not_the_likelier_label(hunch, tm
             result = hunch.json(command, *args)
             assert (result["decision"], result["label"]) == (decision, top["label"])
             assert f": {word} ({100 * p:.3g}% abnormal; " in hunch(command, *args).stdout
+
+
+def test_predict_and_ask_agree_on_a_radiograph_by_default(hunch, crow):
+    model = Path(__file__).parents[2] / "models/chest/chest.hunch"
+    predicted, asked = (
+        hunch.json("predict", model, crow),
+        hunch.json("ask", model, crow, "--budget=0"),
+    )
+    assert predicted["decision"] == asked["decision"]
+    assert predicted["probability"] == asked["probability"]
 
 
 def test_the_notice_is_in_every_output(hunch, tmp_path, crow):

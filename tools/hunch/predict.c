@@ -30,7 +30,8 @@ static const cli_flag flags[] = {
                  .help = "Say which concepts count most, and what would change the label"},
     [POLICY] = {.name = "policy",
                 .value = "FILE",
-                .help = "Also give the decision by this policy's threshold"},
+                .help =
+                    "The allowed labels and the threshold (default: policy.yaml beside the model)"},
     [REGION] = CLI_REGION_FLAG,
     [FLIP] = CLI_FLIP_FLAG,
     [FORCE] = CLI_FORCE_FLAG,
@@ -185,7 +186,7 @@ static void print_explanation(const cli_inputs *inputs) {
         print_reason(inputs, why.reasons[i]);
     }
     if (why.reason_count == 0) {
-        puts("    no one concept");
+        puts("    no concept favours it over even odds, so it rests on the head's bias");
     }
     if (why.can_flip) {
         const hunch_question *question = hunch_model_question(model, why.flip.question);
@@ -223,7 +224,7 @@ static hunch_status predict_all(cli_inputs *inputs, const cli_value *args, size_
     cli_settings settings;
     HN_TRY(cli_open_model(inputs, args[MODEL].text, error));
     HN_TRY(cli_parse_settings(inputs, &args[SET], &settings, error));
-    HN_TRY(args[POLICY].given ? cli_open_policy(inputs, args[POLICY].text, error) : HUNCH_OK);
+    HN_TRY(cli_open_policy(inputs, args[POLICY].text, error));
     HN_TRY(cli_open_session(inputs, error));
     HN_TRY(cli_open_engine(inputs, args[THREADS].integer, error));
     const hunch_image view = {

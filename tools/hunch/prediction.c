@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "policy/decision.h"
+#include "policy/policy.h"
 #include "tools/hunch/output.h"
 #include "tools/hunch/terminal.h"
 
@@ -103,6 +104,9 @@ void cli_print_shortlist(const cli_inputs *inputs) {
     hunch_prediction top[2 * CLI_TOP_LABELS];
     const size_t length = hunch_session_shortlist_length(inputs->session);
     if (length == 0) {
+        if (inputs->policy->shortlist.coverage > 0) {
+            puts("There is no shortlist until hunch tune has fitted one.");
+        }
         return;
     }
     const size_t count =

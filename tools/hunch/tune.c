@@ -104,7 +104,7 @@ static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy *
     }
     fputs("Wrote ", stdout);
     cli_print_plain(output);
-    putchar('\n');
+    puts((*policy)->rule->weighs_answers ? ", and the answer model that it names, beside it" : "");
     cli_print_notice(study->model);
     return HUNCH_OK;
 }
