@@ -1,4 +1,4 @@
-# Tuned on 1198 cases. Their mean accuracy up to the budget is 84.0%
+# Tuned on 1198 cases. Their mean accuracy up to the budget is 84.1%
 budget: 5
 costs:
   default: 1
@@ -8,5 +8,5 @@ coop:
   beta: 1
   gamma: 0
   cis: magnitude
-  cpu_range: [0, 3.93035]
-  cis_range: [9.848e-10, 0.159254]
+  cpu_range: [0, 3.55344]
+  cis_range: [0, 0.176192]

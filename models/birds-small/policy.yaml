@@ -22,7 +22,7 @@ costs:
   crown_color: 1
 shortlist:
   coverage: 0.95
-  floors: [0.00984, 0.0098, 0.00962, 0.00915, 0.00901, 0.0085]
+  floors: [0.00918, 0.0101, 0.0101, 0.00909, 0.00983, 0.0092]
 policy: infogain
 infogain:
   answers: "policy.answers"
