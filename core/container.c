@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "core/format.h"
+#include "core/json.h"
 #include "core/text.h"
 
 const char *const hn_type_names[] = {"fp32", "fp16", "int8"};
@@ -60,15 +61,11 @@ hunch_status hn_container_open(hn_mapping file, hn_container *container, hunch_e
         return hn_invalid(error, "damaged or cut short: its header does not fit");
     }
     const unsigned char *header = file.data + HN_HEADER_AT;
-    json_error_t problem;
     *container = (hn_container){
-        .header = json_loadb((const char *)header, header_size, JSON_REJECT_DUPLICATES, &problem),
         .data = header + header_size,
         .size = file.size - HN_HEADER_AT - header_size,
     };
-    if (!container->header) {
-        return hn_invalid(error, "damaged: its header cannot be read (%s)", problem.text);
-    }
+    HN_TRY(hn_json_parse((const char *)header, header_size, &container->header, error));
     const hunch_status status = check_identity(container, file, error);
     if (status != HUNCH_OK) {
         json_decref(container->header);
@@ -79,9 +76,8 @@ hunch_status hn_container_open(hn_mapping file, hn_container *container, hunch_e
 hunch_status hn_container_json(const hn_container *container, const char *key, json_t **json,
                                hunch_error *error) {
     const char *text = metadata(container, key);
-    json_error_t problem;
-    *json = text ? json_loads(text, JSON_REJECT_DUPLICATES, &problem) : NULL;
-    return text && !*json ? hn_invalid(error, "%s: %s", key, problem.text) : HUNCH_OK;
+    *json = NULL;
+    return text ? hn_within(key, hn_json_parse(text, strlen(text), json, error), error) : HUNCH_OK;
 }
 
 size_t hn_json_sizes(const json_t *array, size_t *values, size_t capacity) {

@@ -4,6 +4,15 @@
 
 #include <jansson.h>
 
+#include "core/error.h"
+
+// As json_loadb and json_dumps, whatever locale the host program has set.
+json_t *hn_json_load(const char *text, size_t length, size_t flags, json_error_t *problem);
+char *hn_json_write(const json_t *json, size_t flags);
+
+// Parses JSON that Hunch wrote, and so calls any other text damaged.
+hunch_status hn_json_parse(const char *text, size_t length, json_t **json, hunch_error *error);
+
 // A member of an object, or NULL if it is null or absent.
 static inline json_t *hn_json_member(const json_t *object, const char *key) {
     json_t *value = json_object_get(object, key);

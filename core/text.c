@@ -1,11 +1,11 @@
 #include "core/text.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/c_locale.h"
 #include "hunch/model.h"
 
 enum {
@@ -45,20 +45,15 @@ bool hn_text_matches(const char *a, const char *b) {
     return !*a && !*b;
 }
 
-// The C library keeps this one ready: getting it allocates nothing and cannot fail.
-static locale_t c_locale(void) {
-    return newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
 bool hn_parse_number(const char *text, double *value) {
     char *end = NULL;
-    *value = strtod_l(text, &end, c_locale());
+    *value = strtod_l(text, &end, hn_c_locale());
     return end != text && !*end && isfinite(*value);
 }
 
 hn_number_text hn_format_number(double value, int digits) {
     hn_number_text number;
-    locale_t host = uselocale(c_locale());
+    locale_t host = uselocale(hn_c_locale());
     int tried = digits ? digits : 15;
     do {
         snprintf(number.text, sizeof number.text, "%.*g", tried, value);

@@ -53,7 +53,9 @@ static hunch_status check_header(hn_bytes bytes, const hunch_policy *policy, hun
         return hn_invalid(error, "not an answer model; `hunch tune` writes one");
     }
     if (found.version != VERSION) {
-        return hn_unsupported(error, "written by a newer version of Hunch");
+        return hn_unsupported(error,
+                              "format version %llu is newer than Hunch %s reads (version %d)",
+                              (unsigned long long)found.version, HUNCH_VERSION, VERSION);
     }
     if (found.fingerprint != fingerprint(policy->model)) {
         return hn_invalid(error,

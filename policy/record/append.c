@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/json.h"
 #include "policy/record/record.h"
 
 bool hn_record_is_torn(const char *bytes, size_t length) {
@@ -18,7 +19,7 @@ bool hn_record_is_torn(const char *bytes, size_t length) {
         return false;
     }
     json_error_t problem;
-    json_t *whole = json_loadb(bytes, length, JSON_DISABLE_EOF_CHECK, &problem);
+    json_t *whole = hn_json_load(bytes, length, JSON_DISABLE_EOF_CHECK, &problem);
     json_decref(whole);
     // A tear is sound up to its last character, of up to four bytes. Other damage is for a person.
     return !whole && problem.text[0] && json_error_code(&problem) != json_error_out_of_memory &&
@@ -152,7 +153,7 @@ hunch_status hunch_records_append(const char *path, const hunch_session *session
                                   hunch_case_state state, hunch_error *error) {
     json_t *json = NULL;
     HN_TRY(hn_record_describe(session, state, &json, error));
-    char *text = json_dumps(json, JSON_REAL_PRECISION(9)); // Enough for any float.
+    char *text = hn_json_write(json, JSON_REAL_PRECISION(9)); // Enough for any float.
     json_decref(json);
     char *line = NULL;
     const int length = text ? asprintf(&line, "%s\n", text) : -1;

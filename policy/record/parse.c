@@ -67,11 +67,7 @@ static hunch_status check_version(const json_t *json, hunch_error *error) {
 
 hunch_status hn_record_parse(const char *line, size_t length, json_t **json, hunch_record *record,
                              hunch_error *error) {
-    json_error_t problem;
-    *json = json_loadb(line, length, JSON_REJECT_DUPLICATES, &problem);
-    if (!*json) {
-        return hn_invalid(error, "damaged: %s", problem.text);
-    }
+    HN_TRY(hn_json_parse(line, length, json, error));
     HN_TRY(check_version(*json, error));
     *record = (hunch_record){.json = line};
     int finished = 0;

@@ -12,13 +12,16 @@ enum {
 typedef struct parser {
     hn_arena *arena;
     uintptr_t stack_top;
+    bool exhausted;
 } parser;
 
 // protobuf-c recurses without limit on nested messages, but it allocates at every level.
 static void *allocate(void *context, size_t size) {
-    const parser *p = context;
+    parser *p = context;
     const bool too_deep = p->stack_top - (uintptr_t)__builtin_frame_address(0) > MOST_STACK;
-    return too_deep ? NULL : hn_arena_alloc(p->arena, size, 1);
+    void *memory = too_deep ? NULL : hn_arena_alloc(p->arena, size, 1);
+    p->exhausted |= !too_deep && !memory;
+    return memory;
 }
 
 static void keep(void *context, void *memory) {
@@ -44,6 +47,9 @@ hunch_status hn_onnx_read(hn_arena *arena, const char *path, hn_onnx **onnx, hun
     const Onnx__ModelProto *model = onnx__model_proto__unpack(&allocator, file.size, file.data);
     const bool zip = file.size > 2 && memcmp(file.data, "PK", 2) == 0;
     hn_file_unmap(&file);
+    if (p.exhausted) {
+        return hn_within(path, hn_out_of_memory(error), error);
+    }
     if (!model || !model->graph) {
         return hn_invalid(error, "%s: %s", path,
                           zip ? "a PyTorch checkpoint or other archive; export it to ONNX first"
