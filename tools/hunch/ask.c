@@ -1,6 +1,7 @@
 // hunch ask: the rollout, with a person or a program giving the answers.
 #include "tools/hunch/ask.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "core/typed.h"
@@ -154,6 +155,7 @@ static hunch_status ask(cli_conversation *talk, const cli_value *args, hunch_err
     const hunch_image view = {
         .region = args[REGION].region, .flip = args[FLIP].given, .force = args[FORCE].given};
     if (args[RECORD].given) {
+        signal(SIGPIPE, SIG_IGN); // A reader that goes away must not take the case with it.
         HN_TRY(cli_start_recorded_case(inputs, args[IMAGE].text, view, args + RECORD, error));
         HN_TRY(cli_apply_settings(inputs, settings, error));
     } else {
@@ -164,10 +166,12 @@ static hunch_status ask(cli_conversation *talk, const cli_value *args, hunch_err
     }
     talk->given = hunch_session_step_count(inputs->session);
     const cli_dialect *dialect = args[JSON].given ? &cli_json_dialect : &cli_text_dialect;
-    HN_TRY(converse(talk, dialect, error));
+    const hunch_status talked = converse(talk, dialect, error);
 
-    // The result is shown even if it could not be saved, so that the answers are not lost.
-    talk->receipt = cli_save_case(inputs, args + RECORD, talk->cut_off);
+    // So that no answer is lost, a case is saved even if the conversation broke down, and its
+    // result is shown even if it could not be saved.
+    talk->receipt = cli_save_case(inputs, args + RECORD, talk->cut_off || talked != HUNCH_OK);
+    HN_TRY(talked);
     HN_TRY(dialect->conclude(talk, error));
     *error = talk->receipt.error;
     return error->status;
