@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -92,6 +93,12 @@ def birds_model():
 @pytest.fixture(scope="session")
 def crow():
     return ROOT / "examples/crow.jpg"
+
+
+@pytest.fixture
+def v1(tmp_path):
+    """A copy of the files of format version 1: a small model that has every part."""
+    return shutil.copytree(ROOT / "tests/fixtures/v1", tmp_path / "v1")
 
 
 @pytest.fixture
