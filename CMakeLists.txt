@@ -10,6 +10,7 @@ cmake_dependent_option(HUNCH_CONVERTER "Build the ONNX converter (quant/)" ON HU
 cmake_dependent_option(HUNCH_UI "Build hunch-ui, the touch-screen page" ON HUNCH_TOOLS OFF)
 option(HUNCH_DICOM "Build hunch-dicom, which reads DICOM files with GDCM" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(HUNCH_TESTS "Build the C tests" ${PROJECT_IS_TOP_LEVEL} HUNCH_CONVERTER OFF)
+cmake_dependent_option(HUNCH_FUZZ "Link the fuzz targets with libFuzzer" OFF HUNCH_TESTS OFF)
 option(HUNCH_INSTALL "Make the install rules and the package" ${PROJECT_IS_TOP_LEVEL})
 option(HUNCH_WERROR "Treat compiler warnings as errors" OFF)
 

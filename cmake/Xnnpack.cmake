@@ -6,6 +6,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/XnnpackSources.cmake)
 include(CheckCSourceCompiles)
 
 option(HUNCH_SYSTEM_XNNPACK "Use the system's XNNPACK if it has the operators that Hunch calls" ON)
+set(HUNCH_XNNPACK_PREFIX "" CACHE PATH "A finished build of cmake/xnnpack, to use in place of the cache's")
 
 # Sets `usable`. XNNPACK has no version number and its operator API changes, so this makes two calls
 # as runtime/ops does. Both date from the weeks before the pinned commit.
@@ -108,9 +109,12 @@ function(hunch_add_xnnpack)
     set(cpuinfo cpuinfo)
   else()
     hunch_name_xnnpack_prefix()
-    if(NOT EXISTS ${prefix})
+    if(HUNCH_XNNPACK_PREFIX)
+      set(prefix ${HUNCH_XNNPACK_PREFIX})
+    elseif(NOT EXISTS ${prefix})
       hunch_build_xnnpack(${prefix})
     endif()
+    set(HUNCH_XNNPACK_IN_USE ${prefix} CACHE INTERNAL "For scripts/fuzz")
     message(STATUS "XNNPACK: ${prefix}")
     set(xnnpack ${prefix}/lib/libXNNPACK.a ${prefix}/lib/libmicrokernels-prod.a stdc++ m)
     set(pthreadpool ${prefix}/lib/libpthreadpool.a)

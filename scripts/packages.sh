@@ -10,10 +10,11 @@ system_xnnpack=(libxnnpack-dev libpthreadpool-dev libcpuinfo-dev)
 # XNNPACK's own build runs two scripts in Python, which need only its standard library.
 xnnpack_build_tools=(g++ git ca-certificates python3 libfxdiv-dev)
 
-test_tools=(python3-venv strace time)
+test_tools=(locales python3-venv strace time)
 browser_tools=(chromium chromium-driver fonts-dejavu-core)
 lint_tools=(git clang-format clang-tidy shellcheck)
 install_tools=(git groff-base)
+fuzz_tools=(clang libclang-rt-dev)
 aarch64_tools=(gcc-aarch64-linux-gnu g++-aarch64-linux-gnu qemu-user)
 
 # Succeeds if apt offers the pinned XNNPACK.

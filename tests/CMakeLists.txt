@@ -1,4 +1,5 @@
 add_subdirectory(c)
+add_subdirectory(fuzz)
 
 # tests/python/test_dicom.py runs it.
 hunch_executable(detector SOURCES ../examples/detector.c LINKS Hunch::hunch)
