@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct tensor {
-    char name[32];
+    char name[48];
     hn_type type;
     hn_shape shape;
     const void *data;
