@@ -40,13 +40,13 @@ static panel panel_at(const conv *c, size_t index) {
 
 // One panel times one band.
 typedef struct product {
+    hn_int8_range range;
     const hn_band *band;
     const finish *finishes;
     hn_tile tile;
     char *out; // For the band's first pixel and the panel's first channel.
     size_t out_pitch;
     __mmask64 channels;
-    hn_int8_range range;
     hn_interval clamp;
 } product;
 
@@ -54,7 +54,7 @@ HN_INLINE void store_int8(const product *p, size_t pixel, const __m512i *sums, s
     __m512i steps[HN_BLOCK];
     HN_UNROLL for (size_t v = 0; v < HN_BLOCK; v++) {
         steps[v] =
-            v < vectors ? hn_rescale(sums[v], p->finishes[v].scales) : steps[v % 2 % vectors];
+            v < vectors ? hn_rescale(sums[v], p->finishes[v].scales) : _mm512_setzero_si512();
     }
     _mm512_mask_storeu_epi8(p->out + pixel * p->out_pitch, p->channels,
                             hn_in_lane_order(hn_narrow(steps, p->range)));

@@ -69,7 +69,7 @@ static hunch_status read_arguments(int argc, char **argv, const char **args, hun
         if (code == '?' || (code == 0 && strcspn(word + 2, "=") != strlen(flags[index].name))) {
             return ui_bad_request(error, "unknown flag \"%s\"", word);
         }
-        if (code == ':' || (flags[index].has_arg && !*optarg)) {
+        if (code == ':' || (flags[index].has_arg && (!optarg || !*optarg))) {
             return ui_bad_request(error, "%s needs a value", word);
         }
         if (args[index]) {
