@@ -13,7 +13,7 @@ import hunch
 from bench.harness import HUNCH, ROOT, conclude, print_table
 
 SESSIONS, IMAGES = 100_000, 5_000
-MOST_GROWTH = 1.01  # From the end of the first tenth to the end.
+MOST_GROWTH = 1.01  # Over the second half, by when Python has filled its lists of spare objects.
 
 
 def resident_kib() -> int:
@@ -21,10 +21,10 @@ def resident_kib() -> int:
 
 
 def repeat(work: Callable[[], object], count: int) -> tuple[int, int]:
-    """The memory after a tenth of the runs, and after all."""
+    """The memory after half of the runs, and after all."""
     early = 0
     for run in range(count):
-        early = resident_kib() if run == count // 10 else early
+        early = resident_kib() if run == count // 2 else early
         work()
     return early, resident_kib()
 
@@ -50,7 +50,7 @@ def main() -> int:
         f"{IMAGES:,} images": repeat(lambda: engine.run(args.image), IMAGES),
     }
     rows = [(name, *sizes) for name, sizes in results.items()]
-    print_table(["Work", "KiB after a tenth", "KiB at the end"], rows)
+    print_table(["Work", "KiB halfway", "KiB at the end"], rows)
     grown = [name for name, early, late in rows if late > early * MOST_GROWTH]
     return conclude([f"memory grew over {name}" for name in grown])
 
