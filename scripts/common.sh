@@ -20,3 +20,7 @@ lock_cache() {
     exec 9>"$cache/$1.lock"
     flock 9
 }
+
+# Python compiles what it imports once, into the cache. PyTorch takes many seconds each time otherwise.
+export PYTHONPYCACHEPREFIX=$cache/bytecode
+unset PYTHONDONTWRITEBYTECODE
