@@ -224,7 +224,10 @@ static hunch_status predict_all(cli_inputs *inputs, const cli_value *args, size_
     cli_settings settings;
     HN_TRY(cli_open_model(inputs, args[MODEL].text, error));
     HN_TRY(cli_parse_settings(inputs, &args[SET], &settings, error));
-    HN_TRY(cli_open_policy(inputs, args[POLICY].text, error));
+    // The default policy would change nothing here, and would refuse a model that takes no answers.
+    if (args[POLICY].given || hunch_model_policy_path(inputs->model)) {
+        HN_TRY(cli_open_policy(inputs, args[POLICY].text, error));
+    }
     HN_TRY(cli_open_session(inputs, error));
     HN_TRY(cli_open_engine(inputs, args[THREADS].integer, error));
     const hunch_image view = {
