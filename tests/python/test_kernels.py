@@ -231,6 +231,8 @@ def test_a_layer_agrees_with_onnx_runtime(hunch, tmp_path, cpu, name, precision)
     trial.convert(precision)
     outputs = oracle.logits(trial.predict(cpu, threads=2))
     largest, typical = TOLERANCES[precision]
+    if (precision, cpu) == ("fp16", "cortex-a76"):
+        largest = typical  # It also sums in fp16, which the converter lets be out by that much.
     difference = rms(outputs - trial.expected) / rms(trial.expected)
     assert trial.error(outputs) < largest
     assert difference < typical
