@@ -34,7 +34,7 @@ def main() -> int:
     parser.add_argument("model", nargs="?", default=ROOT / "models/birds/birds.hunch")
     parser.add_argument("image", nargs="?", default=ROOT / "examples/crow.jpg")
     args = parser.parse_args()
-    ctypes.CDLL(HUNCH.with_name("libhunch.so.0"))
+    ctypes.CDLL(str(HUNCH.with_name("libhunch.so.0")))
     model = hunch.Model(args.model)
     policy, engine = hunch.Policy(model), hunch.Engine(model)
     outputs, dice = engine.run(args.image), random.Random(0)
