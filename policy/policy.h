@@ -111,7 +111,7 @@ hn_number_text hn_policy_number(double value);
 void hn_policy_write(const hunch_policy *policy, FILE *stream);
 
 // Replaces the file at `path` with `comment`, which is plain lines of text or NULL, and the policy.
-// A fitted answer model goes beside it first, with ".answers" in place of ".yaml".
+// A fitted answer model goes beside it first, with "-CHECKSUM.answers" in place of ".yaml".
 hunch_status hn_policy_save(const hunch_policy *policy, const char *comment, const char *path,
                             hunch_error *error);
 

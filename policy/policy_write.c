@@ -1,6 +1,7 @@
 // Writing a policy file for people to read and edit.
 #include <string.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 #include "core/typed.h"
 #include "policy/policy.h"
@@ -122,13 +123,16 @@ static hunch_status write_file(FILE *stream, const void *context, hunch_error *e
     return HUNCH_OK;
 }
 
-// Saves the answer model beside the policy file at `path`, and gives the policy its name.
+// Saves the answer model beside the policy file at `path`, and gives the policy its name. That name
+// follows from the contents, so no tuning can replace a file that another policy file relies on.
 static hunch_status save_answers(hunch_policy *policy, const char *path, hn_arena *scratch,
                                  hunch_error *error) {
     const char *dot = strrchr(path, '.');
     const bool is_yaml = dot && (hn_text_matches(dot, ".yaml") || hn_text_matches(dot, ".yml"));
     const int stem = (int)(is_yaml ? (size_t)(dot - path) : strlen(path));
-    const char *beside = hn_arena_printf(scratch, "%.*s.answers", stem, path);
+    const hn_answer_model *answers = &policy->infogain.answers;
+    const unsigned digest = (unsigned)XXH3_64bits(answers->values, answers->count * sizeof(float));
+    const char *beside = hn_arena_printf(scratch, "%.*s-%08x.answers", stem, path, digest);
     if (!beside) {
         return hn_out_of_memory(error);
     }

@@ -103,8 +103,12 @@ def study_seeds(work):
         ("regression", {"policy": "greedy"}, {"hidden": 5}),
     ]:
         study = write_study(work / task, work / "photos", policy, task=task, **options)
-        fitted = b"".join(b"\0" + path.read_bytes() for path in study.folder.glob("*.answers"))
-        yield "policy", (study.folder / "policy.yaml").read_bytes() + fitted
+        text = (study.folder / "policy.yaml").read_bytes()
+        for fitted in study.folder.glob("*.answers"):
+            text = (
+                text.replace(fitted.name.encode(), b"policy.answers") + b"\0" + fitted.read_bytes()
+            )
+        yield "policy", text
         yield "model", model_seed(study.model)
         yield "records", (study.folder / "records.jsonl").read_bytes()
         yield "manifest", (study.folder / "model.yaml").read_bytes()
