@@ -1,12 +1,14 @@
 #include "policy/study/header.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "core/text.h"
 #include "policy/study/lookup.h"
 
 enum {
     MOST_TITLE_LINES = 64,
+    MOST_SPELLING_CHECKS = 64,
 };
 
 // Every column that means something to a model has a role: these three, then one for each
@@ -157,10 +159,29 @@ static hunch_status take_inputs(const roles *r, const hunch_model *model, unsign
     return HUNCH_OK;
 }
 
+// Certainties are optional, so a misspelt one would pass for an extra column.
+static hunch_status check_spelling(const roles *r, const hunch_model *model, hunch_error *error) {
+    const hn_names names = HN_NAMES(r->lookup.names + r->first_certainty, model->question_count);
+    for (size_t i = 0, checks = 0; i < r->row->count && checks < MOST_SPELLING_CHECKS; i++) {
+        const char *cell = r->row->cells[i];
+        if (strncasecmp(cell, "certain", strlen("certain")) != 0 ||
+            hn_lookup_find(&r->lookup, cell) != HUNCH_NOT_FOUND) {
+            continue;
+        }
+        checks++;
+        const char *nearest = hn_names_nearest(names, cell);
+        if (nearest && !has_any(r, hn_lookup_find(&r->lookup, nearest), 1)) {
+            return hn_invalid(error, "unknown column \"%s\"; did you mean \"%s\"?", cell, nearest);
+        }
+    }
+    return HUNCH_OK;
+}
+
 static hunch_status take_truth(const roles *r, const hunch_model *model, hn_header *header,
                                hunch_error *error) {
     HN_TRY(check_roles(r, LABEL, 1 + model->concept_count, true, error));
     HN_TRY(check_roles(r, r->first_certainty, model->question_count, false, error));
+    HN_TRY(check_spelling(r, model, error));
     header->label = r->columns[LABEL];
     header->answers = r->columns + FIRST_ANSWER;
     if (has_any(r, r->first_certainty, model->question_count)) {

@@ -89,6 +89,14 @@ def test_certainties_are_kept(study, reread):
     assert [row[column] for row in saved[1:4]] == ["probably", "", "guessing"]
 
 
+@pytest.mark.parametrize("name", ["certainty:wign", "certainty_wing", "certainity:wing"])
+def test_a_misspelt_certainty_is_no_extra_column(hunch, study, tmp_path, name):
+    rows = zip(study.rows(), [name, *["guessing"] * 12], strict=True)
+    (tmp_path / "bad.csv").write_text(as_text([[*row, word] for row, word in rows]))
+    result = hunch("eval", study.model, tmp_path / "bad.csv", status=1)
+    assert f':1: unknown column "{name}"; did you mean "certainty:wing"?' in result.stderr
+
+
 def test_ids_stay_text_in_a_spreadsheet_and_read_back(hunch, study, reread, tmp_path):
     ids = ["=cmd()", "@x", "-2+3", "-7", 'a,"b"']
     rows = study.rows()[:6]
