@@ -15,8 +15,8 @@
 //     }
 //     puts(hunch_model_label(model, hunch_session_prediction(session).label));
 //
-// Give every structure an initialiser, as above. That zeroes its `reserved` space, from which later
-// versions take new fields without changing its size.
+// Give every structure an initialiser, as above. That zeroes any `reserved` space, from which later
+// versions take new fields without changing its size. One that you hold and that has none is final.
 //
 // The library never prints, exits, aborts on input or opens a socket.
 #ifndef HUNCH_H

@@ -22,7 +22,8 @@ hunch_threshold hunch_policy_threshold(const hunch_policy *policy) {
 }
 
 hunch_decision hunch_session_decision(const hunch_session *session) {
-    if (!session->policy || isnan(session->policy->threshold.value)) {
+    if (!hn_session_has_case(session) || !session->policy ||
+        isnan(session->policy->threshold.value)) {
         return HUNCH_DECISION_NONE;
     }
     return hn_decide(session->policy->threshold, hn_positive_probability(session));

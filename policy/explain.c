@@ -38,6 +38,9 @@ static size_t keep_reason(hunch_reason *reasons, size_t count, size_t capacity,
 }
 
 size_t hunch_session_explain(hunch_session *session, hunch_reason *reasons, size_t capacity) {
+    if (!hn_session_has_case(session)) {
+        return 0;
+    }
     const hunch_model *model = session->model;
     hunch_prediction top[2] = {0};
     hunch_session_top(session, top, HN_COUNT(top));
@@ -87,7 +90,8 @@ static void add_swings(hunch_session *session, size_t question, const uint64_t o
 
 bool hunch_session_separates(hunch_session *session, size_t question, size_t labels[2]) {
     const hunch_question *asked = hunch_model_question(session->model, question);
-    if (!asked || hn_check_answerable(session->model, asked, NULL) != HUNCH_OK) {
+    if (!hn_session_has_case(session) || !asked ||
+        hn_check_answerable(session->model, asked, NULL) != HUNCH_OK) {
         return false;
     }
     hunch_prediction top[NAMED];
@@ -179,9 +183,12 @@ static void try_joint_answers(flip_search *search, size_t question) {
 }
 
 bool hunch_session_find_flip(hunch_session *session, hunch_flip *flip) {
+    if (!hn_session_has_case(session) || session->model->task == HUNCH_TASK_REGRESSION) {
+        return false;
+    }
     const hunch_model *model = session->model;
     flip_search search = {.session = session, .best = flip};
-    for (size_t q = 0; model->task != HUNCH_TASK_REGRESSION && q < model->question_count; q++) {
+    for (size_t q = 0; q < model->question_count; q++) {
         const hunch_question *question = &model->questions[q];
         if (hn_check_answerable(model, question, NULL) != HUNCH_OK) {
             continue;

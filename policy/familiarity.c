@@ -42,7 +42,7 @@ double hn_misfit(const hunch_model *model, const float *rates, const float *outp
 
 double hunch_session_familiarity(hunch_session *session) {
     const hn_fit *fit = &session->model->fit;
-    if (fit->misfits.count == 0 || session->cases == 0) {
+    if (fit->misfits.count == 0 || !hn_session_has_case(session)) {
         return NAN;
     }
     const float misfit = (float)hn_misfit(session->model, fit->concept_rates.values,

@@ -6,10 +6,15 @@
 #include "policy/session.h"
 
 hunch_prediction hunch_session_prediction(const hunch_session *session) {
-    return hn_head_prediction(session->model, session->head_outputs);
+    return hn_session_has_case(session)
+               ? hn_head_prediction(session->model, session->head_outputs)
+               : (hunch_prediction){.label = HUNCH_NOT_FOUND, .probability = NAN, .value = NAN};
 }
 
 size_t hunch_session_top(const hunch_session *session, hunch_prediction *top, size_t capacity) {
+    if (!hn_session_has_case(session)) {
+        return 0;
+    }
     const hunch_model *model = session->model;
     const float *outputs = session->head_outputs;
     size_t count = 0;
@@ -41,7 +46,8 @@ size_t hunch_session_top(const hunch_session *session, hunch_prediction *top, si
 // The lowest logit on the shortlist, or infinity if there is no shortlist.
 static double shortlist_floor(const hunch_session *session) {
     const hunch_model *model = session->model;
-    if (!session->policy || hunch_policy_coverage(session->policy) == 0) {
+    if (!hn_session_has_case(session) || !session->policy ||
+        hunch_policy_coverage(session->policy) == 0) {
         return INFINITY;
     }
     const hn_shortlist *shortlist = &session->policy->shortlist;
@@ -82,7 +88,7 @@ static size_t question_of_concept(const hunch_model *model, size_t concept) {
 }
 
 double hunch_session_concept(const hunch_session *session, size_t index) {
-    if (index >= session->model->concept_count) {
+    if (!hn_session_has_case(session) || index >= session->model->concept_count) {
         return NAN;
     }
     const size_t q = question_of_concept(session->model, index);

@@ -35,7 +35,8 @@ static bool is_worth_its_cost(hunch_session *session, size_t question) {
 static hunch_stop take_turn(hunch_session *session, size_t *question) {
     const hunch_policy *policy = session->policy;
     *question = HUNCH_NOT_FOUND;
-    if (!policy || session->cases == 0 || (policy->rule->needs_truth && !session->truth.answers)) {
+    if (!policy || !hn_session_has_case(session) ||
+        (policy->rule->needs_truth && !session->truth.answers)) {
         return HUNCH_STOP_NO_QUESTIONS;
     }
     if (policy->stop.confidence > 0 &&

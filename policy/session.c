@@ -89,14 +89,13 @@ hunch_status hunch_session_create(const hunch_model *model, const hunch_policy *
     if (!made) {
         return hn_out_of_memory(error);
     }
-    *made =
-        (hunch_session){.model = model, .policy = policy, .budget = policy ? policy->budget : 0};
+    *made = (hunch_session){.model = model, .policy = policy};
+    made->budget = made->usual_budget = policy ? policy->budget : 0;
     const hunch_status status = allocate(made, error);
     if (status != HUNCH_OK) {
         hunch_session_free(made);
         return status;
     }
-    predict(made);
     *session = made;
     return HUNCH_OK;
 }
@@ -112,7 +111,7 @@ hunch_status hunch_session_set_budget(hunch_session *session, double budget, hun
     if (!isfinite(budget) || budget < 0) {
         return hn_fail(error, HUNCH_ERROR_ARGUMENT, "the budget must be a finite number from 0 up");
     }
-    session->budget = budget;
+    session->budget = session->usual_budget = budget;
     return HUNCH_OK;
 }
 
@@ -156,6 +155,7 @@ hunch_status hunch_session_start(hunch_session *session, hunch_outputs outputs,
     session->truth = (hn_truth){0};
     session->identity = (hn_identity){0};
     session->stream = session->cases++;
+    session->budget = session->usual_budget;
     session->step_count = 0;
     for (size_t q = 0; q < model->question_count; q++) {
         const hunch_question *question = &model->questions[q];
@@ -186,7 +186,7 @@ bool hn_session_is_open(const hunch_session *session, size_t question) {
 static hunch_status check_step(const hunch_session *session, size_t index, hunch_answer answer,
                                hunch_error *error) {
     const hunch_question *question = hunch_model_question(session->model, index);
-    if (session->cases == 0) {
+    if (!hn_session_has_case(session)) {
         return hn_fail(error, HUNCH_ERROR_ARGUMENT, "no case has been started");
     }
     if (!question) {

@@ -21,8 +21,9 @@ typedef struct hn_truth {
 struct hunch_session {
     const hunch_model *model;
     const hunch_policy *policy; // NULL if the session asks nothing.
-    double budget;
-    uint64_t cases; // How many have been started.
+    double usual_budget;        // What each case starts with.
+    double budget;              // This case's, which a resumed one takes from its record.
+    uint64_t cases;             // How many have been started.
 
     // The case.
     float *outputs;   // [concepts] The backbone's.
@@ -55,6 +56,11 @@ struct hunch_session {
     hn_factors factors;
     hn_arena arena;
 };
+
+// Until it has one, a session gives no result of any kind.
+static inline bool hn_session_has_case(const hunch_session *session) {
+    return session->cases > 0;
+}
 
 // Whether answers are evidence, and only interventions reach the head.
 static inline bool hn_session_weighs(const hunch_session *session) {

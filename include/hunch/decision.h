@@ -8,7 +8,7 @@
 #include "hunch/session.h"
 
 typedef enum hunch_decision {
-    HUNCH_DECISION_NONE,     // There is no policy, or it sets no threshold.
+    HUNCH_DECISION_NONE,     // There is no case or policy, or it sets no threshold.
     HUNCH_DECISION_NEGATIVE, // The first label.
     HUNCH_DECISION_POSITIVE, // The second label.
     HUNCH_DECISION_REFER,    // Too close to call: someone should look.

@@ -83,11 +83,12 @@ HUNCH_API void hunch_records_free(hunch_records *records);
 HUNCH_API bool hunch_records_next(hunch_records *records, const hunch_record **record,
                                   hunch_error *error);
 
-// Starts the case of a record, finished or not, from its `json`. The model must be the same, and
-// the session keeps its own budget. It allocates while it runs.
+// Starts the case of a record, finished or not, from its `json`. The model must be the same. It
+// allocates while it runs.
 //
-// Under the same policy file the steps are as they were left. Under another, the answers stand but
-// cost nothing of the new budget, and what the earlier person could not tell is open again.
+// Under the same policy file the steps and this case's budget are as they were left. Under another,
+// the answers stand but cost nothing of the session's budget, and what the earlier person could not
+// tell is open again.
 HUNCH_API hunch_status hunch_session_resume(hunch_session *session, const char *json,
                                             hunch_error *error);
 

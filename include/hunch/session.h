@@ -1,7 +1,8 @@
 // A session: one case, from concept outputs through questions and answers to a label.
 //
 // A session allocates nothing after it is created, and can be started again for the next case. A
-// call that fails leaves it unchanged.
+// call that fails leaves it unchanged, and so still on the case before. Until its first case it has
+// no results: labels are HUNCH_NOT_FOUND, probabilities NaN and lists empty.
 #ifndef HUNCH_SESSION_H
 #define HUNCH_SESSION_H
 

@@ -72,7 +72,7 @@ static json_t *describe_time(void) {
 hunch_status hn_record_describe(const hunch_session *session, hunch_case_state state, json_t **json,
                                 hunch_error *error) {
     const hunch_model *model = session->model;
-    if (session->cases == 0) {
+    if (!hn_session_has_case(session)) {
         return hn_fail(error, HUNCH_ERROR_ARGUMENT, "no case has been started");
     }
     const hunch_prediction result = hunch_session_prediction(session);

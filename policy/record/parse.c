@@ -75,6 +75,9 @@ hunch_status hn_record_parse(const char *line, size_t length, json_t **json, hun
                   &record->time, "finished", &finished, "spent", &record->spent, "budget",
                   &record->budget, "steps", "outputs", "model", "name", &record->model_name,
                   "checksum", &record->model_checksum));
+    if (record->budget < 0) {
+        return hn_invalid(error, "the budget is below 0");
+    }
     record->state = finished ? HUNCH_CASE_FINISHED : HUNCH_CASE_UNFINISHED;
     record->step_count = json_array_size(hn_json_member(*json, "steps"));
     HN_TRY(optional_text(hn_json_member(*json, "model"), "notice", &record->notice, error));

@@ -10,7 +10,8 @@ struct hunch_records {
     char *path;
     FILE *stream;
     off_t left; // Bytes still to read.
-    bool ended, torn;
+    bool piped, ended, torn;
+    bool overlong; // The rest of the last line is still to be passed over.
     size_t line_number;
     json_t *json; // Of the current record.
     hunch_record record;
@@ -26,6 +27,7 @@ static hunch_status open_stream(hunch_records *records, const char *path, hunch_
         return hn_fail_errno(error, path);
     }
     if (S_ISFIFO(info.st_mode)) {
+        records->piped = true;
         records->left = LONG_MAX;
         return HUNCH_OK;
     }
@@ -60,13 +62,19 @@ static int next_byte(hunch_records *records) {
     return records->left-- > 0 ? getc_unlocked(records->stream) : EOF;
 }
 
-// Gives the line without its ending. Any failure here is the end of the file.
+// Gives the line without its ending. A pipe ends at a line that is too long, since it may be
+// endless.
 static hunch_status read_line(hunch_records *records, size_t *length, hunch_error *error) {
     int byte = 0;
+    while (records->overlong) {
+        records->overlong = (byte = next_byte(records)) != EOF && byte != '\n';
+    }
     records->line_number++;
     records->ended = true;
     for (*length = 0; (byte = next_byte(records)) != EOF && byte != '\n';) {
         if (*length == HN_MAX_RECORD_SIZE) {
+            records->overlong = true;
+            records->ended = records->piped;
             return hn_fail(error, HUNCH_ERROR_LIMIT, "the line is past the limit of %zu MiB",
                            HN_MAX_RECORD_SIZE / HN_MIB);
         }

@@ -122,6 +122,9 @@ static hunch_status resume(hunch_session *session, const hunch_record *record, c
         HN_TRY(hn_within("steps", parse_step(model, step, taken, &steps[i], error), error));
     }
     HN_TRY(hunch_session_start(session, (hunch_outputs){outputs, model->concept_count}, error));
+    if (hn_record_is_under(record, session->policy)) {
+        session->budget = record->budget;
+    }
     for (size_t i = 0; i < record->step_count; i++) {
         retake(session, record, steps[i]);
     }

@@ -154,6 +154,42 @@ def test_a_policy_gives_its_costs_and_its_decision(hunch, tmp_path):
     assert api.Session(session.model, budget=7).budget_left == 7
 
 
+def test_a_session_has_no_result_before_its_first_case(hunch, tmp_path):
+    plain = Plain(hunch, tmp_path, task="binary")
+    settings = "{threshold: 0.3, shortlist: {coverage: 0.9, floors: [0.1]}}"
+    (tmp_path / "policy.yaml").write_text(settings)
+    session = api.Session(api.Model(plain.path))
+    assert session.prediction == api.Prediction(None, None, None)
+    assert (session.decision, session.find_flip(), session.separates("size")) == (None,) * 3
+    assert (session.top(), session.shortlist, session.explain()) == ([], [], {})
+    assert np.isnan(list(session.concepts.values())).all()
+
+
+def test_a_resumed_case_has_its_own_budget_and_the_next_the_usual_one(hunch, tmp_path):
+    plain = Plain(hunch, tmp_path)
+    earlier = started(api.Model(plain.path), plain.image)
+    earlier.set_budget(40)
+    earlier.answer("size", "m")
+    earlier.record(tmp_path / "cases.jsonl", finished=False)
+    session = api.Session(earlier.model)
+    session.resume(next(api.read_records(tmp_path / "cases.jsonl")))
+    assert session.budget_left == 39
+    session.start(api.Engine(session.model).run(plain.image))
+    assert session.budget_left == 5
+
+
+def test_an_answer_is_options_or_their_ids(hunch, tmp_path):
+    plain = Plain(hunch, tmp_path)
+    session = started(api.Model(plain.path), plain.image)
+    question = session.next().question
+    option = question.options[1]
+    for wrong in ({option.id: False}, 1):
+        with pytest.raises(TypeError, match="the options that are true"):
+            session.answer(question, wrong)
+    session.answer(question, option)
+    assert session.steps[0].answer == (option.id,)
+
+
 def test_every_form_of_an_image_gives_the_same_outputs(engine, frame, photo):
     padded = np.pad(frame, ((0, 0), (0, 7), (0, 0)))[:, :400]  # As picamera2 gives it.
     forms = [

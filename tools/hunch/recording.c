@@ -36,11 +36,9 @@ typedef struct search {
     char *json; // Of the last that matches.
     char found_id[HUNCH_MAX_CASE_ID + 1];
     size_t line;
-    double budget; // Its own, if it was made under this policy. Otherwise below 0.
 } search;
 
-static hunch_status consider(search *s, const hunch_record *record, const hunch_policy *policy,
-                             hunch_error *error) {
+static hunch_status consider(search *s, const hunch_record *record, hunch_error *error) {
     const char *id = record->case_id ? record->case_id : "";
     if (s->case_id && strcmp(s->case_id, id) != 0) {
         return HUNCH_OK;
@@ -62,18 +60,17 @@ static hunch_status consider(search *s, const hunch_record *record, const hunch_
     free(s->json);
     s->json = strdup(record->json);
     s->line = record->line;
-    s->budget = hn_record_is_under(record, policy) ? record->budget : -1;
     snprintf(s->found_id, sizeof s->found_id, "%s", id);
     return s->json ? HUNCH_OK : hn_out_of_memory(error);
 }
 
-static hunch_status find(search *s, const hunch_policy *policy, hunch_error *error) {
+static hunch_status find(search *s, hunch_error *error) {
     hunch_records *records = NULL;
     hunch_status status = hunch_records_open(s->path, &records, error);
     const hunch_record *record = NULL;
     while (status == HUNCH_OK && hunch_records_next(records, &record, error)) {
         if (record) {
-            status = consider(s, record, policy, error);
+            status = consider(s, record, error);
         } else {
             cli_warn("%s", error->message);
         }
@@ -94,13 +91,12 @@ static hunch_status find(search *s, const hunch_policy *policy, hunch_error *err
 }
 
 static hunch_status resume(cli_inputs *inputs, search *s, hunch_error *error) {
-    HN_TRY(find(s, inputs->policy, error));
+    HN_TRY(find(s, error));
     const hunch_status status = hunch_session_resume(inputs->session, s->json, error);
     if (status != HUNCH_OK) {
         hn_error_prefix(error, "%s:%zu", s->path, s->line);
-        return status;
     }
-    return s->budget < 0 ? HUNCH_OK : hunch_session_set_budget(inputs->session, s->budget, error);
+    return status;
 }
 
 static hunch_status start(cli_inputs *inputs, const hunch_image *image, const cli_value *flags,

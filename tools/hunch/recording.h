@@ -25,7 +25,7 @@ enum {
 int cli_check_record_flags(const cli_value *flags);
 
 // Starts or resumes the case of the image that `argument` names, once the file is known to take
-// records. A case resumed under its own policy gets back its budget.
+// records.
 hunch_status cli_start_recorded_case(cli_inputs *inputs, const char *argument, hunch_image view,
                                      const cli_value *flags, hunch_error *error);
 

@@ -3,21 +3,21 @@
 import ctypes
 import json
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from hunch import _c
 from hunch._image import Image, Source, c_image
-from hunch._model import Model, Policy, Question, StrPath, c_path, number
+from hunch._model import Model, Option, Policy, Question, StrPath, c_path, number
 
 Certainty = Literal["guessing", "probably", "definitely"]
 Stop = Literal["no_questions", "budget", "confident", "not_worth_it"]
 CERTAINTIES: tuple[Certainty | None, ...] = (None, "guessing", "probably", "definitely")
 STOPS: tuple[Stop | None, ...] = (None, "no_questions", "budget", "confident", "not_worth_it")
 
-Answer = str | bool | Iterable[str] | None
-"""The ids of the options that are true. True is "yes", False is "no", and None is "cannot tell"."""
+Answer = Option | str | bool | Iterable[Option | str] | None
+"""The options that are true, or their ids. True is "yes", False is "no", None "cannot tell"."""
 
 UNFAMILIAR = 0.1
 """Below this familiarity, the image may show nothing that the model knows."""
@@ -25,7 +25,7 @@ UNFAMILIAR = 0.1
 
 @dataclass(frozen=True)
 class Prediction:
-    """A label and its probability, or for regression a value."""
+    """A label and its probability, or for regression a value. All are None before any case."""
 
     label: str | None
     probability: float | None
@@ -69,6 +69,16 @@ def chosen(question: Question, answer: Any) -> tuple[str, ...]:
     return tuple(option.id for i, option in enumerate(question.options) if answer.options >> i & 1)
 
 
+def option_ids(answer: Answer) -> list[str]:
+    if isinstance(answer, bool):
+        return ["yes" if answer else "no"]
+    if isinstance(answer, Option | str):
+        answer = [answer]
+    if isinstance(answer, Mapping) or not isinstance(answer, Iterable | None):
+        raise TypeError(f"an answer is the options that are true, or their ids, not {answer!r}")
+    return [option.id if isinstance(option, Option) else option for option in answer or ()]
+
+
 class Session:
     """One case at a time. Without a policy it uses Policy(model)."""
 
@@ -92,10 +102,8 @@ class Session:
     def _take(self, how: str, question: Question | str, answer: Answer, certainty: int) -> None:
         index = self._index(question)
         asked = _c.call("model_question", self.model._object, index)
-        if isinstance(answer, bool):
-            answer = "yes" if answer else "no"
         options = 0
-        for option in [answer] if isinstance(answer, str) else () if answer is None else answer:
+        for option in option_ids(answer):
             options |= 1 << _c.call("question_find_option", asked, _c.string(option))
         self._call(how, index, _c.Answer(options, answer is None, certainty))
 
