@@ -27,7 +27,7 @@ FOLDS = 10
 BUDGET = 5  # Where the gain and the coverage are judged.
 INFOGAIN = {"budget": 10, "policy": "infogain", "shortlist": {"coverage": 0.95}}
 LEAST_GAIN, WORST_LOSS, COVERAGE = 1.0, 0.5, (93, 97)  # In points.
-FIGURES = ("value", "spent", "coverage", "shortlist")
+FIGURES = ("value", "spent", "coverage", "shortlist_length")
 
 
 @dataclass

@@ -45,7 +45,7 @@ def test_the_version_is_given(hunch):
         ("preview a -o b --region -1,0,5,5", "--region: expected X,Y,W,H"),
         ("bench a --threads 0", '--threads: expected a whole number above 0, not "0"'),
         ("bench a --threads 1,2.5", 'not "2.5"'),
-        ("bench a --threads 5000", "past the limit of 1024"),
+        ("bench a --threads 5000", "past the limit of 256"),
         ("bench a --duration nan", "--duration: expected a number above 0"),
         ("bench a --duration 1 --runs 1", "not both"),
         ("bench a --flip", "need an IMAGE"),

@@ -203,6 +203,15 @@ def test_no_weights_on_the_grid_beat_the_tuned_ones(hunch, tmp_path, task, when)
     assert report["area"] == areas[0] == (min if task == "regression" else max)(areas)
 
 
+@pytest.mark.parametrize(("costs", "budget"), [("unit", 3), ("scaled", 50)])
+def test_tune_writes_the_costs_that_it_tuned_for(hunch, study, tmp_path, costs, budget):
+    cases, tuned = (study.model, study.table), tmp_path / "tuned.yaml"
+    start = study.policy("start", budget=budget, costs=COSTS)
+    hunch("tune", *cases, "--policy", start, "--costs", costs, "-o", tuned)
+    as_tuned = hunch.json("eval", *cases, "--policy", tuned, "--costs", costs)
+    assert hunch.json("eval", *cases, "--policy", tuned)["curve"] == as_tuned["curve"]
+
+
 def test_tune_keeps_costs_budget_and_never_ask(hunch, study, tmp_path):
     policy = study.policy(budget=7.5, costs=COSTS, never_ask=["wing"])
     hunch("tune", study.model, study.table, "-o", policy)

@@ -2,66 +2,78 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
 
 import pytest
 
-# A command, and the files that it writes.
+# A command, whose last word is the file that it writes.
 WRITES = {
-    "model": ("convert model.yaml --precision fp32 -o out.hunch", ["out.hunch"]),
-    "policy": (
-        "tune model.hunch cases.csv --policy policy.yaml -o out.yaml",
-        ["out.yaml", "out.answers"],
-    ),
-    "trace": ("eval model.hunch cases.csv --trace out.jsonl", ["out.jsonl"]),
-    "plot": ("eval model.hunch cases.csv --plot out.svg", ["out.svg"]),
-    "curve": ("eval model.hunch cases.csv --csv out.csv", ["out.csv"]),
-    "table": ("eval model.hunch cases.csv --save-raw out.csv", ["out.csv"]),
-    "picture": ("preview photo.png -o out.png", ["out.png"]),
+    "model": "convert model.yaml --precision fp32 -o out.hunch",
+    "policy": "tune model.hunch cases.csv --policy policy.yaml -o out.yaml",
+    "trace": "eval model.hunch cases.csv --trace out.jsonl",
+    "plot": "eval model.hunch cases.csv --plot out.svg",
+    "curve": "eval model.hunch cases.csv --csv out.csv",
+    "table": "eval model.hunch cases.csv --save-raw out.csv",
+    "picture": "preview photo.png -o out.png",
 }
 OLD = b"the old file"
 
 
-def contents(folder, names):
-    return [(folder / name).read_bytes() for name in names]
+def outputs(folder):
+    """Their contents by name, without what a kill leaves behind."""
+    return {path.name: path.read_bytes() for path in folder.glob("out*") if path.suffix != ".tmp"}
 
 
-def make_old(folder, names):
-    for name in names:
-        (folder / name).write_bytes(OLD)
+def make_old(folder, name):
+    for path in folder.glob("out*"):
+        path.unlink()
+    (folder / name).write_bytes(OLD)
 
 
-@pytest.mark.parametrize(("command", "outputs"), WRITES.values(), ids=WRITES)
-def test_a_full_disk_leaves_the_old_file_and_nothing_else(hunch, v1, command, outputs):
+@pytest.mark.parametrize("command", WRITES.values(), ids=WRITES)
+def test_a_full_disk_leaves_the_old_file_and_nothing_else(hunch, v1, command):
     def fill_the_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (64, 64))
 
-    make_old(v1, outputs)
+    name = command.split()[-1]
+    make_old(v1, name)
     files = set(v1.iterdir())
     result = hunch(*command.split(), status=1, cwd=v1, preexec_fn=fill_the_disk)
-    assert f"hunch: {outputs[-1]}: File too large\n" in result.stderr
-    assert (set(contents(v1, outputs)), set(v1.iterdir())) == ({OLD}, files)
+    assert re.search(r"hunch: out\S+: File too large\n", result.stderr)
+    assert (outputs(v1), set(v1.iterdir())) == ({name: OLD}, files)
 
 
-@pytest.mark.parametrize(("command", "outputs"), WRITES.values(), ids=WRITES)
-def test_a_kill_leaves_each_file_old_or_new(hunch, v1, command, outputs):
+@pytest.mark.parametrize("command", WRITES.values(), ids=WRITES)
+def test_a_kill_leaves_the_old_file_or_all_that_is_new(hunch, v1, command):
     hunch(*command.split(), cwd=v1)
-    new, seen = contents(v1, outputs), set()
+    name, new, seen = command.split()[-1], outputs(v1), set()
     # Each file is synced, renamed, and then has its folder synced.
-    syncs = [f"fsync:when={n + 1}" for n in range(2 * len(outputs))]
+    syncs = [f"fsync:when={n + 1}" for n in range(2 * len(new))]
     for moment in ("write:when=1", "/^rename:when=1", *syncs):
-        make_old(v1, outputs)
+        make_old(v1, name)
         strace = ["strace", "-o", os.devnull, "-e", f"inject={moment}:signal=KILL"]
         result = subprocess.run(
             [*strace, hunch.path, *command.split()], cwd=v1, capture_output=True
         )
         assert result.returncode == -signal.SIGKILL, result.stderr
-        found = contents(v1, outputs)
-        assert all(file in (OLD, whole) for file, whole in zip(found, new, strict=True)), moment
-        seen.add(found[0])
-    assert seen == {OLD, new[0]}
+        assert outputs(v1) in ({name: OLD}, {**new, name: OLD}, new), moment
+        seen.add(outputs(v1)[name])
+    assert seen == {OLD, new[name]}
+
+
+@pytest.mark.parametrize("command", WRITES.values(), ids=WRITES)
+def test_a_dash_is_never_taken_for_a_file_to_write(hunch, v1, command):
+    words = [*command.split()[:-1], "-"]
+    hunch(*words, status=0 if words[0] == "preview" else 2, stdin=b"", cwd=v1)
+    assert not (v1 / "-").exists()
+
+
+def test_two_outputs_cannot_share_a_file(hunch, v1):
+    command = "eval model.hunch cases.csv --csv out --trace out"
+    assert "--trace: --csv writes out too" in hunch(*command.split(), status=2, cwd=v1).stderr
 
 
 @pytest.mark.parametrize("command", ["predict", "ask", "preview -o -"])
@@ -86,3 +98,20 @@ def test_a_closed_pipe_loses_no_answer_of_a_recorded_case(hunch, v1):
     record = json.loads((v1 / "new.jsonl").read_text())
     assert (process.returncode, record["finished"]) == (1, False)
     assert [step["answer"] for step in record["steps"]] == [question["options"][:1]]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGTERM])
+def test_an_interrupt_loses_no_answer_of_a_recorded_case(hunch, v1, number):
+    def heed_it():
+        signal.signal(number, signal.SIG_DFL)
+
+    command = [hunch.path, "ask", "model.hunch", "photo.png", "--json", "--record", "new.jsonl"]
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen(command, cwd=v1, text=True, preexec_fn=heed_it, **pipes) as process:
+        answer = json.loads(process.stdout.readline())["options"][:1]
+        print(json.dumps({"answer": answer}), file=process.stdin, flush=True)
+        assert json.loads(process.stdout.readline())["event"] == "question"
+        process.send_signal(number)
+        assert process.wait(timeout=60) == -number
+    record = json.loads((v1 / "new.jsonl").read_text())
+    assert ([step["answer"] for step in record["steps"]], record["finished"]) == ([answer], False)

@@ -259,5 +259,5 @@ def test_a_region_outside_the_image_gives_the_upright_size(refusal):
 def test_preview_keeps_its_input(hunch, tmp_path):
     path = tmp_path / "film.png"
     path.write_bytes(file := encode(noise(4, 4), "PNG"))
-    hunch("preview", path, "-o", f"{tmp_path}/./film.png", "--flip", status=2)
+    hunch("preview", path, "-o", f"{tmp_path}/./film.png", "--flip", status=1)
     assert path.read_bytes() == file

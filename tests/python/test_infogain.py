@@ -35,9 +35,10 @@ class Tuned:
         start = study.policy("start", policy="infogain", **settings)
         hunch("tune", study.model, study.table, "--policy", start, "-o", self.path)
         self.settings = yaml.safe_load(self.path.read_text())
+        self.answers = folder / self.settings["infogain"]["answers"]
 
         concepts, labels = len(study.concepts), len(study.labels)
-        values = np.frombuffer((folder / "tuned.answers").read_bytes()[32:], "<f2").astype(float)
+        values = np.frombuffer(self.answers.read_bytes()[32:], "<f2").astype(float)
         self.told, means, covariance = np.split(values, [5, 5 + concepts * labels])
         self.means = means.reshape(concepts, labels).T
         self.covariance = covariance.reshape(concepts, concepts)
@@ -145,8 +146,17 @@ def test_tuning_does_not_depend_on_the_threads(hunch, tuned, tmp_path):
     study = tuned.study
     flags = ("--policy", tuned.path, "-o", tmp_path / "tuned.yaml", "--threads", 3)
     hunch("tune", study.model, study.table, *flags)
-    for name in ("tuned.yaml", "tuned.answers"):
+    for name in ("tuned.yaml", tuned.answers.name):
         assert (tmp_path / name).read_bytes() == (study.folder / name).read_bytes()
+
+
+def test_tuning_again_leaves_a_copy_of_the_old_policy_as_it_was(hunch, tuned, tmp_path):
+    study, path = tuned.study, tmp_path / "tuned.yaml"
+    hunch("tune", study.model, study.table, "--policy", tuned.path, "-o", path)
+    kept = shutil.copy(path, tmp_path / "kept.yaml")
+    before = tuned.eval(hunch, kept)["curve"]
+    hunch("tune", study.model, study.table, "--policy", path, "-o", path, "--wrong", 0.4)
+    assert tuned.eval(hunch, kept)["curve"] == before != tuned.eval(hunch, path)["curve"]
 
 
 def test_tune_does_not_flatter_answers_that_say_nothing(hunch, data, fitted_reference, tmp_path):
@@ -173,7 +183,7 @@ def test_the_shortlist_has_its_coverage(hunch, tuned):
     listed = (p >= floor) | (p == p.max(axis=1, keepdims=True))
     first = tuned.eval(hunch, tuned.path)["curve"][0]
     assert first["coverage"] == pytest.approx(listed[np.arange(len(p)), tuned.study.y].mean())
-    assert first["shortlist"] == pytest.approx(listed.sum(axis=1).mean())
+    assert first["shortlist_length"] == pytest.approx(listed.sum(axis=1).mean())
     assert 0.9 <= first["coverage"] <= 0.91
 
 
@@ -253,9 +263,9 @@ def test_the_fitted_file_is_tied_to_the_head_and_checked(hunch, tuned, tmp_path)
     hunch("convert", tuned.study.folder / "model.yaml", "-o", other.model, "--fit", other.table)
     hunch("eval", other.model, other.table, "--policy", tuned.path)
 
-    sound = (tuned.study.folder / "tuned.answers").read_bytes()
+    sound = tuned.answers.read_bytes()
     for damaged in (sound[:-2], sound[:50] + b"x" + sound[51:]):
-        (tmp_path / "tuned.answers").write_bytes(damaged)
+        (tmp_path / tuned.answers.name).write_bytes(damaged)
         assert "damaged" in refusal(tuned.study, shutil.copy(tuned.path, tmp_path))
 
 

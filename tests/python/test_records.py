@@ -171,6 +171,7 @@ def test_replay_notices_an_edited_policy(desk):
         (lambda r: r["steps"].append(r["steps"][0]), '"color" is answered twice'),
         (lambda r: r["outputs"].pop(), "7 outputs, but the model has 8"),
         (lambda r: r.pop("time"), "time"),
+        (lambda r: r.update(budget=-1), "the budget is below 0"),
     ],
 )
 def test_a_bad_record_is_named_and_the_rest_are_replayed(desk, change, message):
@@ -180,6 +181,27 @@ def test_a_bad_record_is_named_and_the_rest_are_replayed(desk, change, message):
     result = desk.replay(status=1)
     assert "cases.jsonl:1: " in result.stderr and message in result.stderr
     assert "1 the same, 0 different, 1 not replayed" in result.stdout
+
+
+def test_a_line_past_the_limit_hides_no_later_record(desk):
+    desk.ask([["black"], None])
+    desk.file.write_bytes((b"x" * 5_000_000 + b"\n").join([desk.file.read_bytes()] * 2))
+    result = desk.replay("--json", status=1)
+    assert "cases.jsonl:2: the line is past the limit" in result.stderr
+    assert [json.loads(line)["line"] for line in result.stdout.splitlines()] == [1, 3]
+
+
+def test_a_record_that_names_no_image_matches_none(desk, model):
+    desk.ask([["black"], None])
+    desk.rewrite(lambda record: record.update(image=None))
+    assert desk.differences(model.image) == [["image"]]
+
+
+def test_a_decision_is_provisional_while_a_question_remains(hunch, desk, model):
+    case = (model.path, model.image, "--policy", desk.technician)
+    assert "Provisional" in hunch("predict", *case).stdout
+    assert "Provisional" in hunch("ask", *case, stdin="?\ns\n").stdout
+    assert "Provisional" not in hunch("ask", *case, stdin="?\n?\n").stdout
 
 
 def test_a_file_saved_by_an_editor_still_serves(desk):

@@ -15,6 +15,7 @@ set(sources
     commands.c
     help.c
     inputs.c
+    interrupt.c
     machine.c
     output.c
     plot.c

@@ -63,7 +63,25 @@ static hunch_status parse_region(cli_value *value, hunch_error *error) {
     return HUNCH_OK;
 }
 
-static hunch_status parse_value(const cli_flag *flag, cli_value *value, hunch_error *error) {
+static hunch_status check_output(const parser *p, const char *path, hunch_error *error) {
+    if (strcmp(path, "-") == 0) {
+        return hn_invalid(error, "expected a file, not standard output");
+    }
+    for (size_t i = 0; i < p->command->flag_count; i++) {
+        const cli_flag *other = &p->command->flags[i];
+        if (other->type == CLI_OUTPUT && p->values[i].given &&
+            strcmp(p->values[i].text, path) == 0) {
+            return hn_invalid(error, "--%s writes %s too", other->name, path);
+        }
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status parse_value(const parser *p, const cli_flag *flag, cli_value *value,
+                                hunch_error *error) {
+    if (flag->type == CLI_OUTPUT) {
+        HN_TRY(check_output(p, value->text, error));
+    }
     switch (flag->type) {
     case CLI_INTEGER:
     case CLI_NUMBER:
@@ -83,7 +101,7 @@ static hunch_status append(parser *p, size_t index, const char *text, hunch_erro
     const cli_flag *flag = &p->command->flags[index];
     cli_value *slot = &p->values[index];
     cli_value value = {.given = true, .text = text};
-    if (parse_value(flag, &value, error) != HUNCH_OK) {
+    if (parse_value(p, flag, &value, error) != HUNCH_OK) {
         return hn_within(title_of(p, flag), HUNCH_ERROR_INVALID, error);
     }
     const size_t count = slot->count;

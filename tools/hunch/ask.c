@@ -6,6 +6,7 @@
 
 #include "core/typed.h"
 #include "tools/hunch/answers.h"
+#include "tools/hunch/interrupt.h"
 #include "tools/hunch/output.h"
 
 enum {
@@ -158,6 +159,7 @@ static hunch_status ask(cli_conversation *talk, const cli_value *args, hunch_err
         signal(SIGPIPE, SIG_IGN); // A reader that goes away must not take the case with it.
         HN_TRY(cli_start_recorded_case(inputs, args[IMAGE].text, view, args + RECORD, error));
         HN_TRY(cli_apply_settings(inputs, settings, error));
+        HN_TRY(cli_defer_interrupts(talk->replies, error));
     } else {
         HN_TRY(cli_start_case(inputs, args[IMAGE].text, view, settings, error));
     }
@@ -188,6 +190,7 @@ static int run(const cli_value *args) {
         fclose(talk.replies);
     }
     cli_close(&talk.inputs);
+    cli_obey_interrupts();
     return exit_status;
 }
 

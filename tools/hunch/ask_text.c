@@ -254,6 +254,7 @@ static hunch_status conclude(const cli_conversation *talk, hunch_error *error) {
         cli_print_plain(talk->receipt.path);
         putchar('\n');
     }
+    cli_print_caveat(inputs);
     cli_print_notice(inputs->model);
     return cli_flush(error);
 }

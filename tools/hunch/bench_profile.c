@@ -5,6 +5,7 @@
 
 #include "core/format.h"
 #include "core/model.h"
+#include "runtime/cpu.h"
 #include "runtime/engine.h"
 #include "tools/hunch/bench.h"
 #include "tools/hunch/output.h"
@@ -36,7 +37,9 @@ static void name_conv(const hn_node *node, cli_operator *row) {
 }
 
 static cli_operator describe(const hn_node *node, double seconds) {
-    cli_operator row = {.type = hn_type_names[node->inputs[0]->format.type],
+    const hn_type stored = node->inputs[0]->format.type;
+    const bool widened = stored == HN_FP16 && !hn_cpu_describe().fp16_arithmetic;
+    cli_operator row = {.type = hn_type_names[widened ? HN_FP32 : stored],
                         .input = node->inputs[0]->shape,
                         .output = node->shape,
                         .macs = hn_node_macs(node),

@@ -25,6 +25,7 @@ enum {
 
 typedef enum cli_type {
     CLI_TEXT,
+    CLI_OUTPUT,  // A file to write, which no other flag of this type names.
     CLI_INTEGER, // A whole number, 0 or more.
     CLI_NUMBER,  // A finite number, 0 or more.
     CLI_CHOICE,  // One of `choices`.
@@ -87,7 +88,7 @@ typedef struct cli_command {
 #define CLI_FORCE_FLAG {.name = "force", \
     .help = "Use a DICOM image even if its modality or body part is not what the model is for"}
 // clang-format on
-#define CLI_MAX_THREADS 1024
+#define CLI_MAX_THREADS 256
 
 // Every command, in the order of `hunch --help`, and then NULL.
 extern const cli_command *const cli_commands[];

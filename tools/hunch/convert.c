@@ -22,6 +22,7 @@ static const cli_flag flags[] = {
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .value = "MODEL",
+                .type = CLI_OUTPUT,
                 .required = true,
                 .help = "The .hunch file to write"},
     [PRECISION] = {.name = "precision",

@@ -53,7 +53,7 @@ hunch_status cli_open_image(const char *argument, hunch_image *image, hn_bytes *
     return HUNCH_OK;
 }
 
-bool cli_same_file(const char *a, const char *b) {
+static bool same_file(const char *a, const char *b) {
     struct stat first;
     struct stat second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
@@ -61,7 +61,7 @@ bool cli_same_file(const char *a, const char *b) {
 }
 
 hunch_status cli_check_spares(const char *output, const char *input, hunch_error *error) {
-    return output && input && cli_same_file(output, input)
+    return output && input && same_file(output, input)
                ? hn_invalid(error, "%s: is also an input; write to another file", output)
                : HUNCH_OK;
 }

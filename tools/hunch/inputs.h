@@ -36,9 +36,6 @@ void cli_close(cli_inputs *inputs);
 hunch_status cli_open_image(const char *argument, hunch_image *image, hn_bytes *bytes,
                             hunch_error *error);
 
-// Whether both paths lead to one regular file, so that writing the one would destroy the other.
-bool cli_same_file(const char *a, const char *b);
-
 // Fails if writing `output` would replace the file `input`. Either may be NULL.
 hunch_status cli_check_spares(const char *output, const char *input, hunch_error *error);
 

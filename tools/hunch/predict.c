@@ -215,6 +215,7 @@ static void print_case(const cli_inputs *inputs, const char *image, cli_settings
     if (explained) {
         print_explanation(inputs);
     }
+    cli_print_caveat(inputs);
     cli_print_notice(inputs->model);
 }
 

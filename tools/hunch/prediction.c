@@ -65,6 +65,15 @@ void cli_print_result(const cli_inputs *inputs) {
     }
 }
 
+void cli_print_caveat(const cli_inputs *inputs) {
+    if (hunch_session_decision(inputs->session) != HUNCH_DECISION_NONE &&
+        hunch_session_stop_reason(inputs->session) == HUNCH_STOP_NONE) {
+        printf(
+            "\n%sProvisional:%s questions remain, and a tuned threshold holds only after them.\n",
+            cli_style(CLI_BOLD), cli_style(CLI_PLAIN));
+    }
+}
+
 void cli_print_notice(const hunch_model *model) {
     if (hunch_model_notice(model)) {
         printf("\n%s%s%s\n", cli_style(CLI_YELLOW), hunch_model_notice(model),

@@ -20,6 +20,10 @@ void cli_print_prediction(const hunch_model *model, hunch_prediction prediction)
 // Prints the policy's decision and its grounds, or without a threshold the prediction.
 void cli_print_result(const cli_inputs *inputs);
 
+// Warns of a decision that is given while a question still stands, as thresholds are not tuned for
+// it.
+void cli_print_caveat(const cli_inputs *inputs);
+
 // These do nothing for a model without a notice. The first prints a blank line before it.
 void cli_print_notice(const hunch_model *model);
 void cli_json_add_notice(json_t **object, const hunch_model *model);

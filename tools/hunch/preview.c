@@ -41,6 +41,7 @@ static hunch_status write_preview(const cli_value *args, cli_inputs *inputs, hn_
         }
         HN_TRY(cli_check_spares(args[OUTPUT].text, inputs->model_path, error));
     }
+    HN_TRY(cli_check_spares(args[OUTPUT].text, args[IMAGE].text, error));
     hunch_image image = {.region = args[REGION].region, .flip = args[FLIP].given};
     HN_TRY(cli_open_image(args[IMAGE].text, &image, bytes, error));
     const hunch_preview_options options = {.model = inputs->model,
@@ -56,10 +57,6 @@ static hunch_status write_preview(const cli_value *args, cli_inputs *inputs, hn_
 static int run(const cli_value *args) {
     if (strcmp(args[OUTPUT].text, "-") == 0 && isatty(STDOUT_FILENO)) {
         return cli_bad_usage("standard output is a terminal; pipe it, or name a file after -o");
-    }
-    if (cli_same_file(args[OUTPUT].text, args[IMAGE].text) ||
-        (args[MODEL].given && cli_same_file(args[OUTPUT].text, args[MODEL].text))) {
-        return cli_bad_usage("%s is an input; name another file after -o", args[OUTPUT].text);
     }
     if (args[MODEL].given && args[MAX_SIZE].given) {
         return cli_bad_usage("give --model or --max-size, not both");

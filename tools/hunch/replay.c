@@ -119,7 +119,7 @@ static hunch_status replay_session(const replay *r, comparison *c, hunch_error *
 static hunch_status replay_backbone(const replay *r, comparison *c, hunch_error *error) {
     const hunch_record *record = c->record;
     hunch_image image = {.region = record->region, .flip = record->flip, .force = record->force};
-    for (size_t i = 0; i < r->args[IMAGES].count && !image.path; i++) {
+    for (size_t i = 0; record->image_checksum && i < r->args[IMAGES].count && !image.path; i++) {
         if (strcmp(r->images[i].text, record->image_checksum) == 0) {
             image.path = r->args[IMAGES].all[i].text;
         }
@@ -154,7 +154,7 @@ static hunch_status find_differences(const replay *r, comparison *c, hunch_error
         note(c, "model", json_string(c->record->model_checksum), json_string(checksum));
     } else {
         HN_TRY(replay_session(r, c, error));
-        if (r->inputs.engine && c->record->image_checksum) {
+        if (r->inputs.engine) {
             HN_TRY(replay_backbone(r, c, error));
         }
     }

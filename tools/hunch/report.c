@@ -163,7 +163,7 @@ static json_t *point_json(const hn_point *point) {
         cli_json_number(point->metric.value), "low", cli_json_number(point->metric.low), "high",
         cli_json_number(point->metric.high), "spent", cli_json_number(point->spent),
         "calibration_error", cli_json_number(point->calibration_error), "coverage",
-        cli_json_number(point->coverage), "shortlist", cli_json_number(point->shortlist));
+        cli_json_number(point->coverage), "shortlist_length", cli_json_number(point->shortlist));
 }
 
 static json_t *entry_json(const cli_results *results, const cli_entry *entry) {

@@ -25,6 +25,7 @@ static const cli_flag flags[] = {
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .value = "FILE",
+                .type = CLI_OUTPUT,
                 .required = true,
                 .help = "Where to write the tuned policy"},
     [SENSITIVITY] = {.name = "sensitivity",
@@ -64,6 +65,10 @@ static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy *
     HN_TRY(cli_open_trial(trial, args[TABLE].text, args + SHARED, error));
 
     const hn_study *study = &trial->study;
+    if (study->draws.costs == HN_COSTS_UNIT || study->draws.costs == HN_COSTS_SCALED) {
+        // The file gets the costs that its settings are for.
+        hn_draw((hn_draws){.costs = study->draws.costs}, 0, *policy, *policy);
+    }
     const hn_targets targets = {args[SENSITIVITY].number, args[SPECIFICITY].number};
     const bool screens = args[SENSITIVITY].given;
     HN_TRY(screens ? hn_targets_check(study, targets, error) : HUNCH_OK);
