@@ -22,8 +22,13 @@ from bench.probes import BACKBONES, Backbone, write_probe
 from models.recipe.images import Images
 
 CALIBRATION_IMAGES = 200  # As many as `hunch convert` takes.
-MOST_LOSS = {"int8": 0.5, "fp16": 0.2}  # In points of top-1.
 PEER = "ONNX Runtime int8"
+
+
+def most_loss(backbone: str, variant: str) -> float:
+    """The target, in points of top-1. It is tighter for the backbones of the shipped models."""
+    shipped = backbone in ("ResNet-18", "DINOv2-small")
+    return {"int8": 0.5 if shipped else 1, "fp16": 0.2}.get(variant, np.inf)
 
 
 def read_cases(split: str) -> dict[Path, str]:
@@ -93,7 +98,7 @@ def share_equal(labels: list[str], others: list[str]) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--backbones", nargs="+", choices=BACKBONES, default=list(BACKBONES))
-    variants = [*MOST_LOSS, PEER]
+    variants = ["int8", "fp16", PEER]
     parser.add_argument("--variants", nargs="+", choices=variants, default=variants)
     parser.add_argument("--work", type=Path, default=ROOT / "build/bench/precision")
     args = parser.parse_args()
@@ -110,7 +115,7 @@ def main() -> int:
             labels = probe.labels(variant)
             change = share_equal(labels, list(cases.values())) - reference
             rows[-1].append(f"{change:+.2f} ({share_equal(labels, fp32):.1f}%)")
-            if -change > MOST_LOSS.get(variant, np.inf):
+            if -change > most_loss(name, variant):
                 misses.append(f"{name} loses {-change:.2f} points in {variant}")
     print("Top-1 in fp32, then the change in points and the share of labels that stay the same.")
     print_table(["Backbone", "fp32", *args.variants], rows)

@@ -23,15 +23,23 @@ class Backbone:
     is_transformer: bool = False
 
 
+HALF = (0.5, 0.5, 0.5)
+BILINEAR = Preprocessing(256, 224, "bilinear", MEAN, STD)
+BICUBIC = Preprocessing(256, 224, "bicubic", MEAN, STD)
 BACKBONES = {
-    "ResNet-18": Backbone("timm/resnet18.a1_in1k", Preprocessing(256, 224, "bilinear", MEAN, STD)),
-    "DINOv2-small": Backbone(
-        "facebook/dinov2-small", Preprocessing(256, 224, "bicubic", MEAN, STD), is_transformer=True
+    "ResNet-18": Backbone("timm/resnet18.a1_in1k", BILINEAR),
+    "ResNet-50": Backbone("timm/resnet50.a1_in1k", BILINEAR),
+    "Inception-v3": Backbone(
+        "timm/inception_v3.tv_in1k", Preprocessing(341, 299, "bicubic", HALF, HALF)
     ),
-    "ResNet-50": Backbone("timm/resnet50.a1_in1k", Preprocessing(256, 224, "bilinear", MEAN, STD)),
+    "MobileNetV2": Backbone("timm/mobilenetv2_100.ra_in1k", BICUBIC),
+    "MobileNetV3": Backbone("timm/mobilenetv3_large_100.ra_in1k", BICUBIC),
+    "EfficientNet-B0": Backbone("timm/efficientnet_b0.ra_in1k", BICUBIC),
+    "DenseNet-121": Backbone("timm/densenet121.ra_in1k", BICUBIC),
+    "DINOv2-small": Backbone("facebook/dinov2-small", BICUBIC, is_transformer=True),
     "ViT-B": Backbone(
         "google/vit-base-patch16-224",
-        Preprocessing(256, 224, "bilinear", (0.5, 0.5, 0.5), (0.5, 0.5, 0.5)),
+        Preprocessing(256, 224, "bilinear", HALF, HALF),
         is_transformer=True,
     ),
 }
@@ -65,7 +73,8 @@ def write_probe(folder: Path, backbone: Backbone, cases: dict[Path, str], cache:
     image = backbone.image
     network = backbones.create(backbone.weights, True, image.shape)
     network.to(memory_format=torch.channels_last)
-    machine = Machine(torch.device("cpu"), bf16=True, workers=0)
+    has_bf16 = "avx512_bf16" in Path("/proc/cpuinfo").read_text()
+    machine = Machine(torch.device("cpu"), has_bf16, workers=0)
     features = Extractor(network, image, machine, cache).features(list(cases))
     labels = sorted(set(cases.values()))
     probe = fit_probe(features, torch.tensor([labels.index(label) for label in cases.values()]))

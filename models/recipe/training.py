@@ -126,11 +126,13 @@ class Training:
         )
 
 
-def _layers_from(backbone: nn.Module, first: str | None) -> nn.Module:
-    """The backbone from its child `first` on, or all of it."""
+def _layers_from(module: nn.Module, first: str | None) -> nn.Module:
+    """The module from `first` on, or all of it. `first` names a child, or a path like blocks.2."""
     if not first:
-        return backbone
-    names = [name for name, _ in backbone.named_children()]
-    if first not in names:
-        raise InputError(f'first_layer: the backbone has no "{first}"; it has {", ".join(names)}')
-    return nn.ModuleList(list(backbone.children())[names.index(first) :])
+        return module
+    name, _, inner = first.partition(".")
+    names = [child for child, _ in module.named_children()]
+    if name not in names:
+        raise InputError(f'first_layer: there is no "{name}"; choose from {", ".join(names)}')
+    start, *later = list(module.children())[names.index(name) :]
+    return nn.ModuleList([_layers_from(start, inner), *later])

@@ -178,6 +178,16 @@ def test_fine_tuning_follows_the_teacher_from_first_layer_on(tables, tmp_path):
     assert not torch.equal(weights(alone), weights(taught))
 
 
+def test_first_layer_can_lie_inside_a_module(tables, tmp_path):
+    frozen, _ = train(tables["classes"], tmp_path / "frozen")
+    inside = FINETUNE.replace("layer3", "layer3.0.conv2") + "}\n"
+    tuned, _ = train(tables["classes"], tmp_path / "tuned", inside)
+    before, after = frozen.backbone.state_dict(), tuned.backbone.state_dict()
+    changed = {name for name in before if not torch.equal(before[name], after[name])}
+    assert {"layer3.0.conv2.weight", "layer3.0.bn2.bias", "layer4.0.conv1.weight"} <= changed
+    assert not [name for name in changed if name.startswith(("layer2", "layer3.0.conv1"))]
+
+
 def test_cached_features_follow_an_images_contents(tmp_path):
     mean_colour = torch.nn.Sequential(torch.nn.AdaptiveAvgPool2d(1), torch.nn.Flatten())
     extractor = Extractor(mean_colour, Preprocessing(crop=4), CPU, tmp_path / "cache")
@@ -201,7 +211,8 @@ def test_sixteen_bit_images_keep_their_depth(tmp_path):
         ("train.yaml", "0.01", "nan", "rate must be positive"),
         ("train.yaml", "test_resnet", "resnet19", 'unknown backbone "resnet19"'),
         ("train.yaml", "head:", "scheme: join\nhead:", '"join" is not one of independent'),
-        ("train.yaml", "head:", "finetune: {first_layer: x}\nhead:", 'has no "x"'),
+        ("train.yaml", "head:", "finetune: {first_layer: x}\nhead:", 'is no "x"'),
+        ("train.yaml", "head:", "finetune: {first_layer: layer3.7}\nhead:", '"7"; choose from 0'),
         ("train.yaml", "head:", "finetune: {teacher_weight: 1}\nhead:", "--teacher"),
         ("model.yaml", "kind: one", "kind: some", "model.yaml: question 3: kind"),
         ("train.csv", "striped", "stripy", 'train.csv:1: expected one column "striped"'),
