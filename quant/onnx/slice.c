@@ -146,6 +146,11 @@ hn_value hn_import_tile(const hn_call *call) {
     return x;
 }
 
+// A negative index counts from the end.
+static size_t position_of(int64_t index, size_t length) {
+    return (size_t)index + (index < 0 ? length : 0);
+}
+
 hn_value hn_import_gather(const hn_call *call) {
     const hn_shape from = hn_value_shape(call->in[0]);
     const hn_shape picks = hn_value_shape(call->in[1]);
@@ -159,10 +164,16 @@ hn_value hn_import_gather(const hn_call *call) {
     if (!parts) {
         return (hn_value){0};
     }
-    for (size_t i = 0; i < indices.count; i++) {
-        const int64_t index = indices.values[i];
-        parts[i] =
-            take(call, call->in[0], axis, (size_t)index + (index < 0 ? from.dims[axis] : 0), 1, 1);
+    // Indices that count up are one slice. PyTorch writes as_strided with one for each channel.
+    size_t count = 0;
+    for (size_t i = 0; i < indices.count;) {
+        const size_t first = position_of(indices.values[i], from.dims[axis]);
+        size_t length = 1;
+        while (++i < indices.count &&
+               position_of(indices.values[i], from.dims[axis]) == first + length) {
+            length++;
+        }
+        parts[count++] = take(call, call->in[0], axis, first, length, 1);
     }
     hn_shape to = {.rank = from.rank + picks.rank - 1};
     for (size_t i = 0; i < to.rank; i++) {
@@ -170,7 +181,7 @@ hn_value hn_import_gather(const hn_call *call) {
                      : i < axis + picks.rank ? picks.dims[i - axis]
                                              : from.dims[i + 1 - picks.rank];
     }
-    return hn_value_reshape(call->b, concat(call, parts, indices.count, axis), to);
+    return hn_value_reshape(call->b, concat(call, parts, count, axis), to);
 }
 
 hn_value hn_import_pad(const hn_call *call) {

@@ -46,6 +46,15 @@ def test_the_shape_arithmetic_of_a_view_is_folded_at_every_opset(hunch, tmp_path
     assert operators(trial_of(hunch, tmp_path, net, x).check()) == ["conv", "mean", "conv"]
 
 
+def test_a_gather_of_every_element_in_order_costs_nothing(hunch, tmp_path):
+    """PyTorch exports the pooling of a channels-last network with one."""
+    net = Net([1, 3, 6, 6])
+    x = net.Reshape(net.GlobalAveragePool(net.conv(net.input, 3, 40)), [-1])
+    x = net.Gather(x, np.arange(40).reshape(1, 40, 1, 1))
+    graph = oracle.Trial(hunch, tmp_path, net.model(net.Flatten(x)), net.shape).check()
+    assert not {node["op"] for node in graph} & {"slice", "concat"}
+
+
 def test_a_free_height_and_width_come_from_the_manifest(hunch, tmp_path):
     net = Net(["batch", 3, "height", "width"])
     trial = trial_of(hunch, tmp_path, net, pooled(net))

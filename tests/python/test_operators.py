@@ -221,6 +221,7 @@ CASES = {
     "Split unevenly": lambda n, x: n.Split(x, axis=3, num_outputs=2, outputs=2)[1],
     "Gather one": lambda n, x: n.Gather(tokens(n, x), 0, axis=1),
     "Gather several": lambda n, x: n.Gather(x, [[2, -1], [0, 2]], axis=1),
+    "Gather runs": lambda n, x: n.Gather(x, [0, 1, 2, 1, -2, -1, 0], axis=1),
     "Concat": lambda n, x: n.Concat(x, other(n), x, axis=int(n.rng.integers(1, 4))),
     "Pad": lambda n, x: n.Pad(x, [0, *n.rng.integers(0, 3, 3), 0, *n.rng.integers(0, 3, 3)]),
     "Pad some axes": lambda n, x: n.Pad(x, [1, 2], 0.0, [-1]),
