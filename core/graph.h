@@ -30,6 +30,8 @@ typedef enum hn_op {
     // softmax(parameter * Q K') V for each head: [tokens][Q, K, V][heads][depth] becomes
     // [tokens][heads][depth].
     HN_OP_ATTENTION,
+    HN_OP_SCALED_SILU, // x, gain, bias, factor: factor * f(gain * x + bias), by channel.
+    HN_OP_SCALED_HARDSWISH,
 
     HN_OP_ADD, // These four broadcast.
     HN_OP_SUBTRACT,
@@ -116,6 +118,10 @@ static inline bool hn_op_is_unary(hn_op op) {
     return op >= HN_OP_CLAMP && op <= HN_OP_SQRT;
 }
 
+static inline bool hn_op_is_scaled_activation(hn_op op) {
+    return op == HN_OP_SCALED_SILU || op == HN_OP_SCALED_HARDSWISH;
+}
+
 // Whether each element of the result is one of an input's, so that they share a format.
 static inline bool hn_op_keeps_format(hn_op op) {
     return op >= HN_OP_RESHAPE || op == HN_OP_MAX_POOL;
@@ -134,7 +140,9 @@ hunch_status hn_graph_order(hn_arena *arena, hn_graph *graph, hunch_error *error
 
 // How many of a node's inputs are data, rather than its weights.
 static inline size_t hn_node_data_inputs(const hn_node *node) {
-    return node->op == HN_OP_CONV || node->op == HN_OP_LAYER_NORM ? 1 : node->input_count;
+    const bool weighted = node->op == HN_OP_CONV || node->op == HN_OP_LAYER_NORM ||
+                          hn_op_is_scaled_activation(node->op);
+    return weighted ? 1 : node->input_count;
 }
 
 static inline bool hn_node_is_clamped(const hn_node *node) {

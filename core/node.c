@@ -154,6 +154,13 @@ static hunch_status layer_norm(hn_node *node, hunch_error *error) {
                                            : hn_invalid(error, "its epsilon is negative");
 }
 
+static hunch_status scaled_activation(hn_node *node, hunch_error *error) {
+    node->shape = node->inputs[0]->shape;
+    HN_TRY(check_vector(node->inputs[1], "gain", hn_shape_channels(node->shape), error));
+    HN_TRY(check_vector(node->inputs[2], "bias", hn_shape_channels(node->shape), error));
+    return check_vector(node->inputs[3], "factor", hn_shape_channels(node->shape), error);
+}
+
 static hunch_status matmul(hn_node *node, hunch_error *error) {
     const hn_shape a = node->inputs[0]->shape;
     const hn_shape b = node->inputs[1]->shape;
@@ -268,6 +275,8 @@ static const struct {
     [HN_OP_SOFTMAX] = {"softmax", same_shape, 1, 1, FP32},
     [HN_OP_MATMUL] = {"matmul", matmul, 2, 2, FP32},
     [HN_OP_ATTENTION] = {"attention", attention, 1, 1, FP32},
+    [HN_OP_SCALED_SILU] = {"scaled_silu", scaled_activation, 4, 4, FP32 | INT8},
+    [HN_OP_SCALED_HARDSWISH] = {"scaled_hardswish", scaled_activation, 4, 4, FP32 | INT8},
     [HN_OP_ADD] = {"add", binary, 2, 2, ANY},
     [HN_OP_SUBTRACT] = {"subtract", binary, 2, 2, ANY},
     [HN_OP_MULTIPLY] = {"multiply", binary, 2, 2, ANY},

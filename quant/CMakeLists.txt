@@ -14,9 +14,9 @@ hunch_library(quant
           onnx/slice.c onnx/table.c onnx/tensor.c onnx/value.c onnx/window.c
           passes/affine.c passes/attention.c passes/fuse.c passes/input.c passes/moves.c
           passes/passes.c passes/recognise.c
-          precision/equalise.c precision/fp16.c precision/int8.c precision/lower.c
-          precision/protect.c precision/ranges.c precision/rebuild.c precision/samples.c
-          precision/survey.c precision/weights.c
+          precision/activations.c precision/equalise.c precision/fp16.c precision/int8.c
+          precision/lower.c precision/protect.c precision/ranges.c precision/rebuild.c
+          precision/samples.c precision/survey.c precision/weights.c
           onnx.pb-c.c
   LINKS hunch_runtime hunch_study PkgConfig::protobuf_c)
 target_include_directories(hunch_quant SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -34,7 +34,8 @@ static bool is_view(const hn_node *node, const hn_place *places) {
 // The input that a node can write its result over, or NULL.
 static const hn_node *spent_input(const hn_node *node, const slot *slots) {
     const bool element_wise = hn_op_is_unary(node->op) || hn_op_is_binary(node->op) ||
-                              node->op == HN_OP_SOFTMAX || node->op == HN_OP_LAYER_NORM;
+                              hn_op_is_scaled_activation(node->op) || node->op == HN_OP_SOFTMAX ||
+                              node->op == HN_OP_LAYER_NORM;
     for (size_t i = 0; element_wise && i < hn_node_data_inputs(node); i++) {
         const hn_node *input = node->inputs[i];
         if (input->uses == 1 && slots[input->index].disposable &&

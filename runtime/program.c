@@ -36,6 +36,7 @@ static hn_prepare *const operators[HN_OP_COUNT] = {
     [HN_OP_SOFTMAX] = hn_prepare_softmax,
     [HN_OP_MATMUL] = hn_prepare_matmul,
     [HN_OP_ATTENTION] = hn_prepare_attention,
+    [HN_OP_SCALED_SILU... HN_OP_SCALED_HARDSWISH] = hn_prepare_scaled_activation,
     [HN_OP_ADD... HN_OP_DIVIDE] = hn_prepare_binary,
     [HN_OP_CLAMP... HN_OP_SQRT] = hn_prepare_unary,
     [HN_OP_TRANSPOSE] = hn_prepare_transpose,

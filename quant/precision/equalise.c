@@ -12,6 +12,10 @@
 // of the next layer, whose own spread grows.
 #define SHARE 0.7F
 
+// After SiLU or hardswish every channel dips to the same small minimum, which would leave none of
+// them any room. So there a range may grow below zero, to this share of its length above.
+#define ROOM_BELOW 0.3F
+
 typedef struct channel {
     struct channel *parent; // NULL for the one that stands for its class, which holds:
     float room;             // how far every channel in the class could be stretched.
@@ -76,7 +80,7 @@ static bool passes_through(const hn_node *node, size_t input) {
 static void connect(channel *const *channels, const hn_node *node) {
     const bool joins_channels =
         node->op == HN_OP_CONCAT && node->attributes.axis + 1 == node->shape.rank;
-    bool free = node->op == HN_OP_CONV || node->op == HN_OP_LAYER_NORM;
+    bool free = hn_node_data_inputs(node) < node->input_count; // Its weights can make the factor.
     for (size_t i = 0, at = 0; node->op != HN_OP_CONV && i < hn_node_data_inputs(node); i++) {
         const hn_node *input = node->inputs[i];
         const size_t count = hn_shape_channels(input->shape);
@@ -93,8 +97,10 @@ static void connect(channel *const *channels, const hn_node *node) {
     }
 }
 
-static void measure_room(const hn_node *node, const hn_survey *survey, channel *channels) {
-    const hn_interval range = hn_survey_range(survey, node);
+static void measure_room(const hn_node *node, const hn_survey *survey, bool dips,
+                         channel *channels) {
+    hn_interval range = hn_survey_range(survey, node);
+    range.low = dips ? fminf(range.low, -ROOM_BELOW * range.high) : range.low;
     for (size_t c = 0; c < hn_shape_channels(node->shape); c++) {
         const float below = survey->low[c] < 0 ? range.low / survey->low[c] : INFINITY;
         const float above = survey->high[c] > 0 ? range.high / survey->high[c] : INFINITY;
@@ -130,8 +136,11 @@ static hn_node *stretch_weights(hn_builder *b, const hn_node *node, const hn_nod
     return stretched;
 }
 
-// Weights may be shared, so the node gets new ones. They take over the old ones' places in the
-// order.
+static void multiply_weights(hn_builder *b, hn_node *node, size_t input, hn_node *factors) {
+    hn_replace_weights(node, input,
+                       hn_emit_binary(b, HN_OP_MULTIPLY, node->inputs[input], factors));
+}
+
 static void stretch(hn_builder *b, channel *const *channels, hn_node *node,
                     const hn_survey *survey) {
     hn_node *factors = factors_of(b, channels, node);
@@ -140,18 +149,15 @@ static void stretch(hn_builder *b, channel *const *channels, hn_node *node,
         survey->high[c] *= hn_floats_of(factors)[c];
         survey->mean[c] *= hn_floats_of(factors)[c];
     }
-    if (node->op != HN_OP_CONV && node->op != HN_OP_LAYER_NORM) {
-        return;
-    }
-    hn_node *stretched[] = {
-        node->op == HN_OP_CONV
-            ? stretch_weights(b, node, factors_of(b, channels, node->inputs[0]), factors)
-            : hn_emit_binary(b, HN_OP_MULTIPLY, node->inputs[1], factors),
-        hn_emit_binary(b, HN_OP_MULTIPLY, node->inputs[2], factors),
-    };
-    for (size_t i = 0; b->status == HUNCH_OK && i < HN_COUNT(stretched); i++) {
-        stretched[i]->index = node->inputs[i + 1]->index;
-        node->inputs[i + 1] = stretched[i];
+    if (node->op == HN_OP_CONV) {
+        const hn_node *input_factors = factors_of(b, channels, node->inputs[0]);
+        hn_replace_weights(node, 1, stretch_weights(b, node, input_factors, factors));
+        multiply_weights(b, node, 2, factors);
+    } else if (node->op == HN_OP_LAYER_NORM) {
+        multiply_weights(b, node, 1, factors);
+        multiply_weights(b, node, 2, factors);
+    } else if (hn_op_is_scaled_activation(node->op)) {
+        multiply_weights(b, node, 3, factors);
     }
 }
 
@@ -159,10 +165,12 @@ hunch_status hn_equalise(const hn_workshop *shop, const hn_graph *graph, hn_surv
     hn_builder b = {.arena = shop->arena, .error = shop->error};
     channel **channels = hn_builder_alloc(&b, graph->count, sizeof(channel *));
     HN_TRY(b.status);
+    bool dips = false;
     for (size_t i = 0; i < graph->count; i++) {
         const hn_node *node = graph->nodes[i];
         HN_TRY(HN_ALLOC(shop->arena, channels[i], hn_shape_channels(node->shape), shop->error));
-        measure_room(node, &surveys[i], channels[i]);
+        dips |= hn_op_is_scaled_activation(node->op);
+        measure_room(node, &surveys[i], dips, channels[i]);
         connect(channels, node);
     }
     pin(channels, graph->output);

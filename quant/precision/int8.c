@@ -67,6 +67,7 @@ static hunch_status calibrate(const hn_workshop *shop, const hn_graph *graph, bo
                               hn_treatment *treatments, float *outputs) {
     hn_survey *surveys = NULL;
     HN_TRY(hn_survey_graph(shop, graph, &surveys, outputs));
+    HN_TRY(hn_scale_activations(shop, graph, treatments, surveys));
     HN_TRY(hn_equalise(shop, graph, surveys));
     for (size_t i = 0; i < graph->count; i++) {
         treatments[i].mean = surveys[i].mean;

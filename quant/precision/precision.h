@@ -29,6 +29,11 @@ typedef struct hn_treatment {
     const float *mean; // Of each channel of its result, for correcting biases. May be NULL.
 } hn_treatment;
 
+// activations.c: gives SiLU and hardswish a scale for each channel on either side, where they are
+// to be in int8. Changes the graph and the surveys, and comes before equalising.
+hunch_status hn_scale_activations(const hn_workshop *shop, const hn_graph *graph,
+                                  const hn_treatment *treatments, hn_survey *surveys);
+
 // ranges.c: the format that spans a range, which includes 0.
 hn_format hn_int8_format(hn_interval range);
 
@@ -65,6 +70,15 @@ hunch_status hn_protect(const hn_workshop *shop, const hn_graph *graph, hn_error
 // int8.c and fp16.c
 hunch_status hn_lower_to_int8(const hn_workshop *shop, hn_graph *lowered, size_t *calibrated);
 hunch_status hn_lower_to_fp16(const hn_workshop *shop, hn_graph *lowered, size_t *calibrated);
+
+// Weights may be shared, so they are replaced rather than changed. The new ones, unless they are
+// NULL, take over the old ones' place in the order.
+static inline void hn_replace_weights(hn_node *node, size_t input, hn_node *weights) {
+    if (weights) {
+        weights->index = node->inputs[input]->index;
+        node->inputs[input] = weights;
+    }
+}
 
 // The input channel that a conv's weight, counted within an output channel, is applied to.
 static inline size_t hn_conv_input_of(hn_conv conv, size_t output, size_t tap) {

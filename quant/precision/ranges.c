@@ -104,6 +104,9 @@ hunch_status hn_choose_ranges(const hn_workshop *shop, const hn_graph *graph,
             HN_TRY(HN_ALLOC(shop->arena, histograms[i], 1, shop->error));
             histograms[i]->range = range;
         }
+        if (hn_op_is_scaled_activation(node->op)) {
+            histograms[node->inputs[0]->index] = NULL; // Each channel is already cut to fit.
+        }
         if (hn_op_is_unary(node->op) && node->inputs[0]->uses == 1 &&
             histograms[node->inputs[0]->index]) {
             histograms[node->inputs[0]->index]->activation = node;

@@ -78,6 +78,7 @@ hn_prepare hn_prepare_matmul;
 hn_prepare hn_prepare_max_pool;
 hn_prepare hn_prepare_mean;
 hn_prepare hn_prepare_pad;
+hn_prepare hn_prepare_scaled_activation;
 hn_prepare hn_prepare_slice;
 hn_prepare hn_prepare_softmax;
 hn_prepare hn_prepare_transpose;

@@ -58,6 +58,24 @@ def test_int8_keeps_channels_of_very_different_sizes(hunch, tmp_path):
     assert report["agreement"]["error"] < 0.06
 
 
+@oracle.on_every_cpu
+@pytest.mark.parametrize("hard", [False, True])
+def test_int8_keeps_narrow_channels_around_a_swish(hunch, tmp_path, cpu, hard):
+    """As in EfficientNet. The narrow ones lie where the result is just below zero."""
+    net = Net([1, 3, 12, 12])
+    sizes = np.logspace(-1, 1, 21)
+    x = pointwise(net, net.input, net.weights(21, 3) * sizes[:, None], np.full(21, -0.5, "f"))
+    x = net.HardSwish(x) if hard else net.Mul(x, net.Sigmoid(x))
+    x = net.Conv(
+        x, np.float32(net.weights(21, 1, 3, 3, scale=0.1) / sizes[:, None, None, None]), group=21
+    )
+    trial = oracle.Trial(hunch, tmp_path, net.model(net.conv(x, 21, 4, 1)), net.shape, images=20)
+    report = trial.convert("int8")
+    assert report["float_layers"] == []
+    assert report["agreement"]["error"] < 0.04
+    assert trial.error(oracle.logits(trial.predict(cpu))) < 0.03
+
+
 def test_poor_agreement_gets_a_warning(hunch, tmp_path):
     """The graph's own scale is too coarse."""
     net = Net([1, 3, 6, 6])
