@@ -72,7 +72,7 @@ static void choose_owners(const hn_graph *graph, slot *slots, hn_place *places) 
         if (node->op == HN_OP_CONCAT && node->attributes.axis + 1 == node->shape.rank) {
             embed_parts(node, slots, places);
         }
-        for (size_t j = 0; j < node->input_count; j++) {
+        for (size_t j = 0; j < hn_node_data_inputs(node); j++) {
             slots[slots[node->inputs[j]->index].owner].last_use = i;
         }
     }

@@ -5,12 +5,12 @@
 // spreads every channel over -1 to 1, and the factors after it are free for equalising to choose.
 #include "quant/precision/precision.h"
 
-#define MARGIN 0.1F      // On each side of what a channel held, for images unlike those seen.
+#define MARGIN 0.1F      // Of a channel's width, on each side, for images unlike those seen.
 #define MOST_RATIO 32.0F // Between the widest channel and the narrowest.
 
 // The input below which the result is 0, or as good as.
 static float floor_of(const hn_node *activation) {
-    return activation->op == HN_OP_HARDSWISH ? -3 : -10;
+    return activation->op == HN_OP_HARDSWISH ? -3 : -12;
 }
 
 static bool suits(const hn_node *node, const hn_treatment *treatments) {
@@ -24,7 +24,7 @@ static bool suits(const hn_node *node, const hn_treatment *treatments) {
 
 // The inputs to cover in each channel are those within `reach` of `centre`. They include 0, as
 // every survey does, so the span is never empty.
-static void choose_spans(const hn_node *node, const hn_survey *survey, float *reach,
+static void choose_spans(const hn_node *node, const hn_survey *survey, float share, float *reach,
                          float *centre) {
     const size_t channels = hn_shape_channels(node->shape);
     float widest = 0x1p-20F;
@@ -33,14 +33,14 @@ static void choose_spans(const hn_node *node, const hn_survey *survey, float *re
     }
     for (size_t c = 0; c < channels; c++) {
         const float width = survey->high[c] - survey->low[c];
-        const float margin = fmaxf(MARGIN * width, (widest / MOST_RATIO - width) / 2);
+        const float margin = fmaxf(share * width, (widest / MOST_RATIO - width) / 2);
         const float low = fmaxf(survey->low[c] - margin, floor_of(node));
         reach[c] = (survey->high[c] + margin - low) / 2;
         centre[c] = low + reach[c];
     }
 }
 
-static void scale(hn_builder *b, hn_node *node, const hn_survey *survey) {
+static void scale(hn_builder *b, hn_node *node, const hn_survey *survey, float margin) {
     hn_node *conv = node->inputs[0];
     const size_t channels = hn_shape_channels(node->shape);
     float *reach = NULL;
@@ -50,7 +50,7 @@ static void scale(hn_builder *b, hn_node *node, const hn_survey *survey) {
     if (!gain || !bias) {
         return;
     }
-    choose_spans(node, survey, reach, centre);
+    choose_spans(node, survey, margin, reach, centre);
     hn_node *for_weights = hn_emit_reshape(b, gain, HN_SHAPE(channels, 1, 1, 1));
     hn_node *centred = hn_emit_binary(b, HN_OP_SUBTRACT, conv->inputs[2], bias);
     hn_replace_weights(conv, 1, hn_emit_binary(b, HN_OP_DIVIDE, conv->inputs[1], for_weights));
@@ -77,7 +77,7 @@ hunch_status hn_scale_activations(const hn_workshop *shop, const hn_graph *graph
     for (size_t i = 0; i < graph->count; i++) {
         hn_node *node = graph->nodes[i];
         if (suits(node, treatments)) {
-            scale(&b, node, &surveys[node->inputs[0]->index]);
+            scale(&b, node, &surveys[node->inputs[0]->index], MARGIN * hn_caution(shop));
         }
     }
     return b.status;

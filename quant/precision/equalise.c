@@ -13,7 +13,8 @@
 #define SHARE 0.7F
 
 // After SiLU or hardswish every channel dips to the same small minimum, which would leave none of
-// them any room. So there a range may grow below zero, to this share of its length above.
+// them any room. So from the first of those on, a range may grow below zero to this share of its
+// length above.
 #define ROOM_BELOW 0.3F
 
 typedef struct channel {
@@ -97,14 +98,16 @@ static void connect(channel *const *channels, const hn_node *node) {
     }
 }
 
-static void measure_room(const hn_node *node, const hn_survey *survey, bool dips,
+static void measure_room(const hn_node *node, const hn_survey *survey, bool dips, float caution,
                          channel *channels) {
     hn_interval range = hn_survey_range(survey, node);
-    range.low = dips ? fminf(range.low, -ROOM_BELOW * range.high) : range.low;
+    if (dips) { // But not past a clamp, which is not stretched with the channels.
+        range.low = fminf(range.low, fmaxf(-ROOM_BELOW * range.high, node->clamp.low));
+    }
     for (size_t c = 0; c < hn_shape_channels(node->shape); c++) {
         const float below = survey->low[c] < 0 ? range.low / survey->low[c] : INFINITY;
         const float above = survey->high[c] > 0 ? range.high / survey->high[c] : INFINITY;
-        channels[c].room = fminf(below, above);
+        channels[c].room = fmaxf(fminf(below, above) / caution, 1);
     }
 }
 
@@ -170,7 +173,7 @@ hunch_status hn_equalise(const hn_workshop *shop, const hn_graph *graph, hn_surv
         const hn_node *node = graph->nodes[i];
         HN_TRY(HN_ALLOC(shop->arena, channels[i], hn_shape_channels(node->shape), shop->error));
         dips |= hn_op_is_scaled_activation(node->op);
-        measure_room(node, &surveys[i], dips, channels[i]);
+        measure_room(node, &surveys[i], dips, hn_caution(shop), channels[i]);
         connect(channels, node);
     }
     pin(channels, graph->output);

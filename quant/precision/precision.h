@@ -17,6 +17,12 @@ hunch_status hn_survey_graph(const hn_workshop *shop, const hn_graph *graph, hn_
 // The range over all channels.
 hn_interval hn_survey_range(const hn_survey *survey, const hn_node *node);
 
+// The fewer the images, the more others will exceed what a channel held. This is how many times
+// the usual headroom to leave.
+static inline float hn_caution(const hn_workshop *shop) {
+    return sqrtf(fmaxf(100 / (float)shop->calibration.count, 1));
+}
+
 // equalise.c: stretches narrow channels towards their tensor's range, and makes up for it in the
 // weights on either side. Changes the graph's weights and the surveys.
 hunch_status hn_equalise(const hn_workshop *shop, const hn_graph *graph, hn_survey *surveys);
@@ -30,7 +36,8 @@ typedef struct hn_treatment {
 } hn_treatment;
 
 // activations.c: gives SiLU and hardswish a scale for each channel on either side, where they are
-// to be in int8. Changes the graph and the surveys, and comes before equalising.
+// to be in int8 and are a conv's only reader. Changes the graph and the surveys, and comes before
+// equalising.
 hunch_status hn_scale_activations(const hn_workshop *shop, const hn_graph *graph,
                                   const hn_treatment *treatments, hn_survey *surveys);
 

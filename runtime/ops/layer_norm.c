@@ -14,7 +14,7 @@ typedef struct layer_norm {
 } layer_norm;
 
 // The mean of (x - centre), or of its square.
-static inline float moment(const float *x, size_t count, float centre, bool squared) {
+HN_INLINE float moment(const float *x, size_t count, float centre, bool squared) {
     float sums[LANES] = {0};
     float total = 0;
     size_t i = 0;

@@ -21,12 +21,12 @@ typedef struct activation {
     bool int8, hard;
 } activation;
 
-static inline float clamp(float x, float low, float high) {
+HN_INLINE float clamp(float x, float low, float high) {
     return fminf(fmaxf(x, low), high);
 }
 
 // 2^x to one part in 10,000: the whole part goes into the exponent, and the rest through a cubic.
-static inline float power_of_two(float x) {
+HN_INLINE float power_of_two(float x) {
     const hn_float_bits whole = {.value = x + ROUNDER};
     const float rest = x - (whole.value - ROUNDER);
     hn_float_bits power = {.value = 1 + rest * (0.693283F + rest * (0.242211F + rest * 0.055009F))};
@@ -34,7 +34,7 @@ static inline float power_of_two(float x) {
     return power.value;
 }
 
-static inline float sigmoid(float x) {
+HN_INLINE float sigmoid(float x) {
     return 1 / (1 + power_of_two(clamp(x * (float)-M_LOG2E, -100, 100)));
 }
 

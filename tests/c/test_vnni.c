@@ -6,51 +6,12 @@
 
 #include <cmocka.h>
 
-#include "policy/split_mix.h"
 #include "runtime/vnni/vnni.h"
+#include "tests/c/support/trial.h"
 
 enum {
     TRIALS = 60,
 };
-
-typedef struct trial {
-    hn_arena arena;
-    uint64_t seed, draws;
-    hn_graph graph;
-} trial;
-
-static size_t between(trial *t, size_t low, size_t high) {
-    return low + (size_t)(hn_split_mix(t->seed, t->draws++) % (high - low + 1));
-}
-
-static float real(trial *t, float low, float high) {
-    return low + (high - low) * (float)between(t, 0, 1 << 20) / (1 << 20);
-}
-
-static hn_node *add(trial *t, hn_node draft) {
-    hn_node *node = NULL;
-    hunch_error error;
-    if (hn_node_add(&t->arena, draft, &node, &error) != HUNCH_OK) {
-        fail_msg("%s", error.message);
-    }
-    return node;
-}
-
-static hn_node *vector(trial *t, size_t count, float low, float high) {
-    float *values = hn_arena_alloc(&t->arena, count, sizeof *values);
-    for (size_t i = 0; i < count; i++) {
-        values[i] = real(t, low, high);
-    }
-    return add(t, (hn_node){.op = HN_OP_CONSTANT, .shape = HN_SHAPE(count), .data = values});
-}
-
-static hn_format int8_format(trial *t) {
-    return (hn_format){HN_INT8, real(t, 0.005F, 0.02F), (int)between(t, 0, 255) + INT8_MIN};
-}
-
-static hn_node *convert(trial *t, hn_node *x, hn_format format) {
-    return add(t, (hn_node){.op = HN_OP_CONVERT, HN_INPUTS(x), .format = format});
-}
 
 // Its results spread over about -1 to 1.
 static hn_node *conv(trial *t, hn_node *x, hn_shape kernel, hn_node draft) {
@@ -58,17 +19,17 @@ static hn_node *conv(trial *t, hn_node *x, hn_shape kernel, hn_node draft) {
     const float scale = 1 / (64 * sqrtf((float)hn_shape_span(kernel, 1, 4)));
     int8_t *steps = hn_arena_alloc(&t->arena, count, 1);
     for (size_t i = 0; i < count; i++) {
-        steps[i] = (int8_t)((int)between(t, 0, 254) - INT8_MAX);
+        steps[i] = (int8_t)((int)trial_between(t, 0, 254) - INT8_MAX);
     }
     const hn_node weights = {
         .op = HN_OP_CONSTANT, .shape = kernel, .format = {.type = HN_INT8}, .data = steps};
-    hn_node *inputs[] = {x, add(t, weights), NULL, NULL};
-    inputs[2] = vector(t, kernel.dims[0], -0.5F, 0.5F);
-    inputs[3] = vector(t, kernel.dims[0], scale / 2, scale);
+    hn_node *inputs[] = {x, trial_add(t, weights), NULL, NULL};
+    inputs[2] = trial_vector(t, kernel.dims[0], -0.5F, 0.5F);
+    inputs[3] = trial_vector(t, kernel.dims[0], scale / 2, scale);
     draft.op = HN_OP_CONV;
     draft.inputs = inputs;
     draft.input_count = 4;
-    return add(t, draft);
+    return trial_add(t, draft);
 }
 
 // Random strides and padding for a window, and an int8 image that is large enough for it.
@@ -76,40 +37,41 @@ static hn_node *image_for(trial *t, const size_t window[2], size_t channels, hn_
     const size_t most = channels < 8 ? 60 : channels < 64 ? 24 : 9;
     hn_shape shape = HN_SHAPE(1, 0, 0, channels);
     for (size_t i = 0; i < 2; i++) {
-        a->stride[i] = between(t, 1, window[i] > 1 ? 2 : 1);
-        a->before[i + 1] = between(t, 0, window[i] - 1);
-        a->after[i + 1] = between(t, 0, window[i] - 1);
-        shape.dims[i + 1] = between(t, window[i], most);
+        a->stride[i] = trial_between(t, 1, window[i] > 1 ? 2 : 1);
+        a->before[i + 1] = trial_between(t, 0, window[i] - 1);
+        a->after[i + 1] = trial_between(t, 0, window[i] - 1);
+        shape.dims[i + 1] = trial_between(t, window[i], most);
     }
-    t->graph.input = add(t, (hn_node){.op = HN_OP_INPUT, .shape = shape});
-    return convert(t, t->graph.input, int8_format(t));
+    t->graph.input = trial_add(t, (hn_node){.op = HN_OP_INPUT, .shape = shape});
+    return trial_convert(t, t->graph.input, trial_int8_format(t));
 }
 
 // Half of the time the node becomes part of a wider tensor, which it is then written into.
 static hn_node *embed(trial *t, hn_node *node) {
-    if (between(t, 0, 1)) {
-        hn_node *twin = add(t, *node);
-        node = add(t, (hn_node){.op = HN_OP_CONCAT,
-                                HN_INPUTS(node, twin),
-                                .attributes = {.axis = node->shape.rank - 1},
-                                .format = node->format});
+    if (trial_between(t, 0, 1)) {
+        hn_node *twin = trial_add(t, *node);
+        node = trial_add(t, (hn_node){.op = HN_OP_CONCAT,
+                                      HN_INPUTS(node, twin),
+                                      .attributes = {.axis = node->shape.rank - 1},
+                                      .format = node->format});
     }
-    return node->format.type == HN_INT8 ? convert(t, node, (hn_format){.type = HN_FP32}) : node;
+    return node->format.type == HN_INT8 ? trial_convert(t, node, (hn_format){.type = HN_FP32})
+                                        : node;
 }
 
 static hn_interval some_clamp(trial *t) {
-    return between(t, 0, 1) ? HN_UNBOUNDED : (hn_interval){0, 0.75F};
+    return trial_between(t, 0, 1) ? HN_UNBOUNDED : (hn_interval){0, 0.75F};
 }
 
 static hn_node *static_conv(trial *t, bool depthwise) {
     static const size_t sides[] = {1, 1, 2, 3, 3, 3, 5, 7};
-    const size_t window[] = {sides[between(t, 0, 7)], sides[between(t, 0, 7)]};
-    const size_t channels = between(t, 1, between(t, 0, 2) ? 150 : 5);
-    hn_node draft = {.format = int8_format(t)};
+    const size_t window[] = {sides[trial_between(t, 0, 7)], sides[trial_between(t, 0, 7)]};
+    const size_t channels = trial_between(t, 1, trial_between(t, 0, 2) ? 150 : 5);
+    hn_node draft = {.format = trial_int8_format(t)};
     hn_node *x = image_for(t, window, channels, &draft.attributes);
-    draft.attributes.stride[1] += between(t, 0, 5) == 0;
+    draft.attributes.stride[1] += trial_between(t, 0, 5) == 0;
     draft.clamp = some_clamp(t);
-    const size_t outputs = depthwise ? channels : between(t, 1, 150);
+    const size_t outputs = depthwise ? channels : trial_between(t, 1, 150);
     return conv(t, x, HN_SHAPE(outputs, window[0], window[1], depthwise ? 1 : channels), draft);
 }
 
@@ -123,46 +85,36 @@ static hn_node *depthwise_conv(trial *t) {
 
 static hn_node *max_pool(trial *t) {
     hn_node draft = {.op = HN_OP_MAX_POOL};
-    draft.attributes.window[0] = between(t, 1, 3);
-    draft.attributes.window[1] = between(t, 2, 4);
-    hn_node *x = image_for(t, draft.attributes.window, between(t, 1, 150), &draft.attributes);
+    draft.attributes.window[0] = trial_between(t, 1, 3);
+    draft.attributes.window[1] = trial_between(t, 2, 4);
+    hn_node *x = image_for(t, draft.attributes.window, trial_between(t, 1, 150), &draft.attributes);
     draft.inputs = &x;
     draft.input_count = 1;
     draft.format = x->format;
-    return add(t, draft);
+    return trial_add(t, draft);
 }
 
 static hn_node *dense_layer(trial *t, size_t rows, size_t outputs, hn_interval clamp) {
-    const size_t inputs = between(t, 32, 150);
-    t->graph.input = add(t, (hn_node){.op = HN_OP_INPUT, .shape = HN_SHAPE(rows, inputs)});
+    const size_t inputs = trial_between(t, 32, 150);
+    t->graph.input = trial_add(t, (hn_node){.op = HN_OP_INPUT, .shape = HN_SHAPE(rows, inputs)});
     return conv(t, t->graph.input, HN_SHAPE(outputs, 1, 1, inputs), (hn_node){.clamp = clamp});
 }
 
 static hn_node *dynamic_conv(trial *t) {
-    const size_t rows = between(t, 1, between(t, 0, 3) ? 20 : 500);
-    const size_t outputs = between(t, 1, 150);
+    const size_t rows = trial_between(t, 1, trial_between(t, 0, 3) ? 20 : 500);
+    const size_t outputs = trial_between(t, 1, 150);
     return dense_layer(t, rows, outputs, some_clamp(t));
 }
 
 static hn_node *attention(trial *t) {
-    hn_shape shape = HN_SHAPE(between(t, 1, 140), 3, 0, 0);
-    shape.dims[2] = between(t, 1, 4);
-    shape.dims[3] = t->seed < 2 ? t->seed + 1 : between(t, 1, 90);
+    hn_shape shape = HN_SHAPE(trial_between(t, 1, 140), 3, 0, 0);
+    shape.dims[2] = trial_between(t, 1, 4);
+    shape.dims[3] = t->seed < 2 ? t->seed + 1 : trial_between(t, 1, 90);
     hn_node *x = dense_layer(t, shape.dims[0], hn_shape_span(shape, 1, 4), HN_UNBOUNDED);
-    x = add(t, (hn_node){.op = HN_OP_RESHAPE, HN_INPUTS(x), .shape = shape});
-    const float scale = real(t, 1, 10) / sqrtf((float)shape.dims[3]);
-    return add(t, (hn_node){.op = HN_OP_ATTENTION, HN_INPUTS(x), .attributes.parameter = scale});
-}
-
-static hn_program *run(const trial *t, hn_program_options options) {
-    hn_program *program = NULL;
-    hunch_error error;
-    assert_int_equal(hn_program_create(&t->graph, options, &program, &error), HUNCH_OK);
-    for (size_t i = 0; i < hn_shape_count(t->graph.input->shape); i++) {
-        hn_program_input(program)[i] = (float)hn_uniform(t->seed, t->draws + i) * 2 - 1;
-    }
-    assert_int_equal(hn_program_run(program, (hn_observer){0}, &error), HUNCH_OK);
-    return program;
+    x = trial_add(t, (hn_node){.op = HN_OP_RESHAPE, HN_INPUTS(x), .shape = shape});
+    const float scale = trial_real(t, 1, 10) / sqrtf((float)shape.dims[3]);
+    return trial_add(t,
+                     (hn_node){.op = HN_OP_ATTENTION, HN_INPUTS(x), .attributes.parameter = scale});
 }
 
 static void compare(hn_node *(*build)(trial *), float tolerance) {
@@ -172,10 +124,8 @@ static void compare(hn_node *(*build)(trial *), float tolerance) {
         hn_node *node = build(&t);
         assert_non_null(hn_vnni_choose(node));
         t.graph.output = embed(&t, node);
-        hunch_error error;
-        assert_int_equal(hn_graph_order(&t.arena, &t.graph, &error), HUNCH_OK);
-        hn_program *ours = run(&t, (hn_program_options){.pool = seed % 4 ? NULL : pool});
-        hn_program *theirs = run(&t, (hn_program_options){.portable = true});
+        hn_program *ours = trial_run(&t, (hn_program_options){.pool = seed % 4 ? NULL : pool});
+        hn_program *theirs = trial_run(&t, (hn_program_options){.portable = true});
         for (size_t i = 0; i < hn_shape_count(t.graph.output->shape); i++) {
             const float difference = hn_program_output(ours)[i] - hn_program_output(theirs)[i];
             if (!(fabsf(difference) <= tolerance)) {

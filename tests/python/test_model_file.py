@@ -120,6 +120,8 @@ def test_a_later_format_says_so(trial, refusal):
         ("conv", {"dilation": [9, 9]}, "does not fit"),
         ("max_pool", {"scale": 1.0}, "type or scale"),
         ("add", {"scale": 1e6}, "scales are too far apart"),
+        ("scaled_hardswish", {"inputs": [0]}, "cannot take 1 inputs"),
+        ("scaled_hardswish", {"scale": 0}, "type or scale"),
         ("slice", {"after": [0, 0, 0, 99]}, "reaches too far"),
         ("concat", {"axis": [4]}, "has no axis 4"),
         ("reshape", {"shape": [1, 1000]}, "does not fit"),

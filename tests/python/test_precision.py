@@ -3,6 +3,7 @@
 import numpy as np
 import oracle
 import pytest
+from PIL import Image
 from tiny import Net
 
 
@@ -65,15 +66,59 @@ def test_int8_keeps_narrow_channels_around_a_swish(hunch, tmp_path, cpu, hard):
     net = Net([1, 3, 12, 12])
     sizes = np.logspace(-1, 1, 21)
     x = pointwise(net, net.input, net.weights(21, 3) * sizes[:, None], np.full(21, -0.5, "f"))
-    x = net.HardSwish(x) if hard else net.Mul(x, net.Sigmoid(x))
+    x = net.HardSwish(x) if hard else silu(net, x)
     x = net.Conv(
         x, np.float32(net.weights(21, 1, 3, 3, scale=0.1) / sizes[:, None, None, None]), group=21
     )
-    trial = oracle.Trial(hunch, tmp_path, net.model(net.conv(x, 21, 4, 1)), net.shape, images=20)
+    trial = oracle.Trial(hunch, tmp_path, net.model(net.conv(x, 21, 4, 1)), net.shape, images=125)
     report = trial.convert("int8")
     assert report["float_layers"] == []
     assert report["agreement"]["error"] < 0.04
     assert trial.error(oracle.logits(trial.predict(cpu))) < 0.03
+
+
+def silu(net, x):
+    return net.Mul(x, net.Sigmoid(x))
+
+
+def clamped_below_zero(net):
+    """Channels sit on the lower bound, so they must not be stretched."""
+    return net.Clip(net.conv(silu(net, net.conv(net.input, 3, 8)), 8, 8), -0.2, 20.0)
+
+
+def dead_channels(net):
+    """They give exactly nothing, so the large weights that batch norm puts on them do no harm."""
+    dead = np.arange(8) < 4
+    x = silu(net, pointwise(net, net.input, net.weights(8, 3), np.float32(-50 * dead)))
+    return net.Conv(x, np.float32(np.where(dead, 300, 1)).reshape(8, 1, 1, 1), group=8)
+
+
+def read_twice(net):
+    x = net.conv(net.input, 3, 8)
+    return net.Add(x, silu(net, x))
+
+
+@pytest.mark.parametrize("layers", [clamped_below_zero, dead_channels, read_twice])
+def test_scaling_around_a_swish_changes_no_other_result(hunch, tmp_path, layers):
+    net = Net([1, 3, 12, 12])
+    output = net.Mul(net.conv(layers(net), 8, 4, 1), 0.5)
+    trial = oracle.Trial(hunch, tmp_path, net.model(output), net.shape, images=125)
+    assert trial.convert("int8")["agreement"]["error"] < 0.04
+
+
+def test_a_few_images_are_not_trusted_to_show_each_channels_range(hunch, tmp_path):
+    """The second channel is green less blue, which differ little in the four images."""
+    net = Net([1, 3, 6, 6])
+    x = net.Relu(pointwise(net, net.input, [[1, 0, 0], [0, 0.5, -0.5]]))
+    trial = oracle.Trial(hunch, tmp_path, net.model(pointwise(net, x, [[1, 0], [0, 1]])), net.shape)
+    trial.photos = tmp_path / "few"
+    trial.photos.mkdir()
+    for i, pixels in enumerate(np.random.default_rng(0).integers(0, 256, (4, 6, 6, 3), np.uint8)):
+        pixels[..., 2] = np.maximum(pixels[..., 1], 70) - 70
+        pixels[0, :2] = [[255, 0, 0], [0, 0, 0]]
+        Image.fromarray(pixels).save(trial.photos / f"{i}.png")
+    trial.convert("int8")
+    assert trial.error(oracle.logits(trial.predict())) < 0.02
 
 
 def test_poor_agreement_gets_a_warning(hunch, tmp_path):
