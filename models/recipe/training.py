@@ -128,11 +128,12 @@ class Training:
 
 def _layers_from(module: nn.Module, first: str | None) -> nn.Module:
     """The module from `first` on, or all of it. `first` names a child, or a path like blocks.2."""
-    if not first:
-        return module
-    name, _, inner = first.partition(".")
-    names = [child for child, _ in module.named_children()]
-    if name not in names:
-        raise InputError(f'first_layer: there is no "{name}"; choose from {", ".join(names)}')
-    start, *later = list(module.children())[names.index(name) :]
-    return nn.ModuleList([_layers_from(start, inner), *later])
+    later: list[nn.Module] = []
+    for name in first.split(".") if first else ():
+        names = [child for child, _ in module.named_children()]
+        if name not in names:
+            choices = ", ".join(names) or "nothing"
+            raise InputError(f'first_layer: there is no "{first}"; for "{name}" it has {choices}')
+        module, *after = list(module.children())[names.index(name) :]
+        later = after + later
+    return nn.ModuleList([module, *later])

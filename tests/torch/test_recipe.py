@@ -212,7 +212,7 @@ def test_sixteen_bit_images_keep_their_depth(tmp_path):
         ("train.yaml", "test_resnet", "resnet19", 'unknown backbone "resnet19"'),
         ("train.yaml", "head:", "scheme: join\nhead:", '"join" is not one of independent'),
         ("train.yaml", "head:", "finetune: {first_layer: x}\nhead:", 'is no "x"'),
-        ("train.yaml", "head:", "finetune: {first_layer: layer3.7}\nhead:", '"7"; choose from 0'),
+        ("train.yaml", "head:", "finetune: {first_layer: layer3.7}\nhead:", 'for "7" it has 0'),
         ("train.yaml", "head:", "finetune: {teacher_weight: 1}\nhead:", "--teacher"),
         ("model.yaml", "kind: one", "kind: some", "model.yaml: question 3: kind"),
         ("train.csv", "striped", "stripy", 'train.csv:1: expected one column "striped"'),
