@@ -1,6 +1,7 @@
 // A session allocates nothing after it is created, and everything else survives a failed
 // allocation, whether in Hunch's code or in a library's.
 #include <errno.h>
+#include <jansson.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -201,12 +202,18 @@ static void spared_free(void *context, void *memory) {
     free(memory);
 }
 
+// jansson's lexer does not check that its buffer grew, which it does by doubling from 16 bytes.
+static void *spare_the_lexer(size_t size) {
+    return size > 16 && (size & (size - 1)) == 0 ? spared_allocate(NULL, size) : malloc(size);
+}
+
 static void running_out_of_memory_is_called_that(void **state) {
     (void)state;
     // XNNPACK does not check every allocation, so its own are spared.
     const struct xnn_allocator spared = {NULL,        spared_allocate, spared_resize,
                                          spared_free, spared_align,    spared_free};
     assert_int_equal(xnn_initialize(&spared), xnn_status_success);
+    json_set_alloc_funcs(spare_the_lexer, free);
     fail_each_allocation(NULL, open_fixture);
     fail_each_allocation(open_fixture, play);
     fail_each_allocation(open_fixture, resume_and_record);
