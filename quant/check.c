@@ -51,7 +51,8 @@ static hunch_status compare(const hunch_model *model, const hn_case *c, const fl
         shuffled &= fabsf(expected[nearest(expected, count, got[i])] - got[i]) <= allowed / 20;
     }
     if (squashed) {
-        return hn_invalid(error, "these are probabilities, but raw: columns must hold logits");
+        return hn_invalid(error, "these are probabilities, but raw: columns must hold logits; "
+                                 "take them, or export the backbone, without the final sigmoid");
     }
     if (shuffled) {
         return hn_invalid(error,

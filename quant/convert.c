@@ -87,6 +87,15 @@ static hunch_status fit(const hn_convert_request *request, const hn_manifest *ma
     return hn_fit_make(&fitting, &model->arena, &model->fit, error);
 }
 
+// Nothing else shows a head that is fed what it was not trained on, or misplaced concepts.
+static hunch_status measure(const hn_table *table, hn_unaided *unaided, hunch_error *error) {
+    hunch_session *session = NULL;
+    HN_TRY(hunch_session_create(table->model, NULL, &session, error));
+    *unaided = hn_measure_unaided(session, table);
+    hunch_session_free(session);
+    return HUNCH_OK;
+}
+
 static hunch_status run_stages(const hn_convert_request *request, const hn_manifest *manifest,
                                tables *t, hn_conversion *conversion, hunch_error *error) {
     hunch_model *model = manifest->model;
@@ -99,6 +108,9 @@ static hunch_status run_stages(const hn_convert_request *request, const hn_manif
         HN_TRY(hn_lower(request, model, conversion, error));
     }
     HN_TRY(fit(request, manifest, t, error));
+    if (request->fit) {
+        HN_TRY(measure(&t->held_out, &conversion->fitted, error));
+    }
     return hn_model_write(model, request->output, &conversion->size, error);
 }
 

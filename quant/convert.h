@@ -4,6 +4,7 @@
 
 #include "core/model.h"
 #include "core/progress.h"
+#include "policy/study/unaided.h"
 
 typedef struct hn_convert_request {
     const char *manifest;
@@ -28,6 +29,7 @@ typedef struct hn_conversion {
     size_t checked;     // Images on which fp32 gave the outputs in the manifest's `check` table.
     size_t calibrated;  // Images that set the ranges.
     hn_agreement agreement;
+    hn_unaided fitted; // On the cases of `fit`, if it was given.
 } hn_conversion;
 
 hunch_status hn_convert(const hn_convert_request *request, hn_conversion *conversion,

@@ -72,8 +72,8 @@ static hn_node *before_sigmoids(ending *e, hn_node *node, size_t depth) {
         e->sigmoid = node;
         return node->inputs[0];
     }
-    const bool gathers =
-        node->op == HN_OP_RESHAPE || node->op == HN_OP_TRANSPOSE || node->op == HN_OP_CONCAT;
+    const bool gathers = node->op == HN_OP_RESHAPE || node->op == HN_OP_TRANSPOSE ||
+                         node->op == HN_OP_SLICE || node->op == HN_OP_CONCAT;
     if (depth == MOST_DEPTH || !(gathers || node->op == HN_OP_CLAMP)) {
         e->softmax = node->op == HN_OP_SOFTMAX ? node : e->softmax;
         e->others = true;
@@ -87,16 +87,43 @@ static hn_node *before_sigmoids(ending *e, hn_node *node, size_t depth) {
     return gathers || !draft.inputs ? hn_emit(&e->b, draft) : draft.inputs[0];
 }
 
+// Finds a sigmoid or softmax if the outputs are only arithmetic on such, as a mean of several is.
+// A layer with weights, or any other tensor that joins in, may make logits again.
+static hunch_status find_blended(const loader *l, const hn_graph *graph, const hn_node **found) {
+    const hn_node **sources = NULL;
+    HN_TRY(HN_ALLOC(&l->model->arena, sources, graph->count, l->error));
+    for (size_t i = 0; i < graph->count; i++) {
+        const hn_node *node = graph->nodes[i];
+        bool blends = node->op != HN_OP_MATMUL && node->op != HN_OP_SUBTRACT &&
+                      node->op != HN_OP_LAYER_NORM &&
+                      (node->op != HN_OP_CONV || hn_conv_of(node).taps == 1);
+        for (size_t j = 0; blends && j < node->input_count; j++) {
+            if (!hn_is_constant(node->inputs[j])) {
+                sources[i] = sources[node->inputs[j]->index];
+                blends = sources[i] != NULL;
+            }
+        }
+        const bool squashes = node->op == HN_OP_SIGMOID || node->op == HN_OP_SOFTMAX;
+        sources[i] = squashes ? node : blends ? sources[i] : NULL;
+    }
+    *found = sources[graph->output->index];
+    return HUNCH_OK;
+}
+
 // A backbone gives logits. If it ends in a sigmoid, that is cut off, and `squashed` says so.
 static hunch_status cut_final_sigmoid(const loader *l, hn_graph *graph, bool *squashed) {
     ending e = {.b = {.arena = &l->model->arena, .error = l->error}};
     hn_node *logits = before_sigmoids(&e, graph->output, 0);
     HN_TRY(e.b.status);
     *squashed = e.sigmoid && l->model->head.input != HN_HEAD_VALUES;
-    if (e.softmax || (*squashed && e.others)) {
+    const hn_node *culprit = e.softmax ? e.softmax : *squashed && e.others ? e.sigmoid : NULL;
+    if (!culprit && e.others && l->model->head.input != HN_HEAD_VALUES) {
+        HN_TRY(find_blended(l, graph, &culprit));
+    }
+    if (culprit) {
         return hn_invalid(l->error,
                           "the backbone must give logits, but node \"%s\" makes them probabilities",
-                          (e.softmax ? e.softmax : e.sigmoid)->name);
+                          culprit->name);
     }
     graph->output = *squashed ? logits : graph->output;
     return hn_graph_order(&l->model->arena, graph, l->error);

@@ -47,14 +47,4 @@ typedef struct hn_evaluation {
 hunch_status hn_evaluate(hn_study *study, const hn_evaluation *evaluation, hn_arena *arena,
                          hn_curve *curve, hunch_error *error);
 
-// How the model does before any answer. A figure that it has no use for is NaN.
-typedef struct hn_unaided {
-    double concept_error;     // The share of concepts, grades apart, that it gets wrong.
-    double concept_rmse;      // Of the grades, in levels.
-    double calibration_error; // Of the top label's probability.
-} hn_unaided;
-
-// Needs any policy to have been dealt.
-hn_unaided hn_evaluate_unaided(const hn_study *study);
-
 #endif

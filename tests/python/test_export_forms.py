@@ -192,6 +192,11 @@ def after_a_sigmoid_each(net, features):
     return net.Concat(*parts, axis=1), probabilities, probabilities
 
 
+def sliced_after_sigmoid(net, features):
+    wider = net.Sigmoid(net.dense(features, 8, 7))
+    return (net.Slice(wider, np.array([1]), np.array([7]), np.array([1])),) * 3
+
+
 def without_sigmoid(net, features):
     return (net.dense(features, 8, 6),) * 3
 
@@ -231,6 +236,11 @@ def partly_squashed(net, features):
     return mixed, mixed, mixed
 
 
+def averaged(net, features):
+    parts = [net.Sigmoid(net.dense(features, 8, 6)) for _ in range(2)]
+    return (net.Mul(net.Add(*parts), np.float32(0.5)),) * 3
+
+
 def normalised(net, features):
     return (net.Softmax(net.dense(features, 8, 6)),) * 3
 
@@ -244,6 +254,8 @@ def normalised(net, features):
         (bypassed, "probabilities", 'the head reads "input" other than through the concepts'),
         (misspelt, "probabilities", 'unknown tensor "Gem6.0"; did you mean "Gemm6.0"?'),
         (partly_squashed, "logits", 'must give logits, but node "Sigmoid8"'),
+        (averaged, "probabilities", 'must give logits, but node "Sigmoid'),
+        (sliced_after_sigmoid, "logits", "must be probabilities, not logits"),
         (normalised, "probabilities", 'must give logits, but node "Softmax7"'),
     ],
 )

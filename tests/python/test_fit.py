@@ -1,5 +1,7 @@
 """`hunch convert --fit`, against scikit-learn, SciPy and NumPy."""
 
+import json
+
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
@@ -36,6 +38,19 @@ def test_temperature_gives_the_highest_likelihood(hunch, tmp_path, task, hidden)
 
     best = np.exp(minimize_scalar(loss).x)
     assert fitted(study)["temperature"] == pytest.approx([best], rel=1e-4)
+
+
+@pytest.mark.parametrize("task", ["classes", "regression"])
+def test_the_report_scores_the_model_on_the_cases(hunch, tmp_path, task):
+    study = Study(tmp_path, task)
+    report = json.loads(study.convert(hunch, "--fit", study.table, "--json").stdout)["fit"]
+    logits = study.logits(study.outputs())
+    if task == "classes":
+        expected = {"accuracy": np.mean(logits.argmax(axis=1) == study.y), "rmse": None}
+    else:
+        expected = {"accuracy": None, "rmse": np.sqrt(np.mean((logits[:, 0] - study.y) ** 2))}
+    assert {key: report[key] for key in expected} == pytest.approx(expected, abs=1e-4)
+    assert "On the 300 cases" in study.convert(hunch, "--fit", study.table).stdout
 
 
 def test_cases_without_a_mistake_leave_the_temperature_out(hunch, tmp_path):

@@ -166,12 +166,13 @@ def test_a_mistake_is_named_and_nothing_is_written(export, tmp_path, changes, me
     assert not (tmp_path / "out").exists()
 
 
-def test_a_folder_with_the_users_own_tables_is_refused(export, tmp_path):
+@pytest.mark.parametrize("name", ["val.csv", "check.csv", "model.yaml"])
+def test_a_folder_with_the_users_own_files_is_refused(export, tmp_path, name):
     (tmp_path / "out").mkdir()
-    (tmp_path / "out/val.csv").write_text("mine")
-    with pytest.raises(FileExistsError, match=r"val\.csv"):
+    (tmp_path / "out" / name).write_text("mine")
+    with pytest.raises(FileExistsError, match=name):
         export()
-    assert (tmp_path / "out/val.csv").read_text() == "mine"
+    assert (tmp_path / "out" / name).read_text() == "mine"
 
 
 def test_importing_the_package_does_not_import_pytorch():

@@ -80,6 +80,17 @@ static json_t *layers_left_in_float(const hunch_model *model) {
     return names;
 }
 
+static json_t *fit_json(hn_unaided fitted) {
+    // clang-format off
+    return !fitted.cases ? json_null() : json_pack("{s:I, s:o, s:o, s:o, s:o}",
+        "cases", (json_int_t)fitted.cases,
+        "accuracy", cli_json_number(fitted.accuracy),
+        "rmse", cli_json_number(fitted.rmse),
+        "concept_error", cli_json_number(fitted.concept_error),
+        "concept_rmse", cli_json_number(fitted.concept_rmse));
+    // clang-format on
+}
+
 static json_t *as_json(const char *path, const hn_conversion *c) {
     const hunch_model *model = c->model;
     json_t *agreement = json_null();
@@ -88,11 +99,12 @@ static json_t *as_json(const char *path, const hn_conversion *c) {
                               "same_label", (json_int_t)c->agreement.same_label, "error",
                               cli_json_number(c->agreement.error));
     }
-    return json_pack("{s:o, s:s, s:I, s:I, s:o, s:I, s:I, s:o}", "model", cli_json_text(path),
+    return json_pack("{s:o, s:s, s:I, s:I, s:o, s:I, s:I, s:o, s:o}", "model", cli_json_text(path),
                      "precision", hn_precision_names[model->precision], "bytes",
                      (json_int_t)c->size, "layers", (json_int_t)layer_count(model), "float_layers",
                      layers_left_in_float(model), "checked_images", (json_int_t)c->checked,
-                     "calibration_images", (json_int_t)c->calibrated, "agreement", agreement);
+                     "calibration_images", (json_int_t)c->calibrated, "agreement", agreement, "fit",
+                     fit_json(c->fitted));
 }
 
 static void print_layers(const hunch_model *model) {
@@ -107,6 +119,22 @@ static void print_layers(const hunch_model *model) {
     }
     puts(count > MOST_NAMED ? ", ..." : "");
     json_decref(names);
+}
+
+static void print_fit(hn_unaided fitted) {
+    printf("  On the %zu cases of --fit, with no question: ", fitted.cases);
+    if (isnan(fitted.rmse)) {
+        printf("accuracy %.1f%%", 100 * fitted.accuracy);
+    } else {
+        printf("RMSE %.3f", fitted.rmse);
+    }
+    if (!isnan(fitted.concept_error)) {
+        printf(", concept error %.1f%%", 100 * fitted.concept_error);
+    }
+    if (!isnan(fitted.concept_rmse)) {
+        printf(", concept RMSE %.3f", fitted.concept_rmse);
+    }
+    puts("\n  If your training code gets other figures, check head_input and the questions' order");
 }
 
 static void print_text(const char *path, const hn_conversion *c) {
@@ -131,6 +159,9 @@ static void print_text(const char *path, const hn_conversion *c) {
             printf(", and %zu get the same label", c->agreement.same_label);
         }
         putchar('\n');
+    }
+    if (c->fitted.cases) {
+        print_fit(c->fitted);
     }
 }
 

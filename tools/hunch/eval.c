@@ -250,8 +250,7 @@ static hunch_status evaluate(cli_trial *trial, const cli_value *args, cli_result
         };
         HN_TRY(hn_evaluate(&trial->study, &evaluation, &trial->inputs.arena, &e->curve, error));
     }
-    trial->study.cases = trial->table.cases; // The backbone is not judged by simulated people.
-    results->unaided = hn_evaluate_unaided(&trial->study);
+    results->unaided = hn_measure_unaided(trial->study.players[0].session, &trial->table);
     return report(trial, args, results, error);
 }
 
@@ -279,7 +278,7 @@ static int run(const cli_value *args) {
 const cli_command cli_eval_command = {
     .name = "eval",
     .summary = "Play a table's answers, and report the metric at each budget",
-    .details = "  hunch eval birds.hunch test.csv --policy coop.yaml --policy greedy.yaml \\\n"
+    .details = "  hunch eval birds test.csv --policy coop.yaml --policy greedy.yaml \\\n"
                "      --baselines random,skyline --plot curves.svg\n",
     CLI_FLAGS(flags),
     .run = run,

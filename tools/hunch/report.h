@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "policy/study/evaluate.h"
+#include "policy/study/unaided.h"
 
 enum {
     CLI_MAX_ENTRIES = 20,

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 OPSET = 20  # The first with a Gelu operator.
 CHECKED_IMAGES = 8
 FILES = ("check.csv", "val.csv", "train.csv", "backbone.onnx", "head.onnx", "model.yaml")
+HEADING = "# Written by hunch.export, which replaces this file and those beside it."
 
 Batch = Sequence[Any]
 Row = dict[str, Any]
@@ -46,9 +47,7 @@ def export(
     the image files. The other arguments are the manifest's keys.
     """
     folder = Path(folder)
-    taken = [name for name in FILES if (folder / name).exists()]
-    if taken and "check.csv" not in taken:
-        raise FileExistsError(f"{folder / taken[0]} is not from an export; choose another folder")
+    _check_replaceable(folder)
     keys = {"backbone": "backbone.onnx", "head": "head.onnx", "head_input": head_input}
     fields = {**keys, "check": "check.csv", "image": image, "labels": labels, **manifest}
     text = _manifest_text(fields, questions)
@@ -60,14 +59,24 @@ def export(
     images, _, _, paths = opening[0]
     if train_loader is not None:
         tables["train.csv"] = layout.cases(train_loader)
+    tables["check.csv"] = layout.outputs(backbone, images, paths)
 
-    write_rows(folder / "check.csv", layout.outputs(backbone, images, paths))
+    # The manifest marks the folder as an export's, and an interrupted one must not convert.
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "head.onnx").unlink(missing_ok=True)
+    (folder / "model.yaml").write_text(text, "utf-8")
     for name, rows in tables.items():
         write_rows(folder / name, rows)
     write_onnx(backbone, images.shape[1:], folder / "backbone.onnx", "image", "concepts")
     write_onnx(head, (len(layout.concepts),), folder / "head.onnx", "concepts", "label")
-    (folder / "model.yaml").write_text(text, "utf-8")
     return folder / "model.yaml"
+
+
+def _check_replaceable(folder: Path) -> None:
+    taken = [folder / name for name in FILES if (folder / name).exists()]
+    manifest = folder / "model.yaml"
+    if taken and not (manifest in taken and HEADING.encode() in manifest.read_bytes()):
+        raise FileExistsError(f"{taken[0]} is not from an export; choose another folder")
 
 
 def write_onnx(module: nn.Module, shape: Sequence[int], path: Path, source: str, sink: str) -> None:
@@ -182,4 +191,4 @@ def _manifest_text(fields: Mapping[str, Any], questions: Sequence[Mapping[str, A
         return json.dumps(value, ensure_ascii=False, default=lambda array: array.tolist())
 
     lines = [f"{key}: {flow(value)}" for key, value in fields.items() if value is not None]
-    return "\n".join([*lines, "questions:", *(f"  - {flow(q)}" for q in questions), ""])
+    return "\n".join([HEADING, *lines, "questions:", *(f"  - {flow(q)}" for q in questions), ""])
