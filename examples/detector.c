@@ -53,16 +53,17 @@ static void report(const hunch_model *model, hunch_session *session) {
     // Where the policy sets a threshold, its decision counts and the likelier label does not.
     const char *decision = hunch_decision_name(hunch_session_decision(session));
     const hunch_prediction prediction = hunch_session_prediction(session);
-    hunch_choice next;
-    const bool asks = hunch_session_next(session, &next);
-    if (decision) { // A threshold is tuned for the end of the questions.
-        printf("Decision: %s\n", asks ? "not until the questions are answered" : decision);
+    if (hunch_session_is_provisional(session)) {
+        puts("Decision: not until the questions are answered");
+    } else if (decision) {
+        printf("Decision: %s\n", decision);
     } else if (hunch_model_task(model) == HUNCH_TASK_REGRESSION) {
         printf("Value: %.2f\n", prediction.value);
     } else {
         printf("Label: %s\n", hunch_model_label(model, prediction.label));
     }
-    if (asks) {
+    hunch_choice next;
+    if (hunch_session_next(session, &next)) {
         printf("Ask: %s\n", hunch_model_question(model, next.question)->text);
     }
 }

@@ -29,6 +29,11 @@ hunch_decision hunch_session_decision(const hunch_session *session) {
     return hn_decide(session->policy->threshold, hn_positive_probability(session));
 }
 
+bool hunch_session_is_provisional(hunch_session *session) {
+    return hunch_session_decision(session) != HUNCH_DECISION_NONE &&
+           hunch_session_stop_reason(session) == HUNCH_STOP_NONE;
+}
+
 const char *hunch_decision_name(hunch_decision decision) {
     static const char *const names[] = {NULL, "negative", "positive", "refer"};
     return (size_t)decision < HN_COUNT(names) ? names[decision] : NULL;

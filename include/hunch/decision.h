@@ -25,6 +25,10 @@ HUNCH_API hunch_threshold hunch_policy_threshold(const hunch_policy *policy);
 // Given the answers so far.
 HUNCH_API hunch_decision hunch_session_decision(const hunch_session *session);
 
+// Whether there is a decision while the policy still has a question to ask. A tuned threshold holds
+// only after the questions, so do not act on such a decision.
+HUNCH_API bool hunch_session_is_provisional(hunch_session *session);
+
 // "negative", "positive" or "refer", as in JSON and records. Otherwise NULL.
 HUNCH_API const char *hunch_decision_name(hunch_decision decision);
 

@@ -41,7 +41,7 @@ HUNCH_API hunch_status hunch_records_create(const char *path, hunch_error *error
 // Adds the session's case to the file, which it creates if need be. On success the record is on
 // the disk, and survives a kill or a power cut. On failure the earlier records are unharmed, and
 // the call can be repeated. Any number of threads and processes may append to one file.
-HUNCH_API hunch_status hunch_records_append(const char *path, const hunch_session *session,
+HUNCH_API hunch_status hunch_records_append(const char *path, hunch_session *session,
                                             hunch_case_state state, hunch_error *error);
 
 // A record as read back. It needs no model, so one file can list the cases of several. Only the
@@ -64,6 +64,7 @@ typedef struct hunch_record {
     double probability; // NaN for regression.
     double value;       // For regression only.
     hunch_decision decision;
+    bool provisional; // As hunch_session_is_provisional said.
     size_t step_count;
     double spent, budget;
 } hunch_record;

@@ -149,8 +149,8 @@ hunch_status hunch_records_create(const char *path, hunch_error *error) {
     return open_and_append(path, NULL, error);
 }
 
-hunch_status hunch_records_append(const char *path, const hunch_session *session,
-                                  hunch_case_state state, hunch_error *error) {
+hunch_status hunch_records_append(const char *path, hunch_session *session, hunch_case_state state,
+                                  hunch_error *error) {
     json_t *json = NULL;
     HN_TRY(hn_record_describe(session, state, &json, error));
     char *text = hn_json_write(json, JSON_REAL_PRECISION(9)); // Enough for any float.

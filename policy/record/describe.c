@@ -69,7 +69,7 @@ static json_t *describe_time(void) {
     return json_stringn(text, strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &now));
 }
 
-hunch_status hn_record_describe(const hunch_session *session, hunch_case_state state, json_t **json,
+hunch_status hn_record_describe(hunch_session *session, hunch_case_state state, json_t **json,
                                 hunch_error *error) {
     const hunch_model *model = session->model;
     if (!hn_session_has_case(session)) {
@@ -78,7 +78,7 @@ hunch_status hn_record_describe(const hunch_session *session, hunch_case_state s
     const hunch_prediction result = hunch_session_prediction(session);
     const char *label = hunch_model_label(model, result.label);
     // clang-format off
-    *json = json_pack("{s:i, s:s?, s:o, s:b, s:o, s:o, s:s?, s:f, s:f, s:o,"
+    *json = json_pack("{s:i, s:s?, s:o, s:b, s:o, s:o, s:s?, s:b, s:f, s:f, s:o,"
                       " s:{s:s, s:s, s:s?}, s:o, s:o, s:o}",
         HN_RECORD_KEY, HN_RECORD_VERSION,
         "case", *session->identity.case_id ? session->identity.case_id : NULL,
@@ -87,6 +87,7 @@ hunch_status hn_record_describe(const hunch_session *session, hunch_case_state s
         "label", label ? json_string(label) : json_real(result.value),
         "probability", label ? json_real(result.probability) : json_null(),
         "decision", hunch_decision_name(hunch_session_decision(session)),
+        "provisional", hunch_session_is_provisional(session),
         "spent", hunch_session_spent(session),
         "budget", session->budget,
         "steps", describe_steps(session),

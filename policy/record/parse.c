@@ -49,6 +49,9 @@ static hunch_status parse_result(json_t *json, hunch_record *record, hunch_error
         }
         record->decision = strcmp(decision, hunch_decision_name(d)) == 0 ? d : HUNCH_DECISION_NONE;
     }
+    int provisional = 0;
+    HN_TRY(unpack(json, "the result", error, "{s?b}", "provisional", &provisional));
+    record->provisional = provisional;
     record->probability = NAN;
     return json_is_number(hn_json_member(json, "label"))
                ? unpack(json, "the result", error, "{s:F}", "label", &record->value)

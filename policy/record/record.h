@@ -27,7 +27,7 @@ extern const char *const hn_source_names[HN_SOURCE_COUNT];
 json_t *hn_answer_describe(const hunch_question *question, hunch_answer answer);
 
 // The record of the session's case as it stands. Release `json` afterwards.
-hunch_status hn_record_describe(const hunch_session *session, hunch_case_state state, json_t **json,
+hunch_status hn_record_describe(hunch_session *session, hunch_case_state state, json_t **json,
                                 hunch_error *error);
 
 // Checks what needs no model. `record` points into `line` and into `json`, which the caller

@@ -151,6 +151,7 @@ def test_a_policy_gives_its_costs_and_its_decision(hunch, tmp_path):
     session = started(api.Model(plain.path), plain.image)
     assert (session.policy.budget, session.policy.costs["size"]) == (2, 3)
     assert (session.policy.threshold.value, session.decision) == (1e-6, "positive")
+    assert session.provisional
     assert api.Session(session.model, budget=7).budget_left == 7
 
 

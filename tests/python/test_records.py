@@ -202,6 +202,11 @@ def test_a_decision_is_provisional_while_a_question_remains(hunch, desk, model):
     assert "Provisional" in hunch("predict", *case).stdout
     assert "Provisional" in hunch("ask", *case, stdin="?\ns\n").stdout
     assert "Provisional" not in hunch("ask", *case, stdin="?\n?\n").stdout
+    assert hunch.json("predict", *case)["provisional"] is True
+    for replies, provisional in (("?\ns\n", True), ("?\n?\n", False)):
+        hunch("ask", *case, "--record", desk.file, stdin=replies)
+        record = json.loads(desk.file.read_text().splitlines()[-1])
+        assert (record["finished"], record["provisional"]) == (True, provisional)
 
 
 def test_a_file_saved_by_an_editor_still_serves(desk):

@@ -5,8 +5,9 @@
 
 // The mark of UTF-8 comes first, without which Excel garbles every accent.
 static const char header[] = "\xef\xbb\xbf"
-                             "case,time,finished,label,probability,decision,spent,budget,answers,"
-                             "model,model_checksum,policy_checksum,image_checksum,notice\r\n";
+                             "case,time,finished,label,probability,decision,provisional,spent,"
+                             "budget,answers,model,model_checksum,policy_checksum,image_checksum,"
+                             "notice\r\n";
 
 static void write_escaped(FILE *stream, const char *text) {
     for (; text && *text; text++) {
@@ -65,7 +66,8 @@ static bool write_row(FILE *stream, const hunch_record *record) {
     } else {
         fprintf(stream, "%.6g,,", record->value);
     }
-    write_text(stream, hunch_decision_name(record->decision), ",");
+    write_text(stream, hunch_decision_name(record->decision),
+               record->provisional ? ",yes," : ",no,");
     fprintf(stream, "%.9g,%.9g,", record->spent, record->budget);
     write_steps(stream, json_object_get(json, "steps"));
     write_text(stream, record->model_name, ",");

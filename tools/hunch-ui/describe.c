@@ -142,15 +142,16 @@ static json_t *describe_image(const ui_case *c) {
 }
 
 static json_t *describe_progress(const hunch_model *model, const ui_case *c) {
-    const hunch_session *session = c->session;
+    hunch_session *session = c->session;
     char time[32];
     strftime(time, sizeof time, "%FT%TZ", gmtime_r(&c->saved, &(struct tm){0}));
     // clang-format off
-    return json_pack("{ss? ss? sb ss? sf sf so}",
+    return json_pack("{ss? ss? sb ss? sb sf sf so}",
         "case", *c->case_id ? c->case_id : NULL,
         "time", c->saved ? time : NULL,
         "finished", c->saved != 0,
         "decision", hunch_decision_name(hunch_session_decision(session)),
+        "provisional", hunch_session_is_provisional(session),
         "spent", hunch_session_spent(session),
         "budget", hunch_session_spent(session) + hunch_session_budget_left(session),
         "steps", describe_steps(model, session));

@@ -10,7 +10,7 @@ enum {
 
 static json_t *summarise(const hunch_record *record) {
     // clang-format off
-    return json_pack("{sI ss? ss sb s{ss ss} so so ss? sI}",
+    return json_pack("{sI ss? ss sb s{ss ss} so so ss? sb sI}",
         "line", (json_int_t)record->line,
         "case", record->case_id,
         "time", record->time,
@@ -19,6 +19,7 @@ static json_t *summarise(const hunch_record *record) {
         "label", record->label ? json_string(record->label) : ui_json_number(record->value),
         "probability", ui_json_number(record->probability),
         "decision", hunch_decision_name(record->decision),
+        "provisional", record->provisional,
         "steps", (json_int_t)record->step_count);
     // clang-format on
 }

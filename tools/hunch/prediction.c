@@ -66,8 +66,7 @@ void cli_print_result(const cli_inputs *inputs) {
 }
 
 void cli_print_caveat(const cli_inputs *inputs) {
-    if (hunch_session_decision(inputs->session) != HUNCH_DECISION_NONE &&
-        hunch_session_stop_reason(inputs->session) == HUNCH_STOP_NONE) {
+    if (hunch_session_is_provisional(inputs->session)) {
         printf(
             "\n%sProvisional:%s questions remain, and a tuned threshold holds only after them.\n",
             cli_style(CLI_BOLD), cli_style(CLI_PLAIN));
@@ -178,6 +177,8 @@ void cli_json_add_leaders(json_t **object, const cli_inputs *inputs) {
     const char *decision = hunch_decision_name(hunch_session_decision(inputs->session));
     if (decision) {
         cli_json_set(object, "decision", json_string(decision));
+        cli_json_set(object, "provisional",
+                     json_boolean(hunch_session_is_provisional(inputs->session)));
     }
     cli_json_add_notice(object, inputs->model);
 }

@@ -4,11 +4,12 @@ import { $, fill, h } from "./dom.js";
 import { modelViewOf } from "./viewer.js";
 import {
   answerText, capital, conceptText, conceptValue, fromId, hasConceptPerOption, number, outcome,
-  percent, questionOf, shortlistText, UNFAMILIAR, when,
+  percent, PROVISIONAL, questionOf, shortlistText, UNFAMILIAR, when,
 } from "./words.js";
 
 // What stands behind a result. A record has it only under the model and policy that made it.
 export const findings = (record) => [
+  record.provisional && h("p.warning", h("b", "Provisional. "), PROVISIONAL),
   record.unfamiliar && h("p.warning", h("b", "Unfamiliar. "), UNFAMILIAR),
   record.reasons?.length > 0 && [
     h("h3", "What counts most"),

@@ -55,7 +55,7 @@ export const isOurs = (record) => !record.model || record.model.checksum === mod
 export const questionOf = (record, step) => (isOurs(record) ? questions.get(step.question) : null);
 
 // A headline and the figure behind it. A threshold's decision stands before the likeliest label.
-export function outcome(record) {
+function verdict(record) {
   const { label, probability, decision } = record;
   if (probability === null) {
     return { title: number(label), detail: "predicted value" };
@@ -72,6 +72,13 @@ export function outcome(record) {
     detail: `${percent(label === positive ? probability : 1 - probability)} ${positive}`,
   };
 }
+
+export function outcome(record) {
+  const { title, detail } = verdict(record);
+  return { title, detail: record.provisional ? `${detail}, provisional` : detail };
+}
+
+export const PROVISIONAL = "Questions remained, and the threshold holds only after them.";
 
 export function thresholdText() {
   const { value, refer_low, refer_high } = model.threshold;

@@ -130,6 +130,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "session_spent": (c_double, handle),
     "session_budget_left": (c_double, handle),
     "session_decision": (c_int, handle),
+    "session_is_provisional": (c_bool, handle),
     "decision_name": (c_char_p, c_int),
     "session_set_case_id": (c_int, handle, c_char_p, failure),
     "session_set_image": (c_int, handle, c_char_p, POINTER(Image), failure),

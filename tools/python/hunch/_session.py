@@ -167,6 +167,11 @@ class Session:
         return name.decode() if name else None
 
     @property
+    def provisional(self) -> bool:
+        """Whether the decision comes while a question remains, so that no threshold holds yet."""
+        return bool(self._call("is_provisional"))
+
+    @property
     def concepts(self) -> dict[str, float]:
         """Each concept's probability, or a grade's level, as predicted or answered."""
         with self._object.lock:
