@@ -90,7 +90,7 @@ static hunch_status find_installed(search *s, hunch_error *error) {
 
 hunch_status hn_model_locate(hunch_model *model, const char *name, hunch_error *error) {
     search s = {.arena = &model->arena, .name = name, .others = ""};
-    if (strpbrk(name, "/.") || is_file(name)) {
+    if (strchr(name, '/') || is_file(name)) {
         s.path = hn_arena_printf(s.arena, "%s", name);
     } else {
         HN_TRY(find_installed(&s, error));

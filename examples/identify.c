@@ -33,7 +33,7 @@ int main(int argc, char **argv) {
     // HUNCH_OK is 0, so the first failure ends the chain.
     const bool failed =
         hunch_model_open(argv[1], &model, &error) ||
-        hunch_policy_load(model, hunch_model_policy_path(model), &policy, &error) ||
+        hunch_policy_load(model, NULL, &policy, &error) ||
         hunch_engine_create(model, NULL, &engine, &error) ||
         hunch_session_create(model, policy, &session, &error) ||
         hunch_engine_run(engine, &(hunch_image){.path = argv[2]}, &outputs, &error) ||

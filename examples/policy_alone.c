@@ -25,7 +25,7 @@ int main(int argc, char **argv) {
     hunch_session *session = NULL;
     hunch_error error;
     const bool failed = hunch_model_open(argv[1], &model, &error) ||
-                        hunch_policy_load(model, hunch_model_policy_path(model), &policy, &error) ||
+                        hunch_policy_load(model, NULL, &policy, &error) ||
                         hunch_session_create(model, policy, &session, &error) ||
                         hunch_session_start(session, outputs, &error);
     hunch_choice next;

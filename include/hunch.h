@@ -4,7 +4,7 @@
 // engine or a session serves one thread at a time. Free each object before those it was made from.
 //
 //     hunch_model_open("birds", &model, &error);
-//     hunch_policy_load(model, hunch_model_policy_path(model), &policy, &error);
+//     hunch_policy_load(model, NULL, &policy, &error);
 //     hunch_engine_create(model, NULL, &engine, &error);
 //     hunch_session_create(model, policy, &session, &error);
 //
@@ -17,6 +17,7 @@
 //
 // Give every structure an initialiser, as above. That zeroes any `reserved` space, from which later
 // versions take new fields without changing its size. One that you hold and that has none is final.
+// Any enumeration may gain values, so give a switch on one a default.
 //
 // The library never prints, exits, aborts on input or opens a socket.
 #ifndef HUNCH_H

@@ -231,7 +231,7 @@ static hunch_status load(const hunch_model *model, const char *path, bool has_tr
 
 hunch_status hunch_policy_load(const hunch_model *model, const char *path, hunch_policy **policy,
                                hunch_error *error) {
-    return load(model, path, false, policy, error);
+    return load(model, path ? path : model->policy_path, false, policy, error);
 }
 
 hunch_status hn_policy_read(const hunch_model *model, const char *path, hunch_policy **policy,

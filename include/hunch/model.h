@@ -53,7 +53,7 @@ typedef struct hunch_outputs {
 } hunch_outputs;
 
 // Maps a .hunch file and checks all of it. Replace an open file by renaming, never in place.
-// A path without a slash or a dot, unless there is such a file, names an installed model: "birds".
+// A path without a slash, unless there is such a file, names an installed model: "birds".
 HUNCH_API hunch_status hunch_model_open(const char *path, hunch_model **model, hunch_error *error);
 
 // Accepts NULL.
@@ -62,7 +62,7 @@ HUNCH_API void hunch_model_free(hunch_model *model);
 // The file that was opened.
 HUNCH_API const char *hunch_model_path(const hunch_model *model);
 
-// The policy.yaml beside that file, or NULL if there was none. Either suits hunch_policy_load.
+// The policy.yaml beside that file, or NULL if there was none.
 HUNCH_API const char *hunch_model_policy_path(const hunch_model *model);
 
 HUNCH_API const char *hunch_model_name(const hunch_model *model);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/error.h"
+#include "policy/policy.h"
 #include "tests/c/support/fixture.h"
 
 #include <cmocka.h>
@@ -59,9 +60,9 @@ static void threads_that_share_a_model_get_what_each_gets_alone(void **state) {
     hunch_model *model = NULL;
     hunch_policy *policies[2] = {0};
     assert_int_equal(hunch_model_open(TEST_FIXTURE("model.hunch"), &model, NULL), HUNCH_OK);
-    assert_int_equal(hunch_policy_load(model, NULL, &policies[0], NULL), HUNCH_OK);
-    assert_int_equal(hunch_policy_load(model, TEST_FIXTURE("policy.yaml"), &policies[1], NULL),
-                     HUNCH_OK);
+    assert_int_equal(hn_policy_create(model, &policies[0], NULL), HUNCH_OK);
+    assert_int_equal(hunch_policy_load(model, NULL, &policies[1], NULL), HUNCH_OK);
+    assert_true(hunch_policy_coverage(policies[1]) == 0.9); // So NULL gave the model's own.
 
     // Together first, so that they also race to make the process's first engine.
     player together[THREADS];

@@ -6,8 +6,7 @@ static void resume(const hunch_record *record, hunch_task task) {
     static hunch_policy *policies[HN_TASK_COUNT];
     if (!sessions[task]) {
         const hunch_model *model = fuzz_model(task);
-        const char *path = hunch_model_policy_path(model);
-        FUZZ_ASSERT(hunch_policy_load(model, path, &policies[task], NULL) == HUNCH_OK);
+        FUZZ_ASSERT(hunch_policy_load(model, NULL, &policies[task], NULL) == HUNCH_OK);
         FUZZ_ASSERT(hunch_session_create(model, policies[task], &sessions[task], NULL) == HUNCH_OK);
     }
     if (fuzz_ok(hunch_session_resume(sessions[task], record->json, &fuzz_error))) {

@@ -12,7 +12,7 @@ static void study(const hn_table *table) {
                       .draws.count = 1,
                       .threads = 1};
     hunch_policy *policy = NULL;
-    FUZZ_ASSERT(hunch_policy_load(model, NULL, &policy, NULL) == HUNCH_OK);
+    FUZZ_ASSERT(hn_policy_create(model, &policy, NULL) == HUNCH_OK);
     const hn_evaluation evaluation = {policy, (double[]){0, 1}, 2, .resamples = 2};
     hn_arena arena = {0};
     if (fuzz_ok(hn_metric_check(study.metric, table, &fuzz_error)) &&

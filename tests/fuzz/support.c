@@ -120,7 +120,7 @@ void fuzz_use_model(const hunch_model *model) {
         run_backbone(model);
     }
     hunch_policy *policy = NULL;
-    if (fuzz_ok(hunch_policy_load(model, NULL, &policy, &fuzz_error))) {
+    if (fuzz_ok(hn_policy_create(model, &policy, &fuzz_error))) {
         fuzz_play_policy(model, policy);
         if (fuzz_ok(hn_policy_set_rule(policy, &hn_rule_infogain, &fuzz_error))) {
             fuzz_play_policy(model, policy);

@@ -66,8 +66,8 @@ def test_flags_go_anywhere_and_two_dashes_end_them(hunch, tmp_path):
 
 
 def test_a_name_cannot_command_the_terminal(hunch):
-    message = hunch("info", "a\nb\x1b[2J.hunch", status=1).stderr
-    assert message == "hunch: a?b?[2J.hunch: No such file or directory\n"
+    message = hunch("info", "./a\nb\x1b[2J.hunch", status=1).stderr
+    assert message == "hunch: ./a?b?[2J.hunch: No such file or directory\n"
 
 
 @pytest.mark.parametrize("flags", [[], ["--json"]])

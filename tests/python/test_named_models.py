@@ -32,6 +32,14 @@ def test_a_name_gives_the_model_and_the_policy_beside_it(hunch, shelf, here):
     assert events[-1]["spent"] == 1
 
 
+def test_a_model_parted_from_its_policy_says_so(hunch, shelf, here):
+    (here["cwd"] / "lone.hunch").write_bytes((shelf / "wrens/wrens.hunch").read_bytes())
+    assert "no policy.yaml" in hunch("ask", "lone.hunch", shelf / "photo.png", **here).stderr
+    assert not hunch("ask", "wrens", shelf / "photo.png", **here).stderr
+    assert "none beside it" in hunch("info", "lone.hunch", **here).stdout
+    assert "wrens/policy.yaml" in hunch("info", "wrens", **here).stdout
+
+
 def test_a_file_comes_before_a_name(hunch, here):
     (here["cwd"] / "wrens").write_text("notes")
     assert "wrens: not a Hunch model" in hunch("info", "wrens", status=1, **here).stderr
@@ -41,6 +49,7 @@ def test_an_unknown_name_is_told_what_is_installed(hunch, here):
     message = hunch("info", "wren", status=1, **here).stderr
     assert message.startswith("hunch: wren: no such file or installed model (installed: wrens")
     assert "no-model" not in message
+    assert "(installed: wrens" in hunch("info", "wrens.hunch", status=1, **here).stderr
 
 
 def test_a_named_model_is_not_overwritten(hunch, shelf, here):

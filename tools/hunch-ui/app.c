@@ -10,8 +10,7 @@ hunch_status ui_app_open(ui_app *app, const ui_options *options, hunch_error *er
     const hunch_engine_options engine = {.threads = options->threads};
     UI_TRY(ui_secret_create(&app->token, error));
     UI_TRY(hunch_model_open(options->model, &app->model, error));
-    const char *policy = options->policy ? options->policy : hunch_model_policy_path(app->model);
-    UI_TRY(hunch_policy_load(app->model, policy, &app->policy, error));
+    UI_TRY(hunch_policy_load(app->model, options->policy, &app->policy, error));
     UI_TRY(hunch_engine_create(app->model, &engine, &app->engine, error));
     if (options->watch) {
         UI_TRY(ui_folder_open(options->watch, &app->folder, error));

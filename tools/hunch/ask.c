@@ -149,6 +149,10 @@ static hunch_status ask(cli_conversation *talk, const cli_value *args, hunch_err
     cli_settings settings;
     HN_TRY(cli_open_model(inputs, args[MODEL].text, error));
     HN_TRY(cli_open_policy(inputs, args[POLICY].text, error));
+    if (!inputs->policy_path) {
+        cli_warn("%s has no policy.yaml beside it, so questions come from untuned CooP",
+                 inputs->model_path);
+    }
     HN_TRY(cli_parse_settings(inputs, &args[SET], &settings, error));
     HN_TRY(cli_open_session(inputs, error));
     HN_TRY(open_replies(talk, args[IMAGE].text, error));

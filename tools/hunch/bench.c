@@ -133,9 +133,9 @@ const cli_command cli_bench_command = {
     .name = "bench",
     .summary = "Measure the time that each stage takes, and the memory",
     .details = "Examples:\n"
-               "  hunch bench birds.hunch crow.jpg --threads 1,2,4 --compare birds-fp16.hunch\n"
-               "  hunch bench birds.hunch --duration 600\n"
-               "  hunch bench birds.hunch --threads 1 --profile\n",
+               "  hunch bench birds crow.jpg --threads 1,2,4 --compare birds-fp16.hunch\n"
+               "  hunch bench birds --duration 600\n"
+               "  hunch bench birds --threads 1 --profile\n",
     CLI_FLAGS(flags),
     .run = run,
 };

@@ -201,6 +201,9 @@ static void print_model(const hunch_model *model) {
     print_key("Model");
     printf("%s, %.2f MiB, checksum %s\n", model->name, (double)model->file.size / HN_MIB,
            model->checksum);
+    print_key("Policy");
+    cli_print_plain(model->policy_path ? model->policy_path : "none beside it: untuned CooP");
+    putchar('\n');
     if (model->notice) {
         print_key("Notice");
         puts(model->notice);

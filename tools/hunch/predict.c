@@ -263,8 +263,8 @@ const cli_command cli_predict_command = {
     .name = "predict",
     .summary = "Give the label and concepts of each image",
     .details = "Examples:\n"
-               "  hunch predict birds.hunch photos/*.jpg --json\n"
-               "  hunch predict birds.hunch crow.jpg --set wing_color=black --explain\n",
+               "  hunch predict birds photos/*.jpg --json\n"
+               "  hunch predict birds crow.jpg --set wing_color=black --explain\n",
     CLI_FLAGS(flags),
     .run = run,
 };

@@ -13,7 +13,8 @@ enum {
 
 // clang-format off
 #define CLI_RECORD_FLAGS \
-    {.name = "record", .value = "FILE", .help = "Append the case to this file, as a line of JSON"}, \
+    {.name = "record", .value = "FILE", .type = CLI_OUTPUT, \
+     .help = "Append the case to this file, as a line of JSON"}, \
     {.name = "case", .value = "ID", .help = "What its record calls the case"}, \
     {.name = "unfinished", .help = "Record it as waiting for someone to resume"}, \
     {.name = "resume", .help = "Carry on from the case's last record in that file"}

@@ -5,6 +5,7 @@
 
 #include "core/json.h"
 #include "core/text.h"
+#include "policy/policy.h"
 #include "policy/record/record.h"
 #include "tools/hunch/output.h"
 #include "tools/hunch/prediction.h"
@@ -231,7 +232,7 @@ static hunch_status open_inputs(replay *r, hunch_error *error) {
         r->policies[r->policy_count++] = inputs->policy;
         inputs->policy = NULL;
     } while (r->policy_count < args[POLICY].count);
-    HN_TRY(hunch_policy_load(inputs->model, NULL, &r->policies[r->policy_count++], error));
+    HN_TRY(hn_policy_create(inputs->model, &r->policies[r->policy_count++], error));
     HN_TRY(HN_ALLOC(&inputs->arena, r->images, args[IMAGES].count, error));
     for (size_t i = 0; i < args[IMAGES].count; i++) {
         const hunch_image image = {.path = args[IMAGES].all[i].text};
@@ -280,7 +281,7 @@ const cli_command cli_replay_command = {
     .name = "replay",
     .summary = "Recompute recorded cases, and report any difference",
     .details = "The exit status is 1 if a record differs or cannot be read.\n\n"
-               "  hunch replay chest.hunch cases.jsonl images/*.dcm \\\n"
+               "  hunch replay chest cases.jsonl images/*.dcm \\\n"
                "      --policy technician.yaml --policy policy.yaml\n",
     CLI_FLAGS(flags),
     .run = run,

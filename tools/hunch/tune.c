@@ -136,7 +136,7 @@ const cli_command cli_tune_command = {
     .name = "tune",
     .summary = "Fit a policy to validation cases",
     .details = "The tuned policy keeps the costs and the budget of the one it starts from.\n\n"
-               "  hunch tune birds.hunch val.csv --policy policy.yaml -o tuned.yaml\n",
+               "  hunch tune birds val.csv --policy policy.yaml -o tuned.yaml\n",
     CLI_FLAGS(flags),
     .run = run,
 };
