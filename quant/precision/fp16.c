@@ -1,6 +1,7 @@
 // Lowering to fp16. On ARM, XNNPACK also sums in fp16, which can overflow, or stall once the sum is
 // too large for a term to move it. Those sums are imitated here, and a layer where they go wrong is
-// computed in fp32. Its weights are stored in fp16 either way.
+// computed in fp32, as is one whose small errors do much harm to the outputs. Its weights are
+// stored in fp16 either way.
 #include "core/half.h"
 #include "quant/precision/precision.h"
 
@@ -12,6 +13,8 @@ enum {
 
 #define SAFE_PEAK (HN_HALF_MAX / 8) // Leaves room for images unlike those seen.
 #define SAFE_ERROR 0.01             // RMS, as a share of the exact sums'.
+#define HARMLESS_ERROR 0.005        // RMS, as a share of the outputs' spread from image to image.
+#define MOST_COST 0.25 // The share of the work that may go to fp32 for being sensitive.
 
 typedef struct watch {
     const float *data; // Where the result lies.
@@ -90,6 +93,32 @@ static bool is_safe(const hn_node *node, const watch *watches) {
     return safe;
 }
 
+static void add_all_noise(void *context, const hn_node *node, hn_place place) {
+    const hn_treatment *treatments = context;
+    if (treatments[node->index].noise > 0) {
+        hn_add_noise(node, place, treatments[node->index].noise);
+    }
+}
+
+// Sums that are each nearly right can still move the outputs, above all in the first layers.
+static hunch_status protect_sensitive(const hn_workshop *shop, hn_samples samples,
+                                      const float *expected, hn_treatment *treatments) {
+    const hn_graph *graph = shop->model->graph;
+    const size_t concepts = shop->model->concept_count;
+    hn_pass pass = {.samples = samples, .observer = {add_all_noise, treatments}};
+    HN_TRY(HN_ALLOC(shop->arena, pass.outputs, samples.count * concepts, shop->error));
+    HN_TRY(hn_run_graph(shop, graph, pass));
+    const hn_error_budget budget = {
+        .expected = expected,
+        .measured = hn_outputs_difference(expected, pass.outputs, samples.count * concepts),
+        .allowed = HARMLESS_ERROR * HARMLESS_ERROR *
+                   hn_outputs_variance(expected, samples.count, concepts),
+        .most_cost = MOST_COST,
+    };
+    return budget.measured <= budget.allowed ? HUNCH_OK
+                                             : hn_protect(shop, graph, budget, treatments);
+}
+
 hunch_status hn_lower_to_fp16(const hn_workshop *shop, hn_graph *lowered, size_t *calibrated) {
     const hn_graph *graph = shop->model->graph;
     watch *watches = NULL;
@@ -98,14 +127,21 @@ hunch_status hn_lower_to_fp16(const hn_workshop *shop, hn_graph *lowered, size_t
     HN_TRY(HN_ALLOC(shop->arena, treatments, graph->count, shop->error));
     const char *generated[GENERATED_IMAGES] = {0};
     const hn_samples given = hn_samples_first(shop->calibration, MOST_IMAGES);
-    const hn_pass pass = {.stage = "Trying fp16",
-                          .samples =
-                              given.count ? given : (hn_samples){generated, GENERATED_IMAGES},
-                          .observer = {see, watches}};
+    hn_pass pass = {.stage = "Trying fp16",
+                    .samples = given.count ? given : (hn_samples){generated, GENERATED_IMAGES},
+                    .observer = {see, watches}};
+    HN_TRY(HN_ALLOC(shop->arena, pass.outputs, pass.samples.count * shop->model->concept_count,
+                    shop->error));
     HN_TRY(hn_run_graph(shop, graph, pass));
+    const double sums = (double)pass.samples.count * SUMS_AN_IMAGE;
     for (size_t i = 0; i < graph->count; i++) {
-        treatments[i].compute = is_safe(graph->nodes[i], watches) ? HN_FP16 : HN_FP32;
-        treatments[i].weights = HN_FP16;
+        const bool safe = is_safe(graph->nodes[i], watches);
+        treatments[i] = (hn_treatment){.compute = safe ? HN_FP16 : HN_FP32,
+                                       .weights = HN_FP16,
+                                       .noise = safe ? (float)sqrt(watches[i].error / sums) : 0};
+    }
+    if (given.count > 1) { // Generated images say nothing of the outputs' spread.
+        HN_TRY(protect_sensitive(shop, given, pass.outputs, treatments));
     }
     *calibrated = given.count;
     return hn_rebuild(shop, graph, treatments, lowered);

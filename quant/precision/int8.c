@@ -96,6 +96,7 @@ static hunch_status lower_calibrated(const hn_workshop *shop, const hn_graph *gr
         .measured = hn_outputs_difference(expected, outputs, trial.count * concepts),
         .allowed = HARMLESS_ERROR * HARMLESS_ERROR *
                    hn_outputs_variance(expected, shop->calibration.count, concepts),
+        .most_cost = INFINITY,
     };
     if (budget.measured <= budget.allowed) {
         return HUNCH_OK;

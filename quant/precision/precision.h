@@ -33,6 +33,7 @@ typedef struct hn_treatment {
     hn_type weights;   // How a conv stores them if it is not computed in int8.
     hn_format int8;    // The format that its result has wherever that is in int8. Zeroed if never.
     const float *mean; // Of each channel of its result, for correcting biases. May be NULL.
+    float noise;       // The RMS error that summing in fp16 gives its result, or 0.
 } hn_treatment;
 
 // activations.c: gives SiLU and hardswish a scale for each channel on either side, where they are
@@ -63,16 +64,20 @@ void hn_weights_to_int8(hn_builder *b, const hn_node *conv, hn_weight_limits lim
                         hn_node **inputs);
 void hn_weights_to_fp16(hn_builder *b, const hn_node *conv, hn_node **inputs);
 
-// protect.c: finds the tensors whose rounding does the most harm for the least gain in speed, and
-// changes their treatments to leave them in float.
+// protect.c: finds the tensors whose rounding or noise does the most harm for the least gain in
+// speed, and changes their treatments to leave them in float.
 typedef struct hn_error_budget {
     const float *expected; // The fp32 outputs for the calibration images.
     double measured;       // The mean squared error of the outputs with nothing protected,
     double allowed;        // and the one at which to stop.
+    double most_cost;      // What may be added in all, as a share of the model's time and size.
 } hn_error_budget;
 
 hunch_status hn_protect(const hn_workshop *shop, const hn_graph *graph, hn_error_budget budget,
                         hn_treatment *treatments);
+
+// Moves each element of an fp32 result up or down by `noise`, unless it is clamped.
+void hn_add_noise(const hn_node *node, hn_place place, float noise);
 
 // int8.c and fp16.c
 hunch_status hn_lower_to_int8(const hn_workshop *shop, hn_graph *lowered, size_t *calibrated);

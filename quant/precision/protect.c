@@ -1,7 +1,9 @@
 // Leaving sensitive tensors in float.
 //
-// A tensor's harm is measured by rounding it alone in an fp32 run. Errors from different tensors
-// are nearly independent, so their squares add up.
+// A tensor's harm is measured by rounding it alone in an fp32 run, or for fp16 by giving it the
+// noise of its sums. Errors from different tensors are nearly independent, so their squares add up.
+#include <string.h>
+
 #include "quant/precision/precision.h"
 
 #define PROBING_MACS 2e12  // The work allowed for all the probes together.
@@ -19,6 +21,7 @@ enum {
 typedef struct candidate {
     const hn_node *node;
     hn_format format; // Zeroed for dynamic int8.
+    float noise;      // For fp16, in place of a format.
     double harm;      // Mean squared error of the outputs.
     double cost;      // As a share of the whole model's.
 } candidate;
@@ -36,9 +39,29 @@ static void round_row(float *x, size_t count, hn_format format) {
     }
 }
 
+void hn_add_noise(const hn_node *node, hn_place place, float noise) {
+    for (size_t row = 0; row < hn_shape_rows(node->shape); row++) {
+        float *x = (float *)place.data + row * place.stride;
+        for (size_t i = 0; i < hn_shape_channels(node->shape); i++) {
+            uint32_t bits = 0; // Their hash gives the sign, so equal sums err alike, as they do.
+            memcpy(&bits, &x[i], sizeof bits);
+            if (node->clamp.low < x[i] && x[i] < node->clamp.high) {
+                x[i] += (bits * 2654435761U) >> 31 ? noise : -noise;
+            }
+        }
+    }
+}
+
 static void spoil(void *context, const hn_node *node, hn_place place) {
     const candidate *c = context;
-    for (size_t row = 0; node == c->node && row < hn_shape_rows(node->shape); row++) {
+    if (node != c->node) {
+        return;
+    }
+    if (c->noise > 0) {
+        hn_add_noise(node, place, c->noise);
+        return;
+    }
+    for (size_t row = 0; row < hn_shape_rows(node->shape); row++) {
         round_row((float *)place.data + row * place.stride, hn_shape_channels(node->shape),
                   c->format);
     }
@@ -78,6 +101,10 @@ static bool is_dynamic(const hn_treatment *treatment) {
 // The share of the model's time and size that protecting a tensor adds, and with `apply`, does it.
 // A static node steps down to dynamic int8 if it is dense, and any other node to float.
 static double protect(const protector *p, const candidate *c, bool apply) {
+    if (c->noise > 0) { // fp32 takes twice the time of fp16, with the same weights.
+        p->treatments[c->node->index].compute = apply ? HN_FP32 : HN_FP16;
+        return work_of(c->node) / p->work;
+    }
     double cost = 0;
     for (size_t i = c->node->index; i < p->graph->count; i++) {
         const hn_node *node = p->graph->nodes[i];
@@ -101,7 +128,9 @@ static size_t list_candidates(const protector *p, candidate *candidates) {
     for (size_t i = 0; i < p->graph->count; i++) {
         const hn_node *node = p->graph->nodes[i];
         const hn_treatment *t = &p->treatments[i];
-        candidate c = {.node = node, .format = t->compute == HN_INT8 ? t->int8 : (hn_format){0}};
+        candidate c = {.node = node,
+                       .format = t->compute == HN_INT8 ? t->int8 : (hn_format){0},
+                       .noise = t->noise};
         const bool rounded_here =
             !hn_is_constant(node) && (!hn_op_keeps_format(node->op) || node->op == HN_OP_CONCAT);
         if (rounded_here && protect(p, &c, false) > 0) {
@@ -142,10 +171,12 @@ static void choose(const protector *p, hn_error_budget budget, candidate *candid
             c->cost = c->harm > 0 ? protect(p, c, false) : 0;
             best = c->harm > 0 && (!best || c->harm * best->cost > best->harm * c->cost) ? c : best;
         }
-        if (!best || best->harm / (left + rest) < LEAST_RETURN * best->cost) {
+        if (!best || best->harm / (left + rest) < LEAST_RETURN * best->cost ||
+            best->cost > budget.most_cost) {
             return;
         }
         protect(p, best, true);
+        budget.most_cost -= best->cost;
         left -= best->harm;
         best->harm = 0;
     }

@@ -30,8 +30,20 @@ def test_fp16_leaves_an_unsafe_layer_in_fp32(hunch, tmp_path, cpu, hazard):
     x, unsafe = hazard(net)
     x = net.conv(net.Tanh(net.Mul(x, 0.2)), 8 if hazard is overflowing else 4, 6, 1)
     trial = oracle.Trial(hunch, tmp_path, net.model(x), net.shape)
-    assert trial.convert("fp16")["float_layers"] == unsafe
+    assert trial.convert("fp16")["float_layers"][: len(unsafe)] == unsafe
     assert trial.error(oracle.logits(trial.predict(cpu))) < 0.01
+
+
+@oracle.on_every_cpu
+def test_fp16_leaves_a_sensitive_layer_in_fp32(hunch, tmp_path, cpu):
+    """The last layer's sums are nearly right, but what varies is a small part of them."""
+    net = Net([1, 3, 12, 12])
+    x = net.Relu(net.conv(net.Relu(net.conv(net.input, 3, 48)), 48, 48))
+    x = pointwise(net, x, net.weights(4, 48, scale=0.1), np.full(4, 32, np.float32))
+    x = net.Sub(net.Abs(x), np.full((12, 12), 32, np.float32))
+    trial = oracle.Trial(hunch, tmp_path, net.model(x), net.shape, images=20)
+    assert trial.convert("fp16")["float_layers"] == ["Conv4"]
+    assert trial.error(oracle.logits(trial.predict(cpu))) < 0.005
 
 
 def test_int8_leaves_a_sensitive_tensor_in_float(hunch, tmp_path):
