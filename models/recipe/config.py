@@ -79,15 +79,15 @@ class Config:
     concept_weight: float = 0.01  # λ
     answer_rate: float = 0.0
     mirror: bool = False
+    train_scale: float = 1.0  # of the manifest's image size
     seed: int = 0
     concepts: Layers = Layers()
     head: Layers = Layers()
     finetune: Finetune | None = None
-    refine: Schedule | None = None  # a second round of fine-tuning
 
     def __post_init__(self) -> None:
         _require(0 < self.concept_weight < math.inf, "concept_weight must be positive")
-        _require(bool(self.finetune) or not self.refine, "refine needs finetune")
+        _require(0 < self.train_scale <= 1, "train_scale must be above 0 and at most 1")
         _require(0 <= self.answer_rate <= 1, "answer_rate must be from 0 to 1")
         _require(
             self.answer_rate == 0 or self.scheme.endswith("-sigmoid"),

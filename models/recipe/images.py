@@ -1,7 +1,7 @@
 """Image files to input tensors, by the steps that the engine repeats."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -42,6 +42,16 @@ class Preprocessing:
         assert size is not None
         height, width = (size, size) if isinstance(size, int) else size
         return self.channels, height, width
+
+    def scaled(self, share: float) -> "Preprocessing":
+        """The same view of an image, with sides of `share` times the length."""
+
+        def scale(size: int | tuple[int, ...] | None) -> int | tuple[int, ...] | None:
+            if isinstance(size, tuple):
+                return tuple(round(side * share) for side in size)
+            return size and round(size * share)
+
+        return replace(self, resize=scale(self.resize), crop=scale(self.crop))
 
     def plain(self, mirrored: bool = False) -> Transform:
         steps = []

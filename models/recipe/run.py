@@ -30,11 +30,12 @@ def train(
     training = Training(config, manifest, splits["train"], machine, folders)
     training.run()
     network, run = training.network, folders.run
-    exact = replace(training.extractor, machine=replace(machine, bf16=False))
+    extractor = replace(training.extractor, image=manifest.image)
+    exact = replace(extractor, machine=replace(machine, bf16=False))
     has_concepts = config.scheme not in ("standard", "no-bottleneck")
     report = {}
     for name, cases in splits.items():
-        features = (exact if name == "test" else training.extractor).features(cases.images)
+        features = (exact if name == "test" else extractor).features(cases.images)
         outputs, predicted = network(features)
         report[name] = measure(network, manifest, cases, features, has_concepts)
         export.write_predictions(run, name, manifest, cases, predicted)

@@ -1,8 +1,7 @@
 """One training run: a scheme's stages on cached features, with fine-tuning after the first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -46,7 +45,11 @@ class Training:
         self.backbone = backbones.create(config.backbone, config.pretrained, manifest.image.shape)
         self.backbone.requires_grad_(False).to(machine.device).to(memory_format=torch.channels_last)
         self.tunable = _layers_from(self.backbone, (config.finetune or Finetune()).first_layer)
-        self.extractor = Extractor(self.backbone, manifest.image, machine, folders.cache)
+        scale = config.train_scale * (config.finetune.first_scale if config.finetune else 1)
+        if scale < 1 and hasattr(self.backbone, "pos_embed"):
+            raise InputError("a transformer takes one size: leave train_scale and first_scale at 1")
+        image = manifest.image.scaled(config.train_scale)
+        self.extractor = Extractor(self.backbone, image, machine, folders.cache)
         self.views = self._views()
         torch.manual_seed(config.seed)
         self.network = Network(manifest, config, self.scheme.head_input, self.views[0])
@@ -96,7 +99,7 @@ class Training:
             self.loop.depends_on(teacher.features, teacher.predicted)
             trained.append(teacher)
 
-        def losses(settings: Finetune, epoch: int, batches: list[Tensor]) -> Iterator[Tensor]:
+        def losses(epoch: int, batches: list[Tensor]) -> Iterator[Tensor]:
             loader = self._augmented(settings, epoch, batches)
             for batch, images in zip(batches, loader, strict=True):
                 features = self.machine.run(self.backbone, images)
@@ -106,11 +109,7 @@ class Training:
                     loss = loss + settings.teacher_weight * teacher.loss(batch, features, predicted)
                 yield loss
 
-        self.loop.fit("finetune", trained, settings, partial(losses, settings))
-        if self.config.refine:
-            self.loop.seed += 1  # so that the crops are new
-            again = replace(settings, **vars(self.config.refine))
-            self.loop.fit("refine", trained, again, partial(losses, again))
+        self.loop.fit("finetune", trained, settings, losses)
 
     def _augmented(
         self, settings: Finetune, epoch: int, batches: list[Tensor]
@@ -118,7 +117,7 @@ class Training:
         """Early epochs see smaller images, which cost less."""
         grown = min((epoch + 1) / (FULL_SIZE_FROM * settings.epochs), 1)
         scale = settings.first_scale + (1 - settings.first_scale) * grown
-        transform = self.manifest.image.augmented(scale, settings.min_area, self.config.mirror)
+        transform = self.extractor.image.augmented(scale, settings.min_area, self.config.mirror)
         return DataLoader(
             Images(self.cases.images, transform),
             batch_sampler=[batch.tolist() for batch in batches],

@@ -188,6 +188,20 @@ def test_first_layer_can_lie_inside_a_module(tables, tmp_path):
     assert not [name for name in changed if name.startswith(("layer2", "layer3.0.conv1"))]
 
 
+def test_a_smaller_training_size_leaves_the_models_own(tables, tmp_path):
+    sides = []
+
+    def note(module, inputs):
+        if hasattr(module, "forward_features"):
+            sides.append(inputs[0].shape[-1])
+
+    with torch.nn.modules.module.register_module_forward_pre_hook(note):
+        settings = "seed: 5\ntrain_scale: 0.75\n" + FINETUNE + "}\n"
+        train(tables["classes"], tmp_path / "small", settings)
+    trained = sides[: sides.index(32)]
+    assert (max(trained), set(sides[len(trained) :])) == (24, {32})
+
+
 def test_cached_features_follow_an_images_contents(tmp_path):
     mean_colour = torch.nn.Sequential(torch.nn.AdaptiveAvgPool2d(1), torch.nn.Flatten())
     extractor = Extractor(mean_colour, Preprocessing(crop=4), CPU, tmp_path / "cache")
