@@ -2,7 +2,7 @@ name: birds-small
 backbone: backbone.onnx
 head: head.onnx
 head_input: probabilities
-image: {resize: 256, crop: 224, filter: bilinear, mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225]}
+image: {resize: 293, crop: 256, filter: bilinear, mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225]}
 labels: ../birds/labels.txt
 questions:
   - id: bill_shape

@@ -22,9 +22,9 @@ costs:
   crown_color: 1
 shortlist:
   coverage: 0.95
-  floors: [0.00918, 0.0101, 0.0101, 0.00909, 0.00983, 0.0092]
+  floors: [0.0154, 0.0147, 0.015, 0.0147, 0.0158, 0.0147]
 policy: infogain
 infogain:
   answers: "policy.answers"
-  trust: 0.1
+  trust: 0.08
   certainty: {unstated: 0.7, guessing: 0.21, probably: 0.44, definitely: 1}
