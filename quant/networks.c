@@ -87,15 +87,14 @@ static hn_node *before_sigmoids(ending *e, hn_node *node, size_t depth) {
     return gathers || !draft.inputs ? hn_emit(&e->b, draft) : draft.inputs[0];
 }
 
-// Finds a sigmoid or softmax if the outputs are only arithmetic on such, as a mean of several is.
+// Finds a node that gives probabilities if the outputs are only arithmetic on such, as a mean is.
 // A layer with weights, or any other tensor that joins in, may make logits again.
 static hunch_status find_blended(const loader *l, const hn_graph *graph, const hn_node **found) {
     const hn_node **sources = NULL;
     HN_TRY(HN_ALLOC(&l->model->arena, sources, graph->count, l->error));
     for (size_t i = 0; i < graph->count; i++) {
         const hn_node *node = graph->nodes[i];
-        bool blends = node->op != HN_OP_MATMUL && node->op != HN_OP_SUBTRACT &&
-                      node->op != HN_OP_LAYER_NORM &&
+        bool blends = node->op != HN_OP_MATMUL && node->op != HN_OP_LAYER_NORM &&
                       (node->op != HN_OP_CONV || hn_conv_of(node).taps == 1);
         for (size_t j = 0; blends && j < node->input_count; j++) {
             if (!hn_is_constant(node->inputs[j])) {
@@ -103,7 +102,8 @@ static hunch_status find_blended(const loader *l, const hn_graph *graph, const h
                 blends = sources[i] != NULL;
             }
         }
-        const bool squashes = node->op == HN_OP_SIGMOID || node->op == HN_OP_SOFTMAX;
+        const bool squashes = node->op == HN_OP_SIGMOID || node->op == HN_OP_SOFTMAX ||
+                              (node->clamp.low == 0 && node->clamp.high == 1);
         sources[i] = squashes ? node : blends ? sources[i] : NULL;
     }
     *found = sources[graph->output->index];

@@ -241,6 +241,14 @@ def averaged(net, features):
     return (net.Mul(net.Add(*parts), np.float32(0.5)),) * 3
 
 
+def complemented(net, features):
+    return (net.Sub(1.0, net.Sigmoid(net.dense(features, 8, 6))),) * 3
+
+
+def hard_squashed(net, features):
+    return (net.HardSigmoid(net.dense(features, 8, 6)),) * 3
+
+
 def normalised(net, features):
     return (net.Softmax(net.dense(features, 8, 6)),) * 3
 
@@ -255,6 +263,8 @@ def normalised(net, features):
         (misspelt, "probabilities", 'unknown tensor "Gem6.0"; did you mean "Gemm6.0"?'),
         (partly_squashed, "logits", 'must give logits, but node "Sigmoid8"'),
         (averaged, "probabilities", 'must give logits, but node "Sigmoid'),
+        (complemented, "probabilities", 'must give logits, but node "Sigmoid'),
+        (hard_squashed, "probabilities", 'must give logits, but node "HardSigmoid'),
         (sliced_after_sigmoid, "logits", "must be probabilities, not logits"),
         (normalised, "probabilities", 'must give logits, but node "Softmax7"'),
     ],

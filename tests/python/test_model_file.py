@@ -27,10 +27,9 @@ def trial(hunch, tmp_path_factory):
     x = net.Add(x, net.HardSwish(net.conv(x, 8, 8, group=8)))
     x = net.Concat(net.Slice(x, [2], [6], [1]), net.conv(x, 8, 4, 1), axis=1)
     x = net.Transpose(net.Pad(x, [0, 0, 1, 0] * 2), perm=[0, 2, 1, 3])
-    x = net.Softmax(net.dense(net.Flatten(net.GlobalAveragePool(x)), 6, 7))
-    made = oracle.Trial(
-        hunch, tmp_path_factory.mktemp("file"), net.model(net.Sub(0.25, x)), net.shape
-    )
+    x = net.dense(net.Flatten(net.GlobalAveragePool(x)), 6, 7)
+    x = net.Mul(x, net.Softmax(x))
+    made = oracle.Trial(hunch, tmp_path_factory.mktemp("file"), net.model(net.Neg(x)), net.shape)
     made.convert("int8")
     return made
 

@@ -34,9 +34,9 @@ def halved(n, x):
     return n.Mul(x, 0.5)
 
 
-def centred(n, x):
-    """Makes logits of a last Sigmoid or Softmax, whose probabilities a backbone may not give."""
-    return n.Sub(0.25, x)
+def gated(n, x, probabilities):
+    """A backbone may not end in probabilities."""
+    return n.Mul(x, probabilities)
 
 
 def plus(n, x, constant):
@@ -95,7 +95,7 @@ def attention(n, x, **attributes):
 
 def guarded_softmax(n, x):
     weights = n.Softmax(x)
-    return centred(n, n.Where(n.IsNaN(weights), 0.0, weights))
+    return gated(n, x, n.Where(n.IsNaN(weights), 0.0, weights))
 
 
 def spelled_layer_norm(n, x):
@@ -151,8 +151,8 @@ CASES = {
     "MatMul of tensors": lambda n, x: n.MatMul(
         n.Mul(x, 0.1), n.Transpose(other(n), perm=[0, 1, 3, 2])
     ),
-    "Softmax": lambda n, x: centred(n, n.Softmax(x)),
-    "Softmax of channels": lambda n, x: centred(n, n.Softmax(x, axis=1)),
+    "Softmax": lambda n, x: gated(n, x, n.Softmax(x)),
+    "Softmax of channels": lambda n, x: gated(n, x, n.Softmax(x, axis=1)),
     "Softmax guarded": guarded_softmax,
     "Attention": attention,
     "Attention scaled": lambda n, x: attention(n, x, scale=0.1),
@@ -201,8 +201,8 @@ CASES = {
     "Clip above": lambda n, x: n.Clip(x, None, 0.5),
     "LeakyRelu": lambda n, x: n.LeakyRelu(x, alpha=0.3),
     "PRelu": lambda n, x: n.PRelu(x, n.weights(n.c, 1, 1, scale=0.3)),
-    "Sigmoid": lambda n, x: centred(n, n.Sigmoid(x)),
-    "HardSigmoid": lambda n, x: n.HardSigmoid(x, beta=0.4),
+    "Sigmoid": lambda n, x: gated(n, x, n.Sigmoid(x)),
+    "HardSigmoid": lambda n, x: gated(n, x, n.HardSigmoid(x, beta=0.4)),
     "HardSwish": lambda n, x: n.HardSwish(x),
     "HardSwish spelled out": lambda n, x: n.Mul(x, n.HardSigmoid(x, alpha=1 / 6)),
     "Swish": lambda n, x: n.Swish(x, alpha=1.7),
@@ -270,7 +270,7 @@ FOLDED = {
 
 # Before opsets 13 and 18, these were attributes, or meant something else.
 OLD_CASES = {
-    "Softmax": lambda n, x: centred(n, n.Softmax(x, axis=2)),
+    "Softmax": lambda n, x: gated(n, x, n.Softmax(x, axis=2)),
     "ReduceMean": lambda n, x: n.ReduceMean(x, axes=[2, 3], keepdims=0),
     "ReduceSum": lambda n, x: n.ReduceSum(n.Mul(x, 0.2), axes=[1]),
     "Squeeze": lambda n, x: n.Squeeze(n.Unsqueeze(x, axes=[4]), axes=[0]),
