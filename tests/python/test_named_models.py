@@ -37,7 +37,7 @@ def test_a_model_parted_from_its_policy_says_so(hunch, shelf, here):
     assert "no policy.yaml" in hunch("ask", "lone.hunch", shelf / "photo.png", **here).stderr
     assert not hunch("ask", "wrens", shelf / "photo.png", **here).stderr
     assert "none beside it" in hunch("info", "lone.hunch", **here).stdout
-    assert "wrens/policy.yaml" in hunch("info", "wrens", **here).stdout
+    assert hunch.json("info", "wrens", **here)["policy_path"] == str(shelf / "wrens/policy.yaml")
 
 
 def test_a_file_comes_before_a_name(hunch, here):

@@ -109,9 +109,10 @@ static json_t *model_json(const hunch_model *model) {
     const hn_codes modality = model->preprocessing.expected[HN_TAG_MODALITY];
     const hn_codes body_part = model->preprocessing.expected[HN_TAG_BODY_PART];
     // clang-format off
-    return json_pack("{s:s, s:s?, s:s, s:I, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
+    return json_pack("{s:s, s:s?, s:o, s:s, s:I, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
         "name", model->name,
         "notice", model->notice,
+        "policy_path", model->policy_path ? cli_json_text(model->policy_path) : json_null(),
         "checksum", model->checksum,
         "size_bytes", (json_int_t)model->file.size,
         "task", hn_task_names[model->task],
