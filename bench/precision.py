@@ -26,9 +26,9 @@ PEER = "ONNX Runtime int8"
 
 
 def most_loss(backbone: str, variant: str) -> float:
-    """The target, in points of top-1. It is tighter for the backbones of the shipped models."""
-    shipped = backbone in ("ResNet-18", "DINOv2-small")
-    return {"int8": 0.5 if shipped else 1, "fp16": 0.2}.get(variant, np.inf)
+    """The target, in points of top-1."""
+    strict = backbone in ("ResNet-18", "MobileNetV3", "DINOv2-small")
+    return {"int8": 0.5 if strict else 1, "fp16": 0.2}.get(variant, np.inf)
 
 
 def read_cases(split: str) -> dict[Path, str]:

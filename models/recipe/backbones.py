@@ -36,11 +36,10 @@ NAMES = {
 
 def create(name: str, pretrained: bool, shape: tuple[int, int, int]) -> nn.Module:
     """A network from images of `shape` (channels, height, width) to feature vectors."""
-    architecture = PUBLISHED.get(name, name.removeprefix("timm/"))
+    architecture = _architecture(name)
     if not timm.is_model(architecture):
         raise InputError(f'unknown backbone "{name}"; use a timm model, or {", ".join(PUBLISHED)}')
-    family = timm.get_pretrained_cfg(architecture)
-    size = {"img_size": shape[1:]} if family and family.fixed_input_size else {}
+    size = {"img_size": shape[1:]} if takes_one_size(name) else {}
     backbone: nn.Module = timm.create_model(
         architecture,
         pretrained=pretrained and name not in PUBLISHED,
@@ -51,6 +50,15 @@ def create(name: str, pretrained: bool, shape: tuple[int, int, int]) -> nn.Modul
     if pretrained and name in PUBLISHED:
         backbone.load_state_dict(_published_weights(name, shape[1:]))
     return backbone.eval()
+
+
+def takes_one_size(name: str) -> bool:
+    family = timm.get_pretrained_cfg(_architecture(name))
+    return bool(family and family.fixed_input_size)
+
+
+def _architecture(name: str) -> str:
+    return PUBLISHED.get(name, name.removeprefix("timm/"))
 
 
 def _published_weights(name: str, size: tuple[int, int]) -> dict[str, Tensor]:

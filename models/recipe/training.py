@@ -46,7 +46,7 @@ class Training:
         self.backbone.requires_grad_(False).to(machine.device).to(memory_format=torch.channels_last)
         self.tunable = _layers_from(self.backbone, (config.finetune or Finetune()).first_layer)
         scale = config.train_scale * (config.finetune.first_scale if config.finetune else 1)
-        if scale < 1 and hasattr(self.backbone, "pos_embed"):
+        if scale < 1 and backbones.takes_one_size(config.backbone):
             raise InputError("a transformer takes one size: leave train_scale and first_scale at 1")
         image = manifest.image.scaled(config.train_scale)
         self.extractor = Extractor(self.backbone, image, machine, folders.cache)
