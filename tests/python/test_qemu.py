@@ -43,8 +43,12 @@ def test_a_convolutional_model_gives_the_same_concepts(hunch, emulated, cpu, dat
         photos = [data / "birds" / case["image"] for case in csv.DictReader(table)][::1000]
     words = ["predict", "birds-small", *photos[: 1 if cpu == "cortex-a53" else None]]
     assert emulated("info", "birds-small")[0]["cpu"]["features"] == FEATURES[cpu]
+    # Without fused multiply-add, a layer in fp32 rounds otherwise, and so do int8 ones after it.
+    largest = 0.15 if cpu == "Nehalem" else 0.01
     for found, expected in zip(emulated(*words), hunch.json_lines(*words), strict=True):
-        assert differences(found, expected).max() < 0.01
+        apart = differences(found, expected)
+        assert apart.mean() < 0.01
+        assert apart.max() < largest
 
 
 @pytest.mark.parametrize("cpu", ["cortex-a72", "cortex-a76"])
