@@ -40,6 +40,8 @@ def test_the_version_is_given(hunch):
         ("preview a -o", "--output needs a value"),
         ("preview a --output=", "--output: is empty"),
         ("preview a -o b -o c", "--output is given twice"),
+        ("preview a -o b.JPG", "--output: writes a .png file, not .JPG"),
+        ("eval a b --plot curves.png", "--plot: writes a .svg file, not .png"),
         ("preview a -o b --region 1,2,3", "--region: expected X,Y,W,H"),
         ("preview a -o b --region 0,0,0,0", "--region: expected X,Y,W,H"),
         ("preview a -o b --region -1,0,5,5", "--region: expected X,Y,W,H"),
@@ -61,8 +63,8 @@ def test_bad_usage_gets_one_line_and_status_2(hunch, words, message):
 def test_flags_go_anywhere_and_two_dashes_end_them(hunch, tmp_path):
     (tmp_path / "-a.png").write_bytes(encode(noise(3, 3), "PNG"))
     hunch("preview", "-oone.png", "--flip", "--", "-a.png", cwd=tmp_path)
-    hunch("preview", "./-a.png", "--flip", "--output=two.png", cwd=tmp_path)
-    assert (tmp_path / "one.png").read_bytes() == (tmp_path / "two.png").read_bytes()
+    hunch("preview", "./-a.png", "--flip", "--output=two.PNG", cwd=tmp_path)
+    assert (tmp_path / "one.png").read_bytes() == (tmp_path / "two.PNG").read_bytes()
 
 
 def test_a_name_cannot_command_the_terminal(hunch):

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/text.h"
 #include "hunch/model.h"
@@ -77,10 +78,26 @@ static hunch_status check_output(const parser *p, const char *path, hunch_error 
     return HUNCH_OK;
 }
 
+// A name such as curves.png asks for a format. One such as /dev/stdout or tmp.x7Qa does not.
+static hunch_status check_picture(const cli_flag *flag, const char *path, hunch_error *error) {
+    static const char *const formats[] = {".bmp", ".dcm", ".eps", ".gif", ".jpeg", ".jpg",
+                                          ".pdf", ".png", ".svg", ".tif", ".tiff", ".webp"};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < HN_COUNT(formats); i++) {
+        if (strcasecmp(extension, formats[i]) == 0 && strcmp(formats[i], flag->picture) != 0) {
+            return hn_invalid(error, "writes a %s file, not %s", flag->picture, extension);
+        }
+    }
+    return HUNCH_OK;
+}
+
 static hunch_status parse_value(const parser *p, const cli_flag *flag, cli_value *value,
                                 hunch_error *error) {
     if (flag->type == CLI_OUTPUT) {
         HN_TRY(check_output(p, value->text, error));
+    }
+    if (flag->picture) {
+        HN_TRY(check_picture(flag, value->text, error));
     }
     switch (flag->type) {
     case CLI_INTEGER:

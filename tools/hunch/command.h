@@ -45,6 +45,7 @@ typedef struct cli_flag {
     bool positive;        // Refuses 0.
     double most;          // Refuses more than this, unless it is 0.
     const char *fallback; // The default, as it would be typed.
+    const char *picture;  // The extension of the picture that it writes, such as ".png".
     const char *const *choices;
     size_t choice_count;
 } cli_flag;

@@ -20,6 +20,7 @@ static const cli_flag flags[] = {
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .value = "OUT.png",
+                .picture = ".png",
                 .required = true,
                 .help = "The 8-bit PNG file to write, or - for standard output"},
     [MODEL] = {.name = "model", .value = "MODEL", .help = "Resize and crop as this model does"},
