@@ -12,6 +12,7 @@
 typedef struct step {
     const hn_node *node;
     xnn_operator_t xnn;
+    hn_workspace zeroed;
     hn_job job;
     struct step *next;
 } step;
@@ -53,11 +54,18 @@ static hunch_status add_step(const hn_site *site, step **added) {
     return HUNCH_OK;
 }
 
-hunch_status hn_site_add_operator(const hn_site *site, xnn_operator_t **slot) {
+hunch_status hn_site_add_product(const hn_site *site, xnn_operator_t **slot,
+                                 hn_workspace **workspace) {
     step *added = NULL;
     HN_TRY(add_step(site, &added));
     *slot = &added->xnn;
+    *workspace = &added->zeroed;
     return HUNCH_OK;
+}
+
+hunch_status hn_site_add_operator(const hn_site *site, xnn_operator_t **slot) {
+    hn_workspace *none = NULL;
+    return hn_site_add_product(site, slot, &none);
 }
 
 hunch_status hn_site_add_job(const hn_site *site, hn_job job) {
@@ -166,6 +174,9 @@ const float *hn_program_output(const hn_program *program) {
 }
 
 static enum xnn_status run_step(const step *s, pthreadpool_t pool) {
+    if (s->zeroed.size) {
+        memset(s->zeroed.data, 0, s->zeroed.size);
+    }
     if (s->xnn) {
         return xnn_run_operator(s->xnn, pool);
     }

@@ -22,22 +22,20 @@ static hunch_status add_scaling(const hn_site *site, xnn_operator_t *op) {
     return HUNCH_OK;
 }
 
-// Queries times keys, or else weights times values. Raises `workspace` to the bytes that it needs.
-static hunch_status add_product(const hn_site *site, bool keys, size_t *workspace,
+// Queries times keys, or else weights times values.
+static hunch_status add_product(const hn_site *site, bool keys, hn_workspace **workspace,
                                 xnn_operator_t *op) {
     const size_t tokens = site->node->shape.dims[0];
     const size_t heads = site->node->shape.dims[1];
     const size_t depth = site->node->shape.dims[2];
-    size_t size = 0;
     size_t alignment = 0;
     xnn_operator_t *slot = NULL;
-    HN_TRY(hn_site_add_operator(site, &slot));
+    HN_TRY(hn_site_add_product(site, &slot, workspace));
     HN_XNN(site, xnn_create_batch_matrix_multiply_nc_f32(keys ? XNN_FLAG_TRANSPOSE_B : 0, slot));
     HN_XNN(site,
            xnn_reshape_batch_matrix_multiply_nc_f32(*op = *slot, 1, &heads, &heads, tokens,
                                                     keys ? depth : tokens, keys ? tokens : depth,
-                                                    &size, &alignment, site->pool));
-    *workspace = size > *workspace ? size : *workspace;
+                                                    &(*workspace)->size, &alignment, site->pool));
     return HUNCH_OK;
 }
 
@@ -58,17 +56,20 @@ hunch_status hn_prepare_attention(const hn_site *site) {
     struct {
         xnn_operator_t split, scale, score, weigh, mix, join;
     } ops = {0};
-    size_t packed = 0;
+    hn_workspace *keys = NULL;
+    hn_workspace *values = NULL;
     HN_TRY(add_swap(site, tokens, 3 * heads, &ops.split));
     HN_TRY(add_scaling(site, &ops.scale));
-    HN_TRY(add_product(site, true, &packed, &ops.score));
+    HN_TRY(add_product(site, true, &keys, &ops.score));
     HN_TRY(add_softmax(site, &ops.weigh));
-    HN_TRY(add_product(site, false, &packed, &ops.mix));
+    HN_TRY(add_product(site, false, &values, &ops.mix));
     HN_TRY(add_swap(site, heads, tokens, &ops.join));
 
+    const size_t packed = keys->size > values->size ? keys->size : values->size;
     float *workspace = NULL;
     HN_TRY(hn_site_scratch(site, packed + (3 * count + heads * tokens * tokens) * sizeof(float),
                            (void **)&workspace));
+    keys->data = values->data = workspace;
     float *q = workspace + packed / sizeof(float); // The results take its place.
     float *scores = q + 3 * count;
     HN_XNN(site, xnn_setup_transpose_nd_x32(ops.split, hn_site_input(site, 0).data, q));

@@ -25,6 +25,17 @@ static inline hn_place hn_site_input(const hn_site *site, size_t index) {
 // deletes whatever the slot holds.
 hunch_status hn_site_add_operator(const hn_site *site, xnn_operator_t **slot);
 
+// The same for a product of two computed matrices. The caller fills in `workspace` too, and it is
+// zeroed before each run: XNNPACK packs the right-hand matrix there without writing the padding,
+// which its kernels for AMD's Zen 1 and some Exynos cores read.
+typedef struct hn_workspace {
+    void *data;
+    size_t size;
+} hn_workspace;
+
+hunch_status hn_site_add_product(const hn_site *site, xnn_operator_t **slot,
+                                 hn_workspace **workspace);
+
 // Adds a step that shares `count` items among the threads, at least `grain` at a time. The task
 // gets a copy of the `size` bytes at `context`.
 typedef struct hn_job {
