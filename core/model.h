@@ -106,6 +106,12 @@ typedef struct hn_fit {
     hn_floats misfits;       // Evenly spaced quantiles of hn_misfit over the held-out cases.
 } hn_fit;
 
+// The backbone's outputs for the picture of runtime/check/known.h. Both parts may be absent.
+typedef struct hn_known_answer {
+    hn_floats outputs;   // [concepts]
+    hn_floats tolerance; // One value: the root mean square by which another CPU's may differ.
+} hn_known_answer;
+
 struct hunch_model {
     const char *name;
     const char *notice; // NULL if there is none.
@@ -119,9 +125,10 @@ struct hunch_model {
     hn_head head;
     hn_fit fit;
 
-    struct hn_graph *graph; // NULL for a head-only model, and then the next two mean nothing.
+    struct hn_graph *graph; // NULL for a head-only model, and then the next three mean nothing.
     hn_precision precision;
     hn_preprocessing preprocessing;
+    hn_known_answer known;
 
     const char *path;        // NULL unless it was opened from a file.
     const char *policy_path; // NULL if there is none beside that file.

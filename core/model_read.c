@@ -6,12 +6,14 @@
 #include "core/locate.h"
 #include "core/text.h"
 
-#define FIT(member)                                                                                \
-    { .name = "fit." #member, .offset = offsetof(hn_fit, member) }
+#define FIELD(member)                                                                              \
+    { .name = #member, .offset = offsetof(hunch_model, member) }
 
-const hn_field hn_fit_fields[] = {
-    FIT(isotonic_in), FIT(isotonic_out), FIT(temperature),   FIT(grade_spread),
-    FIT(false_input), FIT(true_input),   FIT(concept_rates), FIT(misfits),
+const hn_field hn_optional_fields[] = {
+    FIELD(fit.isotonic_in),   FIELD(fit.isotonic_out), FIELD(fit.temperature),
+    FIELD(fit.grade_spread),  FIELD(fit.false_input),  FIELD(fit.true_input),
+    FIELD(fit.concept_rates), FIELD(fit.misfits),      FIELD(known.outputs),
+    FIELD(known.tolerance),
 };
 
 typedef struct reader {
@@ -129,6 +131,23 @@ static hunch_status read_layer(const reader *r, size_t index, json_t *json, hn_l
     return HUNCH_OK;
 }
 
+static hunch_status read_optional_tensors(const reader *r) {
+    for (size_t i = 0; i < HN_COUNT(hn_optional_fields); i++) {
+        const hn_field *field = &hn_optional_fields[i];
+        if (json_object_get(r->container.header, field->name)) {
+            hn_node tensor = {0};
+            HN_TRY(read_floats(r, field->name, 1, &tensor));
+            *(hn_floats *)((char *)r->model + field->offset) =
+                (hn_floats){tensor.data, tensor.shape.dims[0]};
+        }
+    }
+    const hn_known_answer known = r->model->known;
+    return known.outputs.count == known.tolerance.count * r->model->concept_count &&
+                   known.tolerance.count <= 1
+               ? HUNCH_OK
+               : hn_invalid(r->error, "its known answer does not fit its concepts");
+}
+
 static hunch_status read_head(const reader *r, json_t *description) {
     hn_head *head = &r->model->head;
     json_t *activations = NULL;
@@ -136,15 +155,6 @@ static hunch_status read_head(const reader *r, json_t *description) {
     head->layer_count = json_array_size(activations);
     for (size_t i = 0; i < head->layer_count && i < HN_MAX_HEAD_LAYERS; i++) {
         HN_TRY(read_layer(r, i, json_array_get(activations, i), &head->layers[i]));
-    }
-    for (size_t i = 0; i < HN_COUNT(hn_fit_fields); i++) {
-        const hn_field *field = &hn_fit_fields[i];
-        if (json_object_get(r->container.header, field->name)) {
-            hn_node tensor = {0};
-            HN_TRY(read_floats(r, field->name, 1, &tensor));
-            *(hn_floats *)((char *)&r->model->fit + field->offset) =
-                (hn_floats){tensor.data, tensor.shape.dims[0]};
-        }
     }
     return hn_model_finish_head(r->model, r->error);
 }
@@ -219,6 +229,7 @@ static hunch_status read_parts(const reader *r, json_t **description, json_t **n
     HN_TRY(hn_container_json(&r->container, "model", description, r->error));
     HN_TRY(hn_container_json(&r->container, "graph", nodes, r->error));
     HN_TRY(read_names(r, *description));
+    HN_TRY(read_optional_tensors(r));
     HN_TRY(read_head(r, *description));
     return *nodes ? read_backbone(r, *description, *nodes) : HUNCH_OK;
 }

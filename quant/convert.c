@@ -12,8 +12,10 @@
 #include "quant/check.h"
 #include "quant/networks.h"
 #include "quant/precision/lower.h"
+#include "quant/precision/samples.h"
 #include "quant/writer.h"
 #include "runtime/batch.h"
+#include "runtime/check/known.h"
 
 // Whether a regular file is empty, or a model by its name or by its contents.
 static bool is_replaceable(const char *path) {
@@ -96,6 +98,16 @@ static hunch_status measure(const hn_table *table, hn_unaided *unaided, hunch_er
     return HUNCH_OK;
 }
 
+static hunch_status add_known_answer(hunch_model *model, size_t threads, hunch_error *error) {
+    hn_program_options options;
+    hn_program *program = NULL;
+    HN_TRY(hn_converter_options(threads, &options, error));
+    HN_TRY(hn_program_create(model->graph, options, &program, error));
+    const hunch_status status = hn_known_answer_make(model, program, error);
+    hn_program_free(program);
+    return status;
+}
+
 static hunch_status run_stages(const hn_convert_request *request, const hn_manifest *manifest,
                                tables *t, hn_conversion *conversion, hunch_error *error) {
     hunch_model *model = manifest->model;
@@ -107,6 +119,7 @@ static hunch_status run_stages(const hn_convert_request *request, const hn_manif
     if (model->graph && request->precision != HN_PRECISION_FP32) {
         HN_TRY(hn_lower(request, model, conversion, error));
     }
+    HN_TRY(model->graph ? add_known_answer(model, request->threads, error) : HUNCH_OK);
     HN_TRY(fit(request, manifest, t, error));
     if (request->fit) {
         HN_TRY(measure(&t->held_out, &conversion->fitted, error));

@@ -39,12 +39,12 @@ static void list_tensors(const hunch_model *model, contents *c) {
              "head.%zu.weights", i);
         NAME(add(c, HN_FP32, HN_SHAPE(layer->outputs), layer->bias), "head.%zu.bias", i);
     }
-    for (size_t i = 0; i < HN_COUNT(hn_fit_fields); i++) {
+    for (size_t i = 0; i < HN_COUNT(hn_optional_fields); i++) {
         const hn_floats *array =
-            (const hn_floats *)((const char *)&model->fit + hn_fit_fields[i].offset);
+            (const hn_floats *)((const char *)model + hn_optional_fields[i].offset);
         if (array->count) {
             NAME(add(c, HN_FP32, HN_SHAPE(array->count), array->values), "%s",
-                 hn_fit_fields[i].name);
+                 hn_optional_fields[i].name);
         }
     }
     for (size_t i = 0; model->graph && i < model->graph->count; i++) {
@@ -120,8 +120,8 @@ static hunch_status encode(const hunch_model *model, hn_arena *arena, hn_bytes *
                            hunch_error *error) {
     const size_t nodes = model->graph ? model->graph->count : 0;
     contents c = {0};
-    HN_TRY(HN_ALLOC(arena, c.tensors, nodes + 2 * model->head.layer_count + HN_COUNT(hn_fit_fields),
-                    error));
+    HN_TRY(HN_ALLOC(arena, c.tensors,
+                    nodes + 2 * model->head.layer_count + HN_COUNT(hn_optional_fields), error));
     list_tensors(model, &c);
     char *header = make_header(model, &c);
     const hunch_status status =

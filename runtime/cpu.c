@@ -3,12 +3,14 @@
 #include <cpuinfo.h>
 #include <limits.h>
 #include <math.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
+#include "core/text.h"
+#include "hunch/model.h"
 
 static const struct {
     const char *name;
@@ -127,9 +129,41 @@ static size_t usable_cores(void) {
     return hn_cpu_worth_using("", ids, count);
 }
 
+static const char *const limits[] = {"avx2", "avx-vnni"};
+
+static const char *limit_asked(void) {
+    const char *limit = getenv("HUNCH_ISA");
+    return limit && *limit ? limit : NULL;
+}
+
+static void apply_limit(void) {
+#ifdef __x86_64__
+    if (limit_asked()) {
+        struct cpuinfo_x86_isa *isa = &cpuinfo_isa;
+        isa->avx512f = isa->avx512bw = isa->avx512dq = isa->avx512vl = isa->avx512vbmi = false;
+        isa->avx512vnni = isa->avx512fp16 = isa->amx_int8 = isa->avx_vnni_int8 = false;
+        isa->avxvnni &= hn_text_matches(limit_asked(), "avx-vnni");
+    }
+#endif
+}
+
+hunch_status hn_cpu_start(hunch_error *error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!cpuinfo_initialize()) {
+        return hn_unsupported(error, "cpuinfo does not support this CPU");
+    }
+    if (limit_asked() && hn_names_find(HN_NAMES(limits, HN_COUNT(limits)), limit_asked(), "limit",
+                                       NULL) == HUNCH_NOT_FOUND) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "HUNCH_ISA: it may be %s or %s, not \"%s\"",
+                       limits[0], limits[1], limit_asked());
+    }
+    pthread_once(&once, apply_limit);
+    return HUNCH_OK;
+}
+
 hn_processor hn_cpu_describe(void) {
     hn_processor cpu = {.name = "unknown", .cores = 1};
-    if (!cpuinfo_initialize()) {
+    if (hn_cpu_start(NULL) != HUNCH_OK) {
         return cpu;
     }
     if (cpuinfo_get_package(0)->name[0]) {

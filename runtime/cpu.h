@@ -12,6 +12,10 @@ typedef struct hn_processor {
     size_t feature_count;
 } hn_processor;
 
+// Readies cpuinfo, through which Hunch and XNNPACK choose their kernels. The first call hides from
+// it whatever is beyond HUNCH_ISA, so that a benchmark can stand in for a lesser x86 CPU.
+hunch_status hn_cpu_start(hunch_error *error);
+
 hn_processor hn_cpu_describe(void);
 
 // Of these cores, at most CPU_SETSIZE, how many are fast and within the quota of this process's

@@ -3,27 +3,20 @@
 #include <stdlib.h>
 
 #include "core/reserved.h"
-#include "runtime/cpu.h"
+#include "runtime/check/known.h"
+#include "runtime/choice.h"
 #include "runtime/image/image.h"
-
-enum {
-    MOST_THREADS = 256,
-};
+#include "runtime/threads/job.h"
 
 struct hunch_engine {
     const hunch_model *model;
-    pthreadpool_t pool; // NULL for one thread.
+    hn_program_options options;
     hn_program *program;
 };
 
 static hunch_status start(hunch_engine *engine, size_t threads, hunch_error *error) {
-    const hn_processor cpu = hn_cpu_describe();
-    threads = threads ? threads : cpu.cores;
-    if (threads > 1 && !(engine->pool = pthreadpool_create(threads))) {
-        return hn_out_of_memory(error);
-    }
-    const hn_program_options options = {.pool = engine->pool, .fp16 = cpu.fp16_arithmetic};
-    return hn_program_create(engine->model->graph, options, &engine->program, error);
+    HN_TRY(hn_program_defaults(threads, &engine->options, error));
+    return hn_program_create(engine->model->graph, engine->options, &engine->program, error);
 }
 
 hunch_status hunch_engine_create(const hunch_model *model, const hunch_engine_options *options,
@@ -35,9 +28,9 @@ hunch_status hunch_engine_create(const hunch_model *model, const hunch_engine_op
         return hn_fail(error, HUNCH_ERROR_ARGUMENT,
                        "model \"%s\" has only a head, so it cannot look at images", model->name);
     }
-    if (threads > MOST_THREADS) {
+    if (threads > HN_MOST_THREADS) {
         return hn_fail(error, HUNCH_ERROR_LIMIT, "%zu threads, past the limit of %d", threads,
-                       MOST_THREADS);
+                       HN_MOST_THREADS);
     }
     hunch_engine *created = calloc(1, sizeof *created);
     if (!created) {
@@ -56,13 +49,22 @@ hunch_status hunch_engine_create(const hunch_model *model, const hunch_engine_op
 void hunch_engine_free(hunch_engine *engine) {
     if (engine) {
         hn_program_free(engine->program);
-        pthreadpool_destroy(engine->pool);
         free(engine);
     }
 }
 
 size_t hunch_engine_threads(const hunch_engine *engine) {
-    return pthreadpool_get_threads_count(engine->pool);
+    return engine->options.threads;
+}
+
+hunch_status hunch_engine_selftest(hunch_engine *engine, hunch_error *error) {
+    const hunch_model *model = engine->model;
+    return hn_within(model->path ? model->path : model->name,
+                     hn_known_answer_check(model, engine->program, error), error);
+}
+
+const hn_method *hn_engine_methods(const hunch_engine *engine) {
+    return hn_program_methods(engine->program);
 }
 
 float *hn_engine_input(hunch_engine *engine) {

@@ -5,6 +5,9 @@
 #include "hunch/engine.h"
 #include "runtime/program.h"
 
+// One for each node of the graph.
+const hn_method *hn_engine_methods(const hunch_engine *engine);
+
 // The backbone's input, [height][width][channels]. A run leaves it as it was.
 float *hn_engine_input(hunch_engine *engine);
 

@@ -1,10 +1,7 @@
 #include "runtime/memory.h"
 
 #include "core/half.h"
-
-enum {
-    CACHE_LINE = 64,
-};
+#include "runtime/threads/job.h"
 
 // A node's result lies `offset` bytes into the buffer of node `owner`, which may be itself.
 typedef struct slot {
@@ -16,13 +13,9 @@ typedef struct slot {
     bool allotted;      // and whether `start` has been chosen.
 } slot;
 
-static size_t round_up(size_t size) {
-    return (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-}
-
 void *hn_aligned_alloc(hn_arena *arena, size_t size) {
-    char *bytes = size < SIZE_MAX / 2 ? hn_arena_alloc(arena, size + CACHE_LINE, 1) : NULL;
-    return bytes ? bytes + (round_up((uintptr_t)bytes) - (uintptr_t)bytes) : NULL;
+    char *bytes = size < SIZE_MAX / 2 ? hn_arena_alloc(arena, size + HN_CACHE_LINE, 1) : NULL;
+    return bytes ? bytes + -(uintptr_t)bytes % HN_CACHE_LINE : NULL;
 }
 
 static bool is_view(const hn_node *node, const hn_place *places) {
@@ -67,7 +60,8 @@ static void choose_owners(const hn_graph *graph, slot *slots, hn_place *places) 
             .owner = host ? slots[host->index].owner : i,
             .disposable =
                 host ? host->uses == 1 && slots[host->index].disposable : node->input_count > 0,
-            .size = round_up(hn_shape_count(node->shape) * hn_type_size(places[i].type)),
+            .size = hn_round_up(hn_shape_count(node->shape) * hn_type_size(places[i].type),
+                                HN_CACHE_LINE),
         };
         if (node->op == HN_OP_CONCAT && node->attributes.axis + 1 == node->shape.rank) {
             embed_parts(node, slots, places);

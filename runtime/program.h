@@ -1,22 +1,35 @@
 // A graph made ready to run: packed weights, a place for each tensor, and a list of steps.
 //
-// Steps are mostly XNNPACK's operators, called directly rather than through its subgraph API. That
-// lets layers write straight into a concatenation, mix precisions freely, and be watched one by
-// one.
+// A step is one of Hunch's kernels, or one of XNNPACK's operators, called directly rather than
+// through its subgraph API. That lets layers write straight into a concatenation, mix precisions
+// freely, and be watched one by one.
 #ifndef HUNCH_RUNTIME_PROGRAM_H
 #define HUNCH_RUNTIME_PROGRAM_H
-
-#include <pthreadpool.h>
 
 #include "core/graph.h"
 
 typedef struct hn_program hn_program;
+typedef struct hn_kernels hn_kernels;
+typedef struct hn_site hn_site;
 
 typedef struct hn_program_options {
-    pthreadpool_t pool; // NULL runs on the calling thread.
-    bool fp16;          // Whether to compute fp16 tensors in fp16, rather than widen them to fp32.
-    bool portable;      // Leaves out the kernels in vnni/, so that tests can compare the two.
+    size_t threads; // 0 is taken as 1.
+    bool fp16;      // Whether to compute fp16 tensors in fp16, rather than widen them to fp32.
+    bool poison;    // Fills each node's working memory with rubbish first, to show who reads it.
+    const hn_kernels *kernels; // NULL leaves every node to its general method.
 } hn_program_options;
+
+// Adds the steps that compute a node.
+typedef hunch_status hn_prepare(const hn_site *site);
+
+// A way to compute a node.
+typedef struct hn_method {
+    const char *name;
+    hn_prepare *prepare;       // NULL if the node needs no steps.
+    const hn_kernels *kernels; // NULL for a general method, which runs on any CPU.
+    size_t taps[2];            // Of Winograd's form, down and across. 1 stands for a plain sum.
+    bool needs_pool;           // Whether only a pthreadpool can share out its work.
+} hn_method;
 
 // Where a node's result lies.
 typedef struct hn_place {
@@ -31,9 +44,10 @@ typedef struct hn_observer {
     void *context;
 } hn_observer;
 
-// The graph and the pool must outlive the program.
-hunch_status hn_program_create(const hn_graph *graph, hn_program_options options,
-                               hn_program **program, hunch_error *error);
+// Takes a method for each node, which runtime/choice.h chooses. The graph must outlive the program.
+hunch_status hn_program_assemble(const hn_graph *graph, hn_program_options options,
+                                 const hn_method *methods, hn_program **program,
+                                 hunch_error *error);
 
 // Accepts NULL.
 void hn_program_free(hn_program *program);
@@ -42,7 +56,11 @@ void hn_program_free(hn_program *program);
 float *hn_program_input(const hn_program *program);
 const float *hn_program_output(const hn_program *program);
 
-// Takes a zeroed observer for none. The pool's threads go to sleep at the end.
+// These have an entry for each node.
+const hn_place *hn_program_places(const hn_program *program);
+const hn_method *hn_program_methods(const hn_program *program);
+
+// Takes a zeroed observer for none. The other threads go to sleep at the end.
 hunch_status hn_program_run(hn_program *program, hn_observer observer, hunch_error *error);
 
 #endif

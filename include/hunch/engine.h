@@ -13,7 +13,9 @@ typedef struct hunch_engine_options {
     uint64_t reserved[7]; // Must be zero.
 } hunch_engine_options;
 
-// `options` may be NULL. Fails for a head-only model.
+// `options` may be NULL. Fails for a head-only model. It tries each kind of kernel that the model
+// needs against plain C, and replaces one that is wrong on this CPU. Where it has no other, it
+// fails with HUNCH_ERROR_UNSUPPORTED.
 HUNCH_API hunch_status hunch_engine_create(const hunch_model *model,
                                            const hunch_engine_options *options,
                                            hunch_engine **engine, hunch_error *error);
@@ -25,6 +27,11 @@ HUNCH_API void hunch_engine_free(hunch_engine *engine);
 // until its next run. Its threads sleep between runs, and a failed run leaves it usable.
 HUNCH_API hunch_status hunch_engine_run(hunch_engine *engine, const hunch_image *image,
                                         hunch_outputs *outputs, hunch_error *error);
+
+// Runs the backbone on a built-in picture. Checks each layer against plain C, and the outputs
+// against the known answer that `hunch convert` stored, if the model has one. A wrong result is
+// HUNCH_ERROR_UNSUPPORTED. It counts as a run, and takes a few times as long as one.
+HUNCH_API hunch_status hunch_engine_selftest(hunch_engine *engine, hunch_error *error);
 
 HUNCH_API size_t hunch_engine_threads(const hunch_engine *engine);
 

@@ -1,8 +1,8 @@
 // Random: a shuffle of the questions for each case.
 #include <inttypes.h>
 
+#include "core/split_mix.h"
 #include "policy/session.h"
-#include "policy/split_mix.h"
 #include "policy/yaml.h"
 
 // A draw from 0 to 1 that is fixed by the seed, the case and the question. With no state to

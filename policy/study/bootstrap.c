@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "policy/split_mix.h"
+#include "core/split_mix.h"
 
 hunch_status hn_bootstrap_begin(hn_bootstrap *bootstrap, hn_arena *arena, hunch_error *error) {
     hn_bootstrap *b = bootstrap;

@@ -1,6 +1,6 @@
 #include "policy/study/costs.h"
 
-#include "policy/split_mix.h"
+#include "core/split_mix.h"
 
 const char *const hn_cost_model_names[] = {"file", "scaled", "unit", "random"};
 

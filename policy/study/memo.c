@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "policy/split_mix.h"
+#include "core/split_mix.h"
 
 enum {
     MOST_FIGURES = 1 << 20,

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "policy/split_mix.h"
+#include "core/split_mix.h"
 
 enum {
     UNSURE_DRAW = HUNCH_MAX_OPTIONS, // The draws below it are the options'.

@@ -4,7 +4,6 @@
 
 #include "hunch/session.h"
 #include "quant/precision/precision.h"
-#include "runtime/cpu.h"
 
 // Above this error, as a share of the outputs' spread, labels begin to change for the worse.
 #define POOR_ERROR 0.2
@@ -80,16 +79,13 @@ hunch_status hn_lower(const hn_convert_request *request, hunch_model *model,
                       hn_conversion *conversion, hunch_error *error) {
     hn_workshop shop = {
         .model = model,
-        .pool = pthreadpool_create(request->threads ? request->threads : hn_cpu_describe().cores),
         .progress = request->progress,
         .arena = &model->arena,
         .error = error,
     };
     hn_graph lowered = {0};
-    const hunch_status status =
-        shop.pool ? lower(request, &shop, &lowered, conversion) : hn_out_of_memory(error);
-    pthreadpool_destroy(shop.pool);
-    HN_TRY(status);
+    HN_TRY(hn_converter_options(request->threads, &shop.options, error));
+    HN_TRY(lower(request, &shop, &lowered, conversion));
     *model->graph = lowered;
     model->precision = request->precision;
     return HUNCH_OK;

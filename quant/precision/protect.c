@@ -193,8 +193,7 @@ hunch_status hn_protect(const hn_workshop *shop, const hn_graph *graph, hn_error
     HN_TRY(HN_ALLOC(shop->arena, candidates, graph->count, shop->error));
     const size_t count = list_candidates(&p, candidates);
     hn_program *program = NULL;
-    HN_TRY(
-        hn_program_create(graph, (hn_program_options){.pool = shop->pool}, &program, shop->error));
+    HN_TRY(hn_program_create(graph, shop->options, &program, shop->error));
     const hunch_status status = probe(shop, program, &p, budget.expected, candidates, count);
     hn_program_free(program);
     HN_TRY(status);

@@ -157,10 +157,15 @@ hunch_status hn_run_program(const hn_workshop *shop, hn_program *program, hn_pas
     return HUNCH_OK;
 }
 
+hunch_status hn_converter_options(size_t threads, hn_program_options *options, hunch_error *error) {
+    HN_TRY(hn_program_defaults(threads, options, error));
+    options->fp16 = false;
+    return HUNCH_OK;
+}
+
 hunch_status hn_run_graph(const hn_workshop *shop, const hn_graph *graph, hn_pass pass) {
     hn_program *program = NULL;
-    HN_TRY(
-        hn_program_create(graph, (hn_program_options){.pool = shop->pool}, &program, shop->error));
+    HN_TRY(hn_program_create(graph, shop->options, &program, shop->error));
     const hunch_status status = hn_run_program(shop, program, pass);
     hn_program_free(program);
     return status;

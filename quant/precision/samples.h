@@ -4,7 +4,7 @@
 
 #include "core/model.h"
 #include "core/progress.h"
-#include "runtime/program.h"
+#include "runtime/choice.h"
 
 typedef struct hn_samples {
     const char **paths; // A NULL path stands for a generated image.
@@ -20,7 +20,7 @@ static inline hn_samples hn_samples_first(hn_samples samples, size_t most) {
 typedef struct hn_workshop {
     const hunch_model *model; // With its fp32 graph.
     hn_samples calibration;
-    pthreadpool_t pool;
+    hn_program_options options; // See hn_converter_options.
     hn_progress progress;
     hn_arena *arena; // The model's.
     hunch_error *error;
@@ -38,6 +38,8 @@ typedef struct hn_pass {
 } hn_pass;
 
 // fp16 is widened, as on x86, so that a conversion does not depend on the CPU having it.
+hunch_status hn_converter_options(size_t threads, hn_program_options *options, hunch_error *error);
+
 hunch_status hn_run_graph(const hn_workshop *shop, const hn_graph *graph, hn_pass pass);
 hunch_status hn_run_program(const hn_workshop *shop, hn_program *program, hn_pass pass);
 

@@ -42,6 +42,17 @@ static float least_step(hn_weight_limits limits, float bias) {
     return fmaxf(fabsf(bias) * 0x1p-29F, limits.output_scale * 0x1p-30F) / limits.input_scale;
 }
 
+// The products have half of the 32 bits, however large the inputs. It takes a window of over 32,768
+// weights to need a coarser step for that.
+static float step_for_sums(const float *weights, size_t count) {
+    const double most_steps = 0x1p30 / UINT8_MAX;
+    double magnitude = 0;
+    for (size_t i = 0; (double)count * INT8_MAX > most_steps && i < count; i++) {
+        magnitude += fabsf(weights[i]);
+    }
+    return (float)(magnitude / most_steps);
+}
+
 // Neighbouring pixels are alike, so what rounding takes from one weight of a window is largely made
 // good by adding it to the next ones. These shares are the best if likeness falls off by a constant
 // factor a pixel. `errors` is working memory, with an entry for each weight.
@@ -78,6 +89,7 @@ void hn_weights_to_int8(hn_builder *b, const hn_node *conv, hn_weight_limits lim
         const float *weights = hn_floats_of(conv->inputs[1]) + o * sizes.taps;
         bias[o] = hn_floats_of(conv->inputs[2])[o];
         scales[o] = fmaxf(step_for(weights, sizes.taps), least_step(limits, bias[o]));
+        scales[o] = fmaxf(scales[o], step_for_sums(weights, sizes.taps));
         round_window(sizes, weights, scales[o], errors, steps + o * sizes.taps);
         double drift = 0; // What the rounding adds to this output, on average.
         for (size_t tap = 0; limits.input_mean && tap < sizes.taps; tap++) {

@@ -3,16 +3,13 @@
 #define HUNCH_RUNTIME_IMAGE_RESIZE_H
 
 #include "core/model.h"
+#include "core/sizes.h"
 #include "runtime/image/picture.h"
 
 // Weights have as many fractional bits as Pillow's, so that 8-bit results are the same to the bit.
 enum {
     HN_WEIGHT_BITS = 22
 };
-
-typedef struct hn_span {
-    size_t first, count;
-} hn_span;
 
 // What makes one resized pixel: a run of source pixels, and a weight for each.
 typedef struct hn_taps {

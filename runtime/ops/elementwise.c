@@ -1,6 +1,10 @@
 // Operators that work on each element alone, or on each pair.
 #include "runtime/ops/ops.h"
 
+static void *element(hn_place place, size_t index) {
+    return (char *)place.data + index * hn_type_size(place.type);
+}
+
 // From `in` to `out`, which have as many elements as the node's result.
 static hunch_status add_unary(const hn_site *site, enum xnn_unary_operator function, hn_place in,
                               hn_place out) {
@@ -13,34 +17,67 @@ static hunch_status add_unary(const hn_site *site, enum xnn_unary_operator funct
     const struct xnn_quantization_params from =
         function == xnn_unary_convert ? hn_quantisation(node->inputs[0]) : to;
     const size_t channels = hn_shape_channels(node->shape);
-    xnn_operator_t *op = NULL;
-    HN_TRY(hn_site_add_operator(site, &op));
-    HN_XNN(site,
-           xnn_create_unary_elementwise_nc(function, hn_datatype(in.type), hn_datatype(out.type),
-                                           &params, &from, &to, 0, op));
-    HN_XNN(site, xnn_reshape_unary_elementwise_nc(*op, hn_shape_rows(node->shape), channels,
-                                                  channels, channels, site->pool));
-    HN_XNN(site, xnn_setup_unary_elementwise_nc(*op, in.data, out.data));
+    const size_t rows = hn_shape_rows(node->shape);
+    xnn_operator_t *ops = NULL;
+    size_t count = 0;
+    HN_TRY(hn_site_add_operators(site, rows, &ops, &count));
+    for (size_t i = 0; i < count; i++) {
+        const hn_span share = hn_deal(rows, i, count);
+        HN_XNN(site, xnn_create_unary_elementwise_nc(function, hn_datatype(in.type),
+                                                     hn_datatype(out.type), &params, &from, &to, 0,
+                                                     &ops[i]));
+        HN_XNN(site, xnn_reshape_unary_elementwise_nc(ops[i], share.count, channels, channels,
+                                                      channels, site->pool));
+        HN_XNN(site, xnn_setup_unary_elementwise_nc(ops[i], element(in, share.first * channels),
+                                                    element(out, share.first * channels)));
+    }
     return HUNCH_OK;
 }
 
 typedef struct operand {
     const hn_node *like; // For its shape and scale.
-    const void *data;
+    hn_place place;
 } operand;
+
+typedef struct slab {
+    hn_shape shape;
+    void *data;
+} slab;
+
+// The part of an operand that goes with a share of the result along its outermost `axis`.
+static slab slab_of(operand x, size_t rank, size_t axis, hn_span share) {
+    slab part = {hn_shape_widen(x.like->shape, rank), x.place.data};
+    if (part.shape.dims[axis] > 1) {
+        part.data = element(x.place, share.first * hn_shape_span(part.shape, axis + 1, rank));
+        part.shape.dims[axis] = share.count;
+    }
+    return part;
+}
 
 static hunch_status add_binary(const hn_site *site, enum xnn_binary_operator function, operand a,
                                operand b) {
     const struct xnn_quantization_params scales[] = {
         hn_quantisation(a.like), hn_quantisation(b.like), hn_quantisation(site->node)};
-    xnn_operator_t *op = NULL;
-    HN_TRY(hn_site_add_operator(site, &op));
-    HN_XNN(site, xnn_create_binary_elementwise_nd(function, hn_datatype(site->out.type), &scales[0],
-                                                  &scales[1], &scales[2], 0, op));
-    HN_XNN(site,
-           xnn_reshape_binary_elementwise_nd(*op, a.like->shape.rank, a.like->shape.dims,
-                                             b.like->shape.rank, b.like->shape.dims, site->pool));
-    HN_XNN(site, xnn_setup_binary_elementwise_nd(*op, a.data, b.data, site->out.data));
+    const hn_shape shape = hn_shape_widen(site->node->shape, 1);
+    size_t axis = 0;
+    while (axis + 1 < shape.rank && shape.dims[axis] == 1) {
+        axis++;
+    }
+    xnn_operator_t *ops = NULL;
+    size_t count = 0;
+    HN_TRY(hn_site_add_operators(site, shape.dims[axis], &ops, &count));
+    for (size_t i = 0; i < count; i++) {
+        const hn_span share = hn_deal(shape.dims[axis], i, count);
+        const slab x = slab_of(a, shape.rank, axis, share);
+        const slab y = slab_of(b, shape.rank, axis, share);
+        const slab out = slab_of((operand){site->node, site->out}, shape.rank, axis, share);
+        HN_XNN(site,
+               xnn_create_binary_elementwise_nd(function, hn_datatype(site->out.type), &scales[0],
+                                                &scales[1], &scales[2], 0, &ops[i]));
+        HN_XNN(site, xnn_reshape_binary_elementwise_nd(ops[i], shape.rank, x.shape.dims, shape.rank,
+                                                       y.shape.dims, site->pool));
+        HN_XNN(site, xnn_setup_binary_elementwise_nd(ops[i], x.data, y.data, out.data));
+    }
     return HUNCH_OK;
 }
 
@@ -61,9 +98,8 @@ hunch_status hn_prepare_binary(const hn_site *site) {
         [HN_OP_DIVIDE] = xnn_binary_divide,
     };
     const hn_node *node = site->node;
-    HN_TRY(add_binary(site, functions[node->op],
-                      (operand){node->inputs[0], hn_site_input(site, 0).data},
-                      (operand){node->inputs[1], hn_site_input(site, 1).data}));
+    HN_TRY(add_binary(site, functions[node->op], (operand){node->inputs[0], hn_site_input(site, 0)},
+                      (operand){node->inputs[1], hn_site_input(site, 1)}));
     return needs_clamp(node) ? add_unary(site, xnn_unary_clamp, site->out, site->out) : HUNCH_OK;
 }
 
@@ -73,8 +109,8 @@ static hunch_status add_silu(const hn_site *site) {
     HN_TRY(hn_site_scratch(site, hn_shape_count(site->node->shape) * hn_type_size(x.type),
                            &gate.data));
     HN_TRY(add_unary(site, xnn_unary_sigmoid, x, gate));
-    return add_binary(site, xnn_binary_multiply, (operand){site->node, x.data},
-                      (operand){site->node, gate.data});
+    return add_binary(site, xnn_binary_multiply, (operand){site->node, x},
+                      (operand){site->node, gate});
 }
 
 typedef struct erf_job {
@@ -82,11 +118,19 @@ typedef struct erf_job {
     float *out;
 } erf_job;
 
-static void erf_task(void *context, size_t first, size_t count) {
+static void erf_task(void *context, hn_span elements, hn_worker *worker) {
+    (void)worker;
     const erf_job *job = context;
-    for (size_t i = first; i < first + count; i++) {
+    for (size_t i = elements.first; i < elements.first + elements.count; i++) {
         job->out[i] = erff(job->in[i]);
     }
+}
+
+hunch_status hn_prepare_erf(const hn_site *site) {
+    erf_job job = {hn_site_input(site, 0).data, site->out.data};
+    const size_t count = hn_shape_count(site->node->shape);
+    return hn_site_add_job(site, (hn_job){erf_task, &job, .count = count, .grain = 1024},
+                           sizeof job);
 }
 
 hunch_status hn_prepare_unary(const hn_site *site) {
@@ -97,25 +141,13 @@ hunch_status hn_prepare_unary(const hn_site *site) {
         [HN_OP_EXP] = xnn_unary_exp,          [HN_OP_ABS] = xnn_unary_abs,
         [HN_OP_SQRT] = xnn_unary_square_root,
     };
-    const hn_place x = hn_site_input(site, 0);
-    if (x.type == HN_INT8) {
-        return hn_prepare_lookup(site);
-    }
     if (site->node->op == HN_OP_SILU) {
         return add_silu(site);
     }
-    if (site->node->op == HN_OP_ERF) {
-        const erf_job job = {x.data, site->out.data};
-        return hn_site_add_job(
-            site, (hn_job){erf_task, &job, sizeof job, hn_shape_count(site->node->shape), 1024});
-    }
-    return add_unary(site, functions[site->node->op], x, site->out);
+    return add_unary(site, functions[site->node->op], hn_site_input(site, 0), site->out);
 }
 
 hunch_status hn_prepare_convert(const hn_site *site) {
     const hn_place x = hn_site_input(site, 0);
-    if (x.type != site->out.type) {
-        return add_unary(site, xnn_unary_convert, x, site->out);
-    }
-    return x.type == HN_INT8 ? hn_prepare_lookup(site) : HUNCH_OK;
+    return x.type != site->out.type ? add_unary(site, xnn_unary_convert, x, site->out) : HUNCH_OK;
 }

@@ -34,9 +34,10 @@ HN_INLINE float moment(const float *x, size_t count, float centre, bool squared)
     return total / (float)count;
 }
 
-HN_VECTORISED static void normalise_rows(void *context, size_t first, size_t count) {
+HN_VECTORISED static void normalise_rows(void *context, hn_span rows, hn_worker *worker) {
+    (void)worker;
     const layer_norm job = *(const layer_norm *)context;
-    for (size_t row = first; row < first + count; row++) {
+    for (size_t row = rows.first; row < rows.first + rows.count; row++) {
         const float *x = job.in + row * job.channels;
         float *out = job.out + row * job.channels;
         const float mean = moment(x, job.channels, 0, false);
@@ -49,7 +50,7 @@ HN_VECTORISED static void normalise_rows(void *context, size_t first, size_t cou
 
 hunch_status hn_prepare_layer_norm(const hn_site *site) {
     const hn_node *node = site->node;
-    const layer_norm job = {
+    layer_norm job = {
         .in = hn_site_input(site, 0).data,
         .gain = node->inputs[1]->data,
         .bias = node->inputs[2]->data,
@@ -58,5 +59,6 @@ hunch_status hn_prepare_layer_norm(const hn_site *site) {
         .epsilon = node->attributes.parameter,
     };
     return hn_site_add_job(
-        site, (hn_job){normalise_rows, &job, sizeof job, hn_shape_rows(node->shape), 8});
+        site, (hn_job){normalise_rows, &job, .count = hn_shape_rows(node->shape), .grain = 8},
+        sizeof job);
 }

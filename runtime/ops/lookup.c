@@ -1,5 +1,6 @@
 // A function from int8 to int8 as a table. XNNPACK has tables only for the functions it knows.
 #if defined(__x86_64__)
+#include <cpuinfo.h>
 #include <immintrin.h>
 #elif defined(__aarch64__)
 #include <arm_neon.h>
@@ -13,17 +14,19 @@ typedef struct lookup {
     uint8_t table[256];
 } lookup;
 
-static void look_up(void *context, size_t first, size_t count) {
+static void look_up(void *context, hn_span elements, hn_worker *worker) {
+    (void)worker;
     const lookup *job = context;
     const uint8_t *in = job->in;
     uint8_t *out = job->out;
-    size_t i = first;
+    const size_t end = elements.first + elements.count;
+    size_t i = elements.first;
 #ifdef __aarch64__
     uint8x16x4_t quarters[4];
     for (size_t q = 0; q < 4; q++) {
         quarters[q] = vld1q_u8_x4(job->table + 64 * q);
     }
-    for (; i + 16 <= first + count; i += 16) {
+    for (; i + 16 <= end; i += 16) {
         const uint8x16_t x = vld1q_u8(in + i);
         uint8x16_t y = vqtbl4q_u8(quarters[0], x);
         for (size_t q = 1; q < 4; q++) {
@@ -32,27 +35,27 @@ static void look_up(void *context, size_t first, size_t count) {
         vst1q_u8(out + i, y);
     }
 #endif
-    for (; i < first + count; i++) {
+    for (; i < end; i++) {
         out[i] = job->table[in[i]];
     }
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx512bw,avx512vbmi"))) static void look_up_vbmi(void *context, size_t first,
-                                                                        size_t count) {
+__attribute__((target("avx512bw,avx512vbmi"))) static void look_up_vbmi(void *context, hn_span left,
+                                                                        hn_worker *worker) {
     const lookup *job = context;
     __m512i quarters[4];
     for (size_t q = 0; q < 4; q++) {
         quarters[q] = _mm512_loadu_si512(job->table + 64 * q);
     }
-    for (; count >= 64; first += 64, count -= 64) {
-        const __m512i x = _mm512_loadu_si512(job->in + first);
+    for (; left.count >= 64; left.first += 64, left.count -= 64) {
+        const __m512i x = _mm512_loadu_si512(job->in + left.first);
         const __m512i low = _mm512_permutex2var_epi8(quarters[0], x, quarters[1]);
         const __m512i high = _mm512_permutex2var_epi8(quarters[2], x, quarters[3]);
-        _mm512_storeu_si512(job->out + first,
+        _mm512_storeu_si512(job->out + left.first,
                             _mm512_mask_blend_epi8(_mm512_movepi8_mask(x), low, high));
     }
-    look_up(context, first, count);
+    look_up(context, left, worker);
 }
 #endif
 
@@ -64,11 +67,11 @@ hunch_status hn_prepare_lookup(const hn_site *site) {
         const float x = (float)(q - from.zero_point) * from.scale;
         context.table[(uint8_t)q] = (uint8_t)hn_quantise(hn_unary(node, x), node->format);
     }
-    hn_job job = {look_up, &context, sizeof context, hn_shape_count(node->shape), 16384};
+    hn_job job = {look_up, &context, .count = hn_shape_count(node->shape), .grain = 16384};
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512vbmi")) {
+    if (cpuinfo_has_x86_avx512vbmi()) {
         job.task = look_up_vbmi;
     }
 #endif
-    return hn_site_add_job(site, job);
+    return hn_site_add_job(site, job, sizeof context);
 }

@@ -28,11 +28,12 @@ HN_VECTORISED static void sum_steps(const int8_t *in, int zero_point, size_t len
     }
 }
 
-static void average_blocks(void *context, size_t first, size_t count) {
+static void average_blocks(void *context, hn_span blocks, hn_worker *worker) {
+    (void)worker;
     const mean *job = context;
     const bool int8 = job->format.type == HN_INT8;
     const float factor = (int8 ? job->format.scale : 1) / (float)job->length;
-    for (size_t block = first; block < first + count; block++) {
+    for (size_t block = blocks.first; block < blocks.first + blocks.count; block++) {
         const size_t start = block * job->length * job->inner;
         float *out = job->out + block * job->inner;
         for (size_t j = 0; j < job->inner; j++) {
@@ -53,7 +54,7 @@ static void average_blocks(void *context, size_t first, size_t count) {
 hunch_status hn_prepare_mean(const hn_site *site) {
     const hn_node *x = site->node->inputs[0];
     const size_t axis = site->node->attributes.axis;
-    const mean job = {
+    mean job = {
         .in = hn_site_input(site, 0).data,
         .out = site->out.data,
         .length = x->shape.dims[axis],
@@ -61,5 +62,6 @@ hunch_status hn_prepare_mean(const hn_site *site) {
         .format = x->format,
     };
     return hn_site_add_job(
-        site, (hn_job){average_blocks, &job, sizeof job, hn_shape_span(x->shape, 0, axis), 1});
+        site, (hn_job){average_blocks, &job, .count = hn_shape_span(x->shape, 0, axis), .grain = 1},
+        sizeof job);
 }

@@ -66,14 +66,18 @@ hunch_status hn_prepare_concat(const hn_site *site) {
     const size_t stride = block_size(node->shape, axis, site->out.type);
     char *to = site->out.data;
     for (size_t i = 0; i < node->input_count; i++) {
-        const void *from = hn_site_input(site, i).data;
+        const char *from = hn_site_input(site, i).data;
         const size_t size = block_size(node->inputs[i]->shape, axis, site->out.type);
-        if (from != to) {
-            xnn_operator_t *op = NULL;
-            HN_TRY(hn_site_add_operator(site, &op));
-            HN_XNN(site, xnn_create_copy_nc_x8(0, op));
-            HN_XNN(site, xnn_reshape_copy_nc_x8(*op, blocks, size, size, stride, site->pool));
-            HN_XNN(site, xnn_setup_copy_nc_x8(*op, from, to));
+        xnn_operator_t *ops = NULL;
+        size_t count = 0;
+        HN_TRY(from != to ? hn_site_add_operators(site, blocks, &ops, &count) : HUNCH_OK);
+        for (size_t j = 0; j < count; j++) {
+            const hn_span share = hn_deal(blocks, j, count);
+            HN_XNN(site, xnn_create_copy_nc_x8(0, &ops[j]));
+            HN_XNN(site,
+                   xnn_reshape_copy_nc_x8(ops[j], share.count, size, size, stride, site->pool));
+            HN_XNN(site, xnn_setup_copy_nc_x8(ops[j], from + share.first * size,
+                                              to + share.first * stride));
         }
         to += size;
     }

@@ -60,12 +60,13 @@ HN_INLINE void activate_block(const activation *job, size_t at, size_t count) {
     }
 }
 
-HN_VECTORISED static void activate(void *context, size_t first, size_t count) {
+HN_VECTORISED static void activate(void *context, hn_span left, hn_worker *worker) {
+    (void)worker;
     const activation job = *(const activation *)context;
-    for (; count >= BLOCK; first += BLOCK, count -= BLOCK) {
-        activate_block(&job, first, BLOCK);
+    for (; left.count >= BLOCK; left.first += BLOCK, left.count -= BLOCK) {
+        activate_block(&job, left.first, BLOCK);
     }
-    activate_block(&job, first, count);
+    activate_block(&job, left.first, left.count);
 }
 
 hunch_status hn_prepare_scaled_activation(const hn_site *site) {
@@ -92,6 +93,7 @@ hunch_status hn_prepare_scaled_activation(const hn_site *site) {
         job.bias[i] = bias[c] - job.gain[i] * (float)from.zero_point;
         job.factor[i] = factor[c] / (int8 ? node->format.scale : 1);
     }
-    return hn_site_add_job(site,
-                           (hn_job){activate, &job, sizeof job, hn_shape_count(node->shape), 4096});
+    return hn_site_add_job(
+        site, (hn_job){activate, &job, .count = hn_shape_count(node->shape), .grain = 4096},
+        sizeof job);
 }

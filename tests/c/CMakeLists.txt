@@ -12,6 +12,10 @@ if(support)
   list(PREPEND links hunch_test_support)
 endif()
 
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$") # Other CPUs have no kernel sets.
+  list(FILTER tests EXCLUDE REGEX "test_kernels.c$")
+endif()
+
 foreach(source IN LISTS tests)
   get_filename_component(name ${source} NAME_WE)
   hunch_executable(${name} SOURCES ${source} LINKS ${links})
@@ -20,6 +24,22 @@ foreach(source IN LISTS tests)
   add_test(NAME ${name} COMMAND ${name}) # A cross build runs it through the toolchain's emulator.
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+target_link_options(test_probes PRIVATE LINKER:--wrap=xnn_run_operator) # To break XNNPACK.
+
+# Each kernel set once more, as simulated_NAME_kernels, through intrinsics in portable C.
+if(TARGET test_kernels)
+  foreach(set avx2 avx_vnni avx512_vnni)
+    add_library(simulated_${set} OBJECT ${PROJECT_SOURCE_DIR}/runtime/kernels/x86/${set}.c)
+    hunch_configure_target(simulated_${set})
+    target_include_directories(simulated_${set} BEFORE PRIVATE simulated)
+    target_compile_definitions(simulated_${set} PRIVATE hn_${set}_kernels=simulated_${set}_kernels)
+    target_compile_options(simulated_${set} PRIVATE -O1 -fno-strict-aliasing -Wno-psabi)
+    set_target_properties(simulated_${set} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    target_link_libraries(test_kernels PRIVATE simulated_${set})
+  endforeach()
+  target_link_libraries(test_probes PRIVATE simulated_avx2)
+endif()
 
 if(HUNCH_DICOM)
   set_tests_properties(test_dicom PROPERTIES

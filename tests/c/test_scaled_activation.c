@@ -18,12 +18,11 @@ static hn_node *build(trial *t, hn_op op, bool int8) {
     const hn_shape shape = HN_SHAPE(trial_between(t, 1, 200), channels);
     const float most_gain = t->seed % 8 ? 8 : 200;
     const hn_format fp32 = {.type = HN_FP32};
-    t->graph.input = trial_add(t, (hn_node){.op = HN_OP_INPUT, .shape = shape});
-    hn_node *x = int8 ? trial_convert(t, t->graph.input, trial_int8_format(t)) : t->graph.input;
+    hn_node *x = trial_input(t, shape, int8 ? HN_INT8 : HN_FP32);
     hn_node *gain = trial_vector(t, channels, 0.1F, most_gain);
     hn_node *bias = trial_vector(t, channels, -3, 3);
     hn_node *factor = trial_vector(t, channels, 0.1F, 2);
-    const hn_format format = int8 ? trial_int8_format(t) : fp32;
+    const hn_format format = trial_format(t, x->format.type);
     hn_node *node =
         trial_add(t, (hn_node){.op = op, HN_INPUTS(x, gain, bias, factor), .format = format});
     t->graph.output = int8 ? trial_convert(t, node, fp32) : node;
@@ -58,11 +57,10 @@ static size_t count_wrong(const hn_node *node, const float *in, const float *out
 }
 
 static void compare(hn_op op, bool int8) {
-    pthreadpool_t pool = pthreadpool_create(3);
     for (size_t seed = 0; seed < TRIALS; seed++) {
         trial t = {.seed = seed};
         const hn_node *node = build(&t, op, int8);
-        hn_program *program = trial_run(&t, (hn_program_options){.pool = seed % 3 ? NULL : pool});
+        hn_program *program = trial_run(&t, seed % 3 ? 1 : 3, op, (hn_method){0});
         const size_t wrong =
             count_wrong(node, hn_program_input(program), hn_program_output(program));
         if (wrong > int8) { // The conversion of the input may break a tie the other way.
@@ -72,7 +70,6 @@ static void compare(hn_op op, bool int8) {
         hn_program_free(program);
         hn_arena_free(&t.arena);
     }
-    pthreadpool_destroy(pool);
 }
 
 static void in_fp32_they_agree_to_a_part_in_ten_thousand(void **state) {

@@ -17,6 +17,9 @@ ROOT = Path(__file__).resolve().parents[2]
 for variable in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
     os.environ[variable] = f"exitcode=99:{os.environ.get(variable, '')}"
 
+# Scratch memory gets rubbish before each layer, so that a kernel that reads it goes wrong.
+os.environ["HUNCH_POISON"] = "1"
+
 # ONNX Runtime reports its use to its makers, unless told not to before it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 

@@ -2,12 +2,11 @@
 
 import json
 import subprocess
-from pathlib import Path
 
+import cpus
 import numpy as np
 import onnx
 import onnxruntime
-import pytest
 import safetensors.numpy
 import tiny
 from onnxruntime import quantization
@@ -16,12 +15,9 @@ from PIL import Image
 MEAN, STD = 0.4, 0.25  # The mean is a whole level, or every pixel would be a tie to round.
 MOST_OPTIONS = 64
 LARGEST_LOGIT = 15  # Past this, the digits of a probability do not give its logit back.
-CROSS_BUILT = Path(__file__).resolve().parents[2] / "build-aarch64/hunch"
 
-on_every_cpu = pytest.mark.parametrize(
-    "cpu",
-    [None, *(pytest.param(c, marks=pytest.mark.qemu) for c in ("cortex-a72", "cortex-a76"))],
-)
+# Gives a test `cpu`, which is None for this one.
+on_usual_cpus = cpus.on("Cortex-A72", "Cortex-A76", "Zen 1", "Zen 1 with XNNPACK", here=True)
 
 
 def run_onnx(model, tensors):
@@ -143,10 +139,9 @@ class Trial:
         self.expected = run_onnx(self.backbone, self.tensors)
 
     def predict(self, cpu=None, threads=1):
-        """Gives what `predict --json` prints for each image, here or on an emulated ARM `cpu`."""
-        command = ["qemu-aarch64", "-cpu", cpu, CROSS_BUILT] if cpu else [self.hunch.path]
-        command += ["predict", self.model, *self.images, "--threads", str(threads), "--json"]
-        return list(map(json.loads, subprocess.check_output(command, timeout=300).splitlines()))
+        """Gives what `predict --json` prints for each image, here or on an emulated `cpu`."""
+        run = cpu.hunch if cpu else self.hunch.json_lines
+        return run("predict", self.model, *self.images, "--threads", threads)
 
     def error(self, outputs):
         """The largest difference from ONNX Runtime, as a share of the outputs' range."""
@@ -156,4 +151,5 @@ class Trial:
         """Converts to fp32 and compares. Gives the converted graph."""
         self.convert()
         assert self.error(logits(self.predict())) < 1e-4
+        self.hunch("selftest", self.model)  # So plain C agrees with ONNX Runtime too.
         return read_graph(self.model)

@@ -212,6 +212,12 @@ def test_every_form_of_an_image_gives_the_same_outputs(engine, frame, photo):
         assert engine.run(form) == expected, i
 
 
+def test_a_selftest_passes_and_leaves_the_engine_as_it_was(engine, frame):
+    before = engine.run(frame)
+    engine.selftest()
+    assert engine.run(frame) == before
+
+
 def test_a_preview_is_an_array(model, frame, photo):
     assert np.array_equal(api.preview(photo), frame)
     assert api.preview(frame, model=model).shape == (32, 32, 3)

@@ -1,4 +1,4 @@
-"""Layers as networks use them, in every precision and on every CPU, against ONNX Runtime.
+"""Layers as networks use them, in every precision and on several CPUs, against ONNX Runtime.
 
 Channel counts and image sizes are odd on purpose, to reach the remainders of every vector loop.
 """
@@ -223,7 +223,7 @@ def rms(values):
     return np.sqrt(np.mean(np.square(values)))
 
 
-@oracle.on_every_cpu
+@oracle.on_usual_cpus
 @pytest.mark.parametrize("precision", TOLERANCES)
 @pytest.mark.parametrize("name", LAYERS)
 def test_a_layer_agrees_with_onnx_runtime(hunch, tmp_path, cpu, name, precision):
@@ -231,16 +231,17 @@ def test_a_layer_agrees_with_onnx_runtime(hunch, tmp_path, cpu, name, precision)
     trial.convert(precision)
     outputs = oracle.logits(trial.predict(cpu, threads=2))
     largest, typical = TOLERANCES[precision]
-    if (precision, cpu) == ("fp16", "cortex-a76"):
+    if precision == "fp16" and cpu and "fp16" in cpu.features:
         largest = typical  # It also sums in fp16, which the converter lets be out by that much.
     difference = rms(outputs - trial.expected) / rms(trial.expected)
     assert trial.error(outputs) < largest
     assert difference < typical
     assert difference > typical / 200 or precision == "fp32", "it was left in fp32"
     assert cpu or np.array_equal(oracle.logits(trial.predict(threads=1)), outputs)
+    (cpu.hunch if cpu else hunch.json)("selftest", trial.model)
 
 
-@oracle.on_every_cpu
+@oracle.on_usual_cpus
 @pytest.mark.parametrize("name", STATIC)
 def test_with_stated_scales_int8_rounds_as_onnx_runtime_does(hunch, tmp_path, cpu, name):
     trial = make_trial(hunch, tmp_path, name)
@@ -251,3 +252,12 @@ def test_with_stated_scales_int8_rounds_as_onnx_runtime_does(hunch, tmp_path, cp
     steps = np.abs(oracle.logits(trial.predict(cpu)) - trial.expected) / step
     assert steps.max() < 3.5
     assert np.mean(steps > 0.5) < 0.05
+
+
+@pytest.mark.parametrize("name", STATIC)
+def test_static_int8_has_the_same_bits_without_hunch_s_kernels(hunch, tmp_path, name):
+    trial = make_trial(hunch, tmp_path, name)
+    trial.quantise(per_channel=True)
+    trial.convert("int8")
+    words = ("predict", trial.model, *trial.images)
+    assert hunch.json_lines(*words) == hunch.json_lines(*words, env={"HUNCH_KERNELS": "xnnpack"})

@@ -6,6 +6,7 @@ A case is a function of `n`, a network, and `x`, a tensor of it that is [1, n.c,
 import re
 from pathlib import Path
 
+import cpus
 import numpy as np
 import oracle
 import pytest
@@ -13,6 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from tiny import Net
 
 ROOT = Path(__file__).resolve().parents[2]
+SHARES = 10  # Under emulation the cases are joined into this many models, which start sooner.
 FAR = 2**63 - 1  # How exporters write "to the end".
 
 
@@ -310,6 +312,19 @@ def build(case, seed, opset=24):
 @pytest.mark.parametrize("name", CASES | FOLDED)
 def test_an_operator_agrees_with_onnx_runtime(hunch, tmp_path, name, seed):
     oracle.Trial(hunch, tmp_path, *build((CASES | FOLDED)[name], seed)).check()
+
+
+@pytest.mark.qemu
+@pytest.mark.parametrize("share", range(SHARES))
+def test_the_operators_agree_with_onnx_runtime_on_every_emulated_cpu(hunch, tmp_path, share):
+    def several(n, x):
+        cases = list(CASES.values())[share::SHARES]
+        return n.Concat(*(n.Reshape(case(n, x), [-1]) for case in cases), axis=0)
+
+    trial = oracle.Trial(hunch, tmp_path, *build(several, 0))
+    trial.convert()
+    for name, cpu in cpus.CPUS.items():
+        assert trial.error(oracle.logits(trial.predict(cpu))) < 1e-4, name
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -23,7 +23,7 @@ def stalling(net):
     return net.Conv(x, np.full((4, 512, 3, 3), 2**-10, np.float32)), ["Conv2"]
 
 
-@oracle.on_every_cpu
+@oracle.on_usual_cpus
 @pytest.mark.parametrize("hazard", [overflowing, stalling])
 def test_fp16_leaves_an_unsafe_layer_in_fp32(hunch, tmp_path, cpu, hazard):
     net = Net([1, 3, 5, 5])
@@ -34,7 +34,7 @@ def test_fp16_leaves_an_unsafe_layer_in_fp32(hunch, tmp_path, cpu, hazard):
     assert trial.error(oracle.logits(trial.predict(cpu))) < 0.01
 
 
-@oracle.on_every_cpu
+@oracle.on_usual_cpus
 def test_fp16_leaves_a_sensitive_layer_in_fp32(hunch, tmp_path, cpu):
     """The last layer's sums are nearly right, but what varies is a small part of them."""
     net = Net([1, 3, 12, 12])
@@ -71,7 +71,7 @@ def test_int8_keeps_channels_of_very_different_sizes(hunch, tmp_path):
     assert report["agreement"]["error"] < 0.06
 
 
-@oracle.on_every_cpu
+@oracle.on_usual_cpus
 @pytest.mark.parametrize("hard", [False, True])
 def test_int8_keeps_narrow_channels_around_a_swish(hunch, tmp_path, cpu, hard):
     """As in EfficientNet. The narrow ones lie where the result is just below zero."""
@@ -140,3 +140,12 @@ def test_poor_agreement_gets_a_warning(hunch, tmp_path):
     trial = oracle.Trial(hunch, tmp_path, net.model(x), net.shape, images=10)
     assert "warning: this model agrees poorly with fp32" in hunch(*trial.arguments("int8")).stderr
     assert hunch(*trial.arguments("fp16")).stderr == ""
+
+
+def test_a_sum_of_very_many_large_products_does_not_overflow(hunch, tmp_path):
+    net = Net([1, 3, 160, 160])
+    x = net.Flatten(net.Add(net.Mul(net.Abs(net.input), 0.01), 1.0))  # All near the top of int8.
+    weights = np.full((3 * 160 * 160, 2), (4e-5, -4e-5), np.float32)
+    trial = oracle.Trial(hunch, tmp_path, net.model(net.MatMul(net.Mul(x, x), weights)), net.shape)
+    trial.convert("int8")
+    assert oracle.logits(trial.predict()) == pytest.approx(trial.expected, rel=0.02)

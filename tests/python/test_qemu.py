@@ -1,92 +1,69 @@
-"""On emulated processors, the command sees what it sees on this one."""
+"""The command on emulated processors. The tests of operators and shipped models have more."""
 
-import csv
 import json
-import platform
 import subprocess
-from pathlib import Path
 
+import cpus
 import numpy as np
+import oracle
 import pytest
 import tiny
 from studies import read_lines, read_rows, write_rows
+from test_kernels import make_trial
 
 pytestmark = pytest.mark.qemu
 
-CROSS_BUILT = Path(__file__).resolve().parents[2] / "build-aarch64/hunch"
-
-FEATURES = {
-    "cortex-a53": ["neon"],  # Raspberry Pi 3 and Zero 2
-    "cortex-a72": ["neon"],  # Pi 4
-    "cortex-a76": ["neon", "dotprod", "fp16"],  # Pi 5
-}
-if platform.machine() == "x86_64":
-    FEATURES["Nehalem"] = []  # No AVX of any kind.
+on_raspberry_pis = cpus.on("Cortex-A53", "Cortex-A72", "Cortex-A76")
 
 
-@pytest.fixture
-def emulated(hunch, cpu):
-    """Runs the command on `cpu` with --json, and gives the value on each line."""
-    arm = cpu.startswith("cortex")
-    qemu = type(hunch)("qemu-aarch64" if arm else "qemu-x86_64")
-    return lambda *words: qemu.json_lines("-cpu", cpu, CROSS_BUILT if arm else hunch.path, *words)
+@cpus.on()
+def test_a_processor_gets_its_own_kernels_and_they_agree_with_plain_c(cpu, tmp_path):
+    (info,) = cpu.hunch("info", "birds-small")
+    assert (tuple(info["cpu"]["features"]), info["cpu"]["kernels"]) == (cpu.features, cpu.kernels)
+    log = tmp_path / "translated"
+    cpu.run("tests/c/test_operators", flags=("-d", "in_asm", "-D", log))
+    functions = {line for line in log.read_text().splitlines() if line.startswith("IN:")}
+    assert any(cpu.marker in function for function in functions)
 
 
-def differences(found, expected):
-    assert found["label"] == expected["label"]
-    return np.abs([found["concepts"][name] - p for name, p in expected["concepts"].items()])
-
-
-@pytest.mark.parametrize("cpu", FEATURES)
-def test_a_convolutional_model_gives_the_same_concepts(hunch, emulated, cpu, data):
-    with open(data / "birds/test.csv", newline="", encoding="utf-8") as table:
-        photos = [data / "birds" / case["image"] for case in csv.DictReader(table)][::1000]
-    words = ["predict", "birds-small", *photos[: 1 if cpu == "cortex-a53" else None]]
-    assert emulated("info", "birds-small")[0]["cpu"]["features"] == FEATURES[cpu]
-    # Without fused multiply-add, a layer in fp32 rounds otherwise, and so do int8 ones after it.
-    largest = 0.15 if cpu == "Nehalem" else 0.01
-    for found, expected in zip(emulated(*words), hunch.json_lines(*words), strict=True):
-        apart = differences(found, expected)
-        assert apart.mean() < 0.01
-        assert apart.max() < largest
-
-
-@pytest.mark.parametrize("cpu", ["cortex-a72", "cortex-a76"])
-def test_a_transformer_gives_nearly_the_same_concepts(hunch, emulated, crow):
-    """It quantises each layer's input afresh, so one rounding moves the next."""
-    words = ["predict", "birds", crow]
-    apart = differences(emulated(*words)[0], hunch.json(*words))
-    assert apart.mean() < 0.005
-    assert apart.max() < 0.15
+@cpus.on()
+def test_a_transformer_is_right_in_fp32_and_passes_its_selftest(hunch, cpu, tmp_path):
+    trial = make_trial(hunch, tmp_path, "transformer odd")
+    trial.convert()
+    assert trial.error(oracle.logits(trial.predict(cpu))) < 1e-4
+    for precision in ("fp32", "fp16", "int8"):
+        trial.convert(precision)
+        assert cpu.hunch("selftest", trial.model)[0]["known_answer"]
 
 
 def test_the_command_is_small(tmp_path):
     stripped = tmp_path / "hunch"
-    subprocess.run(["aarch64-linux-gnu-strip", "-o", stripped, CROSS_BUILT], check=True)
+    subprocess.run(
+        ["aarch64-linux-gnu-strip", "-o", stripped, cpus.CROSS_BUILT / "hunch"], check=True
+    )
     assert stripped.stat().st_size <= 3_000_000
 
 
-@pytest.mark.parametrize("cpu", FEATURES)
-def test_fp16_is_computed_in_fp16_only_where_the_processor_can(
-    hunch, emulated, cpu, crow, tmp_path
-):
+@on_raspberry_pis
+def test_fp16_is_computed_in_fp16_only_where_the_processor_can(hunch, cpu, crow, tmp_path):
     model = tmp_path / "tiny.hunch"
     hunch("convert", tiny.write_model(tmp_path), "-o", model, "--precision=fp16")
-    (found,) = emulated("predict", model, crow)
-    gap = differences(found, hunch.json("predict", model, crow)).max()
+    (found,), here = cpu.hunch("predict", model, crow), hunch.json("predict", model, crow)
+    assert found["label"] == here["label"]
+    gap = np.abs([found["concepts"][name] - p for name, p in here["concepts"].items()]).max()
     assert gap < 0.01
-    assert (gap > 1e-5) == ("fp16" in FEATURES[cpu])  # Sums in fp32 agree more closely than that.
+    assert (gap > 1e-5) == ("fp16" in cpu.features)  # Sums in fp32 agree more closely than that.
 
 
-@pytest.mark.parametrize("cpu", FEATURES)
-def test_the_reference_traces_hold(emulated, reference_model, data, tmp_path):
+@on_raspberry_pis
+def test_the_reference_traces_hold(cpu, reference_model, data, tmp_path):
     folder = data / "birds/reference"
     traces = json.loads((folder / "expected.json").read_text())["traces"]
     header, *rows = read_rows(folder / "test.csv")
     by_id = {row[header.index("id")]: row for row in rows}
     table = write_rows(tmp_path / "cases.csv", [header, *(by_id[right["id"]] for right in traces)])
     flags = ("--policy", folder / "policy.yaml", "--trace", tmp_path / "trace", "--bootstrap=0")
-    emulated("eval", reference_model, table, *flags)
+    cpu.hunch("eval", reference_model, table, *flags)
     for case, right in zip(read_lines(tmp_path / "trace"), traces, strict=True):
         assert case["label"] == right["label"]
         assert case["steps"] == [pytest.approx(step, abs=1e-4) for step in right["steps"]]

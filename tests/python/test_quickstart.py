@@ -22,11 +22,11 @@ def quickstart(*args, cwd):
     )
 
 
-def test_a_relative_photo_is_found_from_any_folder(hunch, birds_model, crow, tmp_path):
+def test_a_relative_photo_is_found_from_any_folder(crow, tmp_path):
     shutil.copy(crow, tmp_path / "my bird.jpg")
     result = quickstart("my bird.jpg", cwd=tmp_path)
     assert result.returncode == 0, result.stderr
-    assert hunch.json("predict", birds_model, crow)["label"] in result.stdout
+    assert result.stdout.startswith("my bird.jpg: American Crow (")
 
 
 def test_a_missing_photo_is_refused_before_any_building(tmp_path):
@@ -50,4 +50,5 @@ def test_a_terminal_is_asked_about_the_sample(tmp_path):
     screen = read_to_the_end(controller)
     os.close(controller)
     assert process.wait(timeout=10) == 0
+    assert "American Crow" in screen
     assert "cannot tell" in screen.lower()  # Offered with every question.

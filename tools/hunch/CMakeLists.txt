@@ -1,5 +1,5 @@
 # The table of subcommands, in the order of `hunch --help`. NAME.c defines cli_NAME_command.
-set(commands predict ask preview info bench eval tune replay)
+set(commands predict ask preview info selftest bench eval tune replay)
 if(HUNCH_CONVERTER)
   list(APPEND commands convert)
 endif()

@@ -57,6 +57,7 @@ typedef struct cli_operator {
     char name[96]; // Its start, if it is longer.
     char kind[64]; // Such as "add" or "depthwise conv 3x3".
     const char *type;
+    const char *kernel;     // The name of its method.
     hn_shape input, output; // The first, where there are several inputs.
     double macs;
     double seconds; // The median.

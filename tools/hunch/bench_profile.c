@@ -36,10 +36,11 @@ static void name_conv(const hn_node *node, cli_operator *row) {
     }
 }
 
-static cli_operator describe(const hn_node *node, double seconds) {
+static cli_operator describe(const hn_node *node, hn_method method, double seconds) {
     const hn_type stored = node->inputs[0]->format.type;
     const bool widened = stored == HN_FP16 && !hn_cpu_describe().fp16_arithmetic;
     cli_operator row = {.type = hn_type_names[widened ? HN_FP32 : stored],
+                        .kernel = method.name,
                         .input = node->inputs[0]->shape,
                         .output = node->shape,
                         .macs = hn_node_macs(node),
@@ -65,7 +66,8 @@ static hunch_status profile(const hn_graph *graph, hunch_engine *engine, size_t 
         const hn_node *node = graph->nodes[i];
         if (node->input_count > 0 && node->op != HN_OP_RESHAPE) {
             const double median = cli_percentiles(seconds + i * runs, runs).p50;
-            result->operators[result->count++] = describe(node, median);
+            result->operators[result->count++] =
+                describe(node, hn_engine_methods(engine)[i], median);
         }
     }
     return HUNCH_OK;
@@ -95,10 +97,11 @@ json_t *cli_profile_json(const cli_profile *profile) {
     json_t *rows = json_array();
     for (const cli_operator *o = profile->operators; o < profile->operators + profile->count; o++) {
         // clang-format off
-        cli_json_append(&rows, json_pack("{s:o, s:s, s:s, s:o, s:o, s:I, s:f, s:o}",
+        cli_json_append(&rows, json_pack("{s:o, s:s, s:s, s:s, s:o, s:o, s:I, s:f, s:o}",
             "name", cli_json_text(o->name),
             "operator", o->kind,
             "type", o->type,
+            "kernel", o->kernel,
             "input", shape_json(o->input),
             "output", shape_json(o->output),
             "macs", (json_int_t)o->macs,
@@ -167,11 +170,11 @@ void cli_print_profile(const cli_profile *profile) {
     for (const cli_operator *o = profile->operators; o < end; o++) {
         add(&whole, o);
     }
-    print_heading(" Input                | Output               | Name |",
-                  "----------------------|----------------------|------|");
+    print_heading(" Kernel       | Input                | Output               | Name |",
+                  "--------------|----------------------|----------------------|------|");
     for (const cli_operator *o = profile->operators; o < end; o++) {
         print_figures(o, whole.sum.seconds);
-        printf(" %-20s | %-20s | ", hn_shape_format(o->input).text,
+        printf(" %-12s | %-20s | %-20s | ", o->kernel, hn_shape_format(o->input).text,
                hn_shape_format(o->output).text);
         cli_print_markdown(o->name);
         puts(" |");

@@ -2,6 +2,7 @@
 
 #include "core/model.h"
 #include "core/text.h"
+#include "runtime/kernels/sets.h"
 #include "tools/hunch/inputs.h"
 #include "tools/hunch/machine.h"
 #include "tools/hunch/output.h"
@@ -237,7 +238,8 @@ static void print_model(const hunch_model *model) {
 static int run(const cli_value *args) {
     cli_inputs inputs = {0};
     hunch_error error;
-    hunch_status status = cli_open_model(&inputs, args[MODEL].text, &error);
+    hunch_status status = hn_kernel_set_choose(&(const hn_kernel_set *){0}, &error);
+    status = status == HUNCH_OK ? cli_open_model(&inputs, args[MODEL].text, &error) : status;
     if (status == HUNCH_OK && args[JSON].given) {
         status = cli_json_print(model_json(inputs.model), &error);
     } else if (status == HUNCH_OK) {

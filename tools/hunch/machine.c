@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "runtime/kernels/sets.h"
 #include "tools/hunch/output.h"
 
 // Files in sysfs that each hold one number.
@@ -67,16 +68,22 @@ static line read_board(void) {
     return read_line(in_sysfs("firmware/devicetree/base/model").text, "");
 }
 
+// NULL if the environment names a set that cannot run.
+static const char *kernels_name(void) {
+    const hn_kernel_set *set = NULL;
+    return hn_kernel_set_choose(&set, NULL) == HUNCH_OK ? set->name : NULL;
+}
+
 json_t *cli_cpu_json(hn_processor cpu) {
     json_t *features = json_array();
     for (size_t i = 0; i < cpu.feature_count; i++) {
         cli_json_append(&features, json_string(cpu.features[i]));
     }
     const line board = read_board();
-    return json_pack("{s:o, s:o, s:I, s:o, s:b}", "name", cli_json_text(cpu.name), "board",
+    return json_pack("{s:o, s:o, s:I, s:o, s:b, s:s?}", "name", cli_json_text(cpu.name), "board",
                      board.text[0] ? cli_json_text(board.text) : json_null(), "cores",
                      (json_int_t)cpu.cores, "features", features, "fp16_arithmetic",
-                     cpu.fp16_arithmetic);
+                     cpu.fp16_arithmetic, "kernels", kernels_name());
 }
 
 void cli_print_cpu(hn_processor cpu) {
@@ -87,6 +94,9 @@ void cli_print_cpu(hn_processor cpu) {
     printf(", %zu core%s", cpu.cores, cli_plural(cpu.cores));
     for (size_t i = 0; i < cpu.feature_count; i++) {
         printf("%s%s", i ? " " : ", ", cpu.features[i]);
+    }
+    if (kernels_name()) {
+        printf(", %s kernels", kernels_name());
     }
     putchar('\n');
 }

@@ -9,7 +9,8 @@
 
 json_t *cli_cpu_json(hn_processor cpu);
 
-// Prints the board if it has a name, then the processor, its cores and features, and ends the line.
+// Prints the board if it has a name, then the processor, its cores, features and kernel set, and
+// ends the line.
 void cli_print_cpu(hn_processor cpu);
 
 // Each is NaN where Linux does not expose it. HUNCH_SYSFS says where sysfs is, if not at /sys.

@@ -104,6 +104,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "engine_create": (c_int, handle, POINTER(EngineOptions), out, failure),
     "engine_free": (None, handle),
     "engine_run": (c_int, handle, POINTER(Image), POINTER(Outputs), failure),
+    "engine_selftest": (c_int, handle, failure),
     "engine_threads": (c_size_t, handle),
     "image_checksum": (c_int, POINTER(Image), c_char_p, failure),
     "preview_create": (c_int, POINTER(Image), POINTER(PreviewOptions), out, failure),

@@ -130,3 +130,8 @@ class Engine:
             _c.call("engine_run", self._object, c_image(image), outputs)
             values: list[float] = outputs.values[: outputs.count]
         return values
+
+    def selftest(self) -> None:
+        """Raises unless this CPU computes the model rightly, as `hunch selftest` checks it."""
+        with self._object.lock:
+            _c.call("engine_selftest", self._object)
