@@ -23,18 +23,19 @@ NOISE = 0.03  # A ratio this close to its target meets it.
 MOST_DISTURBANCE = 0.1  # In cores.
 
 
-def hunch(*words: object) -> bytes:
+def hunch(*words: object, env: Mapping[str, str] | None = None) -> bytes:
     """Runs the command. If it fails, which it will have explained, so does the benchmark."""
     if not HUNCH.is_file():
         sys.exit(f"{HUNCH} is missing: build it, or set HUNCH")
-    result = subprocess.run([HUNCH, *map(str, words)], stdout=subprocess.PIPE, check=False)
+    command, variables = [str(HUNCH), *map(str, words)], {**os.environ, **(env or {})}
+    result = subprocess.run(command, stdout=subprocess.PIPE, env=variables, check=False)
     if result.returncode:
         sys.exit(f"hunch {words[0]} failed")
     return result.stdout
 
 
-def hunch_json(*words: object) -> Any:
-    return json.loads(hunch(*words, "--json"))
+def hunch_json(*words: object, env: Mapping[str, str] | None = None) -> Any:
+    return json.loads(hunch(*words, "--json", env=env))
 
 
 def positive(text: str) -> int:

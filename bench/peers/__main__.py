@@ -12,14 +12,20 @@ from pathlib import Path
 
 from bench import harness
 from bench.harness import conclude, describe_cpu, hunch_json, positive, print_table, reaches
+from bench.peers.conditions import LIMITS, Conditions
 from bench.peers.network import TITLES, Network
 from bench.peers.plot import plot
-from bench.peers.race import HUNCH, MOST_ERROR, Race, run_races
+from bench.peers.race import HUNCH, XNNPACK, Race, is_right, run_races
 from bench.peers.worker import PEERS
 
 BASELINE = "ONNX Runtime"
-BASELINE_TARGET, FASTEST_TARGET = 1.15, 1.0  # How many times as fast as each Hunch is to be.
-RUNTIMES = [HUNCH, *(peer.name for peer in PEERS)]
+RUNTIMES = [HUNCH, XNNPACK, *(peer.name for peer in PEERS)]
+
+# How many times as fast Hunch is to be: as the baseline, as the fastest peer with AVX2 alone, and
+# as XNNPACK where a processor is held to AVX2, since most peers then cannot be.
+BASELINE_TARGET = 1.15
+AVX2_TARGETS = {"resnet18": 1.15, "inception-v3": 1.15, "mobilenet-v2": 1.15, "vit-s14": 1.05}
+XNNPACK_TARGETS = {"resnet18": 2.55, "inception-v3": 1.5, "mobilenet-v2": 1.25, "vit-s14": 1.15}
 
 
 def speed_row(race: Race) -> list[object]:
@@ -30,7 +36,7 @@ def speed_row(race: Race) -> list[object]:
     }
     ratios = [
         f"{race.speed_against(peer):.2f}x" if peer in race.results else "-"
-        for peer in (BASELINE, race.fastest_peer or "")
+        for peer in (BASELINE, race.fastest_peer or "", XNNPACK)
     ]
     return [race.network.title, race.threads, *(times.get(name, "-") for name in RUNTIMES), *ratios]
 
@@ -40,12 +46,22 @@ def setting_row(race: Race) -> list[object]:
     return [race.network.title, race.threads, *(cells.get(name, "-") for name in RUNTIMES)]
 
 
+def targets(race: Race) -> list[tuple[str, float]]:
+    conditions, name, fastest = race.conditions, race.network.folder.name, race.fastest_peer or ""
+    if conditions.busy:
+        return [(fastest, 1)]
+    if conditions.isa == "avx2":
+        limited = [(XNNPACK, XNNPACK_TARGETS[name])] * conditions.limited
+        return [(fastest, AVX2_TARGETS[name]), *limited]
+    return [(BASELINE, BASELINE_TARGET)] * (not conditions.limited) + [(fastest, 1)]
+
+
 def misses(race: Race) -> Iterator[str]:
-    for peer, target in ((BASELINE, BASELINE_TARGET), (race.fastest_peer or "", FASTEST_TARGET)):
+    for peer, target in targets(race):
         if peer in race.results and not reaches(speed := race.speed_against(peer), target):
             yield f"{race.title}: {speed:.2f}x {peer}, not {target:g}x"
     for name, result in race.results.items():
-        if not result.error <= MOST_ERROR:
+        if not is_right(result.setting, result.error):
             yield f"{race.title}: {name}'s outputs are wrong"
     yield from (f"{race.title}: {peer.name} must run" for peer in race.failures if peer.required)
 
@@ -54,9 +70,15 @@ def report(races: list[Race]) -> int:
     about = hunch_json("bench", races[0].network.hunch_model(), "--runs", 1, "--threads", 1)
     versions = ", ".join(f"{peer.name} {version(peer.package)}" for peer in PEERS)
     print(f"{describe_cpu(about['cpu'])}. Hunch {about['version']}, {versions}.")
+    if races[0].conditions.limited:
+        free = ", ".join(peer.name for peer in PEERS if not peer.has_limit)
+        print(f"\nHeld to {races[0].conditions.isa}, but for {free}, which are never the fastest.")
+    if races[0].conditions.busy:
+        print("\nAnother program kept one core busy.")
     print("\nThe backbone's median time in ms, and how many times as fast Hunch is:")
     header = ["Network", "Threads", *RUNTIMES]
-    print_table([*header, f"Against {BASELINE}", "Against the fastest"], map(speed_row, races))
+    rivals = [f"Against {name}" for name in (BASELINE, "the fastest", XNNPACK)]
+    print_table(header + rivals, map(speed_row, races))
     print("\nThe setting that was fastest, and its error against fp32:")
     print_table(header, map(setting_row, races), words=len(header))
     for race in races:
@@ -70,6 +92,8 @@ def main() -> int:
     add = parser.add_argument
     add("networks", nargs="*", metavar="NETWORK", help=f"of {', '.join(TITLES)} (default: all)")
     add("--threads", type=positive, nargs="+", default=[1, 2], metavar="N", help="(default: 1 2)")
+    add("--isa", choices=LIMITS, help="hold those that can be held to these instructions")
+    add("--busy", action="store_true", help="keep one core busy meanwhile")
     harness.add_rounds(parser, default=11)
     harness.add_work(parser)
     add("--plot", type=Path, metavar="FILE.svg", help="(default: peers.svg in the work folder)")
@@ -82,11 +106,13 @@ def main() -> int:
         print(f"Preparing {network.title}", file=sys.stderr)
         network.export()
         network.hunch_model()
-    races = []
-    with harness.expect_idle_machine():
-        for threads in sorted(set(args.threads)):
-            races += run_races(networks, threads, args.rounds, args.work)
-    races.sort(key=lambda race: networks.index(race.network))
+    features = hunch_json("info", networks[0].hunch_model())["cpu"]["features"]
+    conditions = Conditions.on(features, args.isa, busy=args.busy)
+    counts = sorted(set(args.threads))
+    races = [Race(network, threads, conditions) for network in networks for threads in counts]
+    with harness.expect_idle_machine(), conditions.held():
+        for threads in counts:
+            run_races([race for race in races if race.threads == threads], args.rounds, args.work)
     status = report(races)
     (args.plot or args.work / "peers.svg").write_text(plot(races, RUNTIMES))
     return status

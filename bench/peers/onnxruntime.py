@@ -10,7 +10,7 @@ from onnxruntime import quantization
 from onnxruntime.quantization import QuantFormat, QuantType
 
 from bench.peers.network import Floats, Network, channels_last, make
-from bench.peers.setting import Feed, Run, Setting
+from bench.peers.setting import SAFE, Feed, Run, Setting
 
 STATIC: dict[str, dict[str, Any]] = {
     "static u8s8": {"activation_type": QuantType.QUInt8},
@@ -24,6 +24,7 @@ STATIC: dict[str, dict[str, Any]] = {
 
 def settings(network: Network) -> list[Setting]:
     names = [*STATIC, *(["dynamic"] if network.is_transformer else [])]
+    names += [name + SAFE for name in names]
     return [Setting(name, partial(load, network, name)) for name in names]
 
 
@@ -50,11 +51,12 @@ class Calibration:
 
 def quantise(network: Network, name: str, path: Path) -> None:
     source = make(path.with_name("fp32.onnx"), partial(prepare, network))
-    options = {"per_channel": True, "weight_type": QuantType.QInt8}
-    if name == "dynamic":
+    scheme = name.removesuffix(SAFE)
+    options = {"per_channel": True, "weight_type": QuantType.QInt8, "reduce_range": scheme != name}
+    if scheme == "dynamic":
         quantization.quantize_dynamic(source, path, op_types_to_quantize=["MatMul"], **options)
     else:
-        options |= STATIC[name]
+        options |= STATIC[scheme]
         quantization.quantize_static(source, path, Calibration(network), **options)
 
 

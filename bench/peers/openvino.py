@@ -8,14 +8,14 @@ import openvino
 from openvino.preprocess import PrePostProcessor
 
 from bench.peers.network import Floats, Network, channels_last, make
-from bench.peers.setting import Feed, Run, Setting
+from bench.peers.setting import SAFE, Feed, Run, Setting
 
 
 def settings(network: Network) -> list[Setting]:
     """What is not in int8 is computed in fp32, or in bf16 if the processor has that."""
     capabilities = openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     precisions = ["f32", "bf16"] if "BF16" in capabilities else ["f32"]
-    schemes = ["static", "dynamic"] if network.is_transformer else ["static"]
+    schemes = ["static", f"static{SAFE}", *(["dynamic"] if network.is_transformer else [])]
     layouts = ["NHWC"] if network.is_transformer else ["NHWC", "NCHW"]
     choices = product(schemes, precisions, layouts)
     return [Setting(", ".join(choice), partial(load, network, *choice)) for choice in choices]
@@ -30,8 +30,13 @@ def quantise(network: Network, scheme: str, path: Path) -> None:
     else:
         tensors = network.tensors("calibration")
         kind = nncf.ModelType.TRANSFORMER if network.is_transformer else None
+        fix = nncf.OverflowFix.ENABLE if SAFE in scheme else None
         model = nncf.quantize(
-            model, nncf.Dataset(list(tensors)), model_type=kind, subset_size=len(tensors)
+            model,
+            nncf.Dataset(list(tensors)),
+            model_type=kind,
+            subset_size=len(tensors),
+            advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=fix),
         )
     openvino.serialize(model, path, path.with_name(f"{scheme}.bin"))
 

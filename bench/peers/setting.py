@@ -11,6 +11,10 @@ Run = Callable[[], Floats]
 # Puts a tensor of Network.tensors into the form and place that suit the runtime.
 Feed = Callable[[Floats], Run]
 
+# Without VNNI, some runtimes let a sum of two products saturate, unless the weights have 7 bits.
+# A setting with this in its name is tried only where one of the others is wrong.
+SAFE = ", 7-bit weights"
+
 
 @dataclass(frozen=True)
 class Setting:

@@ -28,11 +28,12 @@ class Peer:
     module: str
     package: str
     required: bool = True
+    has_limit: bool = False  # Whether it can be held to fewer instructions than the processor has.
 
 
 PEERS = (
     Peer("ONNX Runtime", "onnxruntime", "onnxruntime"),
-    Peer("OpenVINO", "openvino", "openvino"),
+    Peer("OpenVINO", "openvino", "openvino", has_limit=True),
     Peer("LiteRT", "litert", "ai-edge-litert"),
     Peer("ncnn", "ncnn", "ncnn", required=False),
 )
