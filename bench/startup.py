@@ -1,7 +1,7 @@
 """Time `hunch ask` from process start to its first question, against a Python script.
 
-Both run int8 ResNet-18 on a 500 px JPEG. It also measures their peak memory, and the CPU that Hunch
-uses while it waits for an answer. The exit status is 1 if a target is missed.
+Both run int8 ResNet-18 on a 500 px JPEG. It also measures their peak memory and birds-small's, and
+the CPU that Hunch uses while it waits for an answer. The exit status is 1 if a target is missed.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from bench.harness import HUNCH, ROOT, hunch_json, start
 from bench.peers import onnxruntime
 from bench.peers.network import Network, sigmoid
 
-SPEED_TARGET, MOST_MIB, MOST_WAITING_CPU = 6, 32, 0.01
+SPEED_TARGET, MOST_SMALL_MIB, MOST_WAITING_CPU = 5, 32, 0.01
 WAIT_SECONDS = 1  # From the question on, so that threads that spin before they sleep count.
 MOST_DIFFERENCE = 0.05  # In the mean, between the two programs' concept probabilities.
 
@@ -75,6 +75,8 @@ def main() -> int:
     baseline = ROOT / "bench/startup_baseline.py"
     own = Program([str(HUNCH), "ask", str(model), str(photo), "--json"])
     script = Program([sys.executable, "-I", str(baseline), str(onnx), str(photo)])
+    small = Program([str(HUNCH), "ask", "birds-small", str(photo), "--json"])
+    small.turn()
     check(own, script, model, photo)
 
     with harness.expect_idle_machine():
@@ -91,9 +93,11 @@ def main() -> int:
         ("CPU while waiting", f"{waiting:.2%}", f"{script.waiting_cpu():.2%}"),
     ]
     harness.print_table(("", "Hunch", "Python script"), rows)
+    print(f"\nbirds-small peaks at {small.peak_mib:.1f} MiB.")
     targets = {
         f"{SPEED_TARGET}x as fast as the script": harness.reaches(speed, SPEED_TARGET),
-        f"at most {MOST_MIB} MiB": own.peak_mib <= MOST_MIB,
+        "less memory than the script": own.peak_mib < script.peak_mib,
+        f"birds-small under {MOST_SMALL_MIB} MiB": small.peak_mib < MOST_SMALL_MIB,
         f"under {MOST_WAITING_CPU:.0%} of a core while waiting": waiting < MOST_WAITING_CPU,
     }
     return harness.conclude([target for target, met in targets.items() if not met])

@@ -34,3 +34,15 @@ hn_tile_plan hn_tile_plan_of(const hn_node *conv, const size_t taps[2]) {
     t.band_tiles = hn_least(hn_least(cached, SUMS_ROWS / t.points), HN_BAND_PIXELS);
     return t;
 }
+
+size_t hn_pieces_at(const hn_tile_plan *t, hn_conv conv, size_t point) {
+    const size_t down = t->form.axes == 2 ? point / HN_POINTS : point;
+    const size_t lines = down == HN_POINTS - 1 ? (t->taps[0] - 1) * t->stride[0] : 0;
+    const size_t columns = point % HN_POINTS == HN_POINTS - 1 ? (t->taps[1] - 1) * t->stride[1] : 0;
+    size_t count = t->pieces[0] * t->pieces[1];
+    while (count > 1 && (hn_piece_line(t, count - 1) + lines >= conv.kernel_height ||
+                         hn_piece_column(t, count - 1) + columns >= conv.kernel_width)) {
+        count--;
+    }
+    return count;
+}

@@ -36,4 +36,8 @@ static inline size_t hn_piece_column(const hn_tile_plan *t, size_t piece) {
     return piece % t->pieces[1] * t->stride[1] * t->taps[1];
 }
 
+// How many of the pieces, from the first, have any weights at a point. At infinity a segment's
+// weight is its last tap, which may be one of the zeros that fill it.
+size_t hn_pieces_at(const hn_tile_plan *t, hn_conv conv, size_t point);
+
 #endif

@@ -17,8 +17,9 @@ typedef struct winograd {
     hn_layer_plan layer;
     hn_tile_plan tiling;
     int8_t *weights;
-    size_t pitch; // Words from row to row,
-    size_t plane; // and from point to point.
+    size_t pitch;                        // Words from row to row,
+    size_t plane;                        // and from point to point.
+    size_t steps[HN_POINTS * HN_POINTS]; // For each point, as far as its weights are not 0.
     struct {
         size_t places, spare, band, rows, sums, panels;
     } at; // In a thread's scratch, which begins with its `stage`.
@@ -109,14 +110,14 @@ static void multiply(const winograd *c, stage *s, const hn_panel *panel) {
                                .vectors = panel->vectors.count,
                                .sums_pitch = columns};
     for (size_t step = 0; step < steps; step += chunk) {
-        product.steps = hn_least(chunk, steps - step);
+        const size_t panel_steps = hn_least(chunk, steps - step);
         product.add = step > 0;
         for (size_t outer = 0; outer < t->points / HN_POINTS; outer++) {
             kernels->transform_weights(&(hn_weight_transform){
                 .form = t->form,
                 .outer_point = outer,
                 .taps = weights + step * 2 * columns * t->taps[0] * t->taps[1],
-                .vectors = product.steps * product.vectors,
+                .vectors = panel_steps * product.vectors,
                 .panels = panels,
             });
             for (size_t i = 0; i < HN_POINTS; i++) {
@@ -124,8 +125,12 @@ static void multiply(const winograd *c, stage *s, const hn_panel *panel) {
                 for (size_t line = 0; line < lines_ahead; line++, ahead += HN_CACHE_LINE) {
                     __builtin_prefetch(ahead, 0, 2);
                 }
+                if (step >= c->steps[point]) {
+                    continue;
+                }
+                product.steps = hn_least(chunk, c->steps[point] - step);
                 product.rows = (int16_t *)hn_part_of(s, c->at.rows) + point * c->plane + 2 * step;
-                product.panel = panels + i * product.steps * columns * HN_STEP_BYTES;
+                product.panel = panels + i * panel_steps * columns * HN_STEP_BYTES;
                 product.sums =
                     (int32_t *)hn_part_of(s, c->at.sums) + point * plane_rows(s->tiles) * columns;
                 kernels->multiply_words(&product);
@@ -209,6 +214,9 @@ hunch_status hn_drive_winograd(const hn_site *site) {
     c.weights = hn_aligned_alloc(site->arena, c.layer.vectors * kernels->lanes * column_bytes(t));
     if (!c.weights) {
         return hn_out_of_memory(site->error);
+    }
+    for (size_t point = 0; point < t->points; point++) {
+        c.steps[point] = hn_pieces_at(t, hn_conv_of(site->node), point) * t->piece_words / 2;
     }
     const size_t tiles = c.layer.band_windows;
     const size_t columns = kernels->panel_vectors * kernels->lanes;

@@ -71,7 +71,9 @@ ARM = {
     ),  # Pi 4
     "Cortex-A73": Cpu("cortex-a72", NEON, core=(0x41, 0xD09, 0), marker="cortex_a73"),
     "Exynos M1": Cpu("cortex-a57", NEON, core=(0x53, 0x001, 1), marker="s4__neonfma"),
-    "Cortex-A55 r0": Cpu("cortex-a76", DOT, core=(0x41, 0xD05, 0), marker="cortex_a53"),
+    "Cortex-A55 r0": Cpu(
+        "cortex-a76", ("neon", "fp16"), core=(0x41, 0xD05, 0), marker="cortex_a53"
+    ),
     "Cortex-A55": Cpu("cortex-a76", DOT, core=(0x41, 0xD05, 1), marker="cortex_a55"),
     "Cortex-A76": Cpu("cortex-a76", DOT, core=(0x41, 0xD0B, 4), marker="neondot"),  # Pi 5
     "Cortex-A77": Cpu(

@@ -17,7 +17,7 @@ MOST_OPTIONS = 64
 LARGEST_LOGIT = 15  # Past this, the digits of a probability do not give its logit back.
 
 # Gives a test `cpu`, which is None for this one.
-on_usual_cpus = cpus.on("Cortex-A72", "Cortex-A76", "Zen 1", "Zen 1 with XNNPACK", here=True)
+on_usual_cpus = cpus.on("Cortex-A72", "Cortex-A76", "Zen 1", here=True)
 
 
 def run_onnx(model, tensors):

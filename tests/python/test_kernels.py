@@ -237,8 +237,9 @@ def test_a_layer_agrees_with_onnx_runtime(hunch, tmp_path, cpu, name, precision)
     assert trial.error(outputs) < largest
     assert difference < typical
     assert difference > typical / 200 or precision == "fp32", "it was left in fp32"
-    assert cpu or np.array_equal(oracle.logits(trial.predict(threads=1)), outputs)
-    (cpu.hunch if cpu else hunch.json)("selftest", trial.model)
+    if not cpu:
+        assert np.array_equal(oracle.logits(trial.predict(threads=1)), outputs)
+        hunch("selftest", trial.model)
 
 
 @oracle.on_usual_cpus

@@ -10,6 +10,7 @@ import numpy as np
 import plain_graph
 import pytest
 from PIL import Image
+from test_model_file import pack, unpack
 
 CROW = cpus.ROOT / "examples/crow.jpg"
 MODELS = {
@@ -21,36 +22,64 @@ ROUNDING = {"birds": 0.25, "birds-small": 0.8, "chest": 0.08}
 
 
 @functools.cache
-def right_outputs(name, image):
-    words = [cpus.NATIVE / "hunch", "preview", image, "--model", MODELS[name], "-o", "-"]
+def right_outputs(model, image):
+    words = [cpus.NATIVE / "hunch", "preview", image, "--model", model, "-o", "-"]
     pixels = np.array(Image.open(io.BytesIO(subprocess.check_output(words))))
-    return plain_graph.run(MODELS[name], pixels)
+    return plain_graph.run(model, pixels)
 
 
 @pytest.fixture
 def check(name, request, tmp_path):
-    """Takes a function that runs the command."""
+    """Takes a function that runs the command, and a model. Gives the label."""
     image = CROW
     if name == "chest":
         image = min((request.getfixturevalue("data") / "chest").glob("images/*"))
 
-    def run(command):
+    def run(command, model):
         record = tmp_path / "record.jsonl"
-        *_, result = command("ask", MODELS[name], image, "--budget=0", "--record", record)
-        found, right = json.loads(record.read_text())["outputs"], right_outputs(name, image)
-        assert np.sqrt(np.mean((found - right) ** 2)) < ROUNDING[name]
-        assert name != "birds" or result["label"] == "American Crow"
+        *_, result = command("ask", model, image, "--budget=0", "--threads=1", "--record", record)
+        errors = json.loads(record.read_text())["outputs"] - right_outputs(model, image)
+        assert np.sqrt(np.mean(errors**2)) < ROUNDING[name]
+        return result["label"]
 
     return run
 
 
+@pytest.fixture(scope="module")
+def shortened(tmp_path_factory):
+    """The models, with only the last two blocks of each transformer.
+
+    Those have every shape of layer that the others have, and emulating them all takes minutes.
+    """
+    paths = dict(MODELS)
+    for name in ("birds", "chest"):
+        header, data = unpack(MODELS[name])
+        graph = header["__metadata__"]["graph"]
+        starts = []
+        for node in (node for node in graph if node["op"] == "attention"):
+            while node["op"] != "layer_norm":
+                node = graph[node["inputs"][0]]
+            starts.append(node["inputs"][0])
+        graph[starts[-2]] = {"op": "clamp", "name": "skip", "inputs": [starts[0]]}
+        paths[name] = tmp_path_factory.mktemp(name) / "shortened.hunch"
+        paths[name].write_bytes(pack(header, data))
+    return paths
+
+
 @pytest.mark.parametrize("name", MODELS)
 def test_a_model_is_right_here(hunch, name, check):
-    check(hunch.json_lines)
+    label = check(hunch.json_lines, MODELS[name])
+    assert name != "birds" or label == "American Crow"
     hunch("selftest", name)
+
+
+@cpus.on("Cortex-A72", "Cortex-A76", "SSE4.1", "Haswell", "Zen 1")
+@pytest.mark.parametrize("name", ["birds"])
+def test_the_crow_is_named_on_an_emulated_processor(cpu, name, check):
+    assert check(cpu.hunch, MODELS[name]) == "American Crow"
 
 
 @cpus.on()
 @pytest.mark.parametrize("name", MODELS)
-def test_a_model_is_right_on_an_emulated_processor(cpu, name, check):
-    check(cpu.hunch)
+def test_a_model_s_layers_are_right_on_every_emulated_processor(cpu, name, check, shortened):
+    check(cpu.hunch, shortened[name])
