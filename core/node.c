@@ -207,7 +207,12 @@ static hunch_status reshape(hn_node *node, hunch_error *error) {
                : mismatch("the shape", node->shape, node->inputs[0]->shape, error);
 }
 
+static hunch_status check_has_axes(const hn_node *node, hunch_error *error) {
+    return node->inputs[0]->shape.rank ? HUNCH_OK : hn_invalid(error, "its input has no axes");
+}
+
 static hunch_status transpose(hn_node *node, hunch_error *error) {
+    HN_TRY(check_has_axes(node, error));
     const hn_shape input = node->inputs[0]->shape;
     bool taken[HN_MAX_RANK] = {0};
     node->shape = input;
@@ -223,6 +228,7 @@ static hunch_status transpose(hn_node *node, hunch_error *error) {
 }
 
 static hunch_status slice_or_pad(hn_node *node, hunch_error *error) {
+    HN_TRY(node->op == HN_OP_SLICE ? check_has_axes(node, error) : HUNCH_OK);
     const hn_attributes *a = &node->attributes;
     node->shape = node->inputs[0]->shape;
     for (size_t axis = 0; axis < node->shape.rank; axis++) {

@@ -50,9 +50,10 @@ static hunch_status vet(chooser *c, const hn_node *node, hn_method method, hunch
 
 static hunch_status choose(chooser *c, const hn_node *node, hn_method *method, hunch_error *error) {
     if (c->options.kernels && (*method = hn_kernels_method(c->options.kernels, node)).prepare) {
-        const hunch_status status = vet(c, node, *method, NULL);
+        hunch_error cause;
+        const hunch_status status = vet(c, node, *method, &cause);
         if (status != HUNCH_ERROR_UNSUPPORTED) {
-            return status == HUNCH_OK ? HUNCH_OK : hn_out_of_memory(error);
+            return status == HUNCH_OK ? HUNCH_OK : hn_fail(error, status, "%s", cause.message);
         }
     }
     *method = hn_general_method(node);

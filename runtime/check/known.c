@@ -76,6 +76,9 @@ hunch_status hn_known_answer_check(const hunch_model *model, hn_program *program
     const hn_known_answer known = model->known;
     draw(&model->preprocessing, 0, hn_program_input(program));
     HN_TRY(hn_audit(model->graph, program, SAMPLES, error));
+    if (!isfinite(distance(hn_program_output(program), NULL, model->concept_count))) {
+        return hn_unsupported(error, "its outputs for the built-in picture are not finite");
+    }
     if (!known.outputs.count) {
         return HUNCH_OK;
     }

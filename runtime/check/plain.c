@@ -7,6 +7,8 @@
 #define FP16_ERROR 0.03 // Sums too are in fp16.
 #define WORD_ERROR 0.02 // Of attention in 16 bits.
 
+#define LEAST_HALF 0x1p-14
+
 typedef struct element {
     const hn_node *node;
     const hn_place *places;
@@ -58,6 +60,13 @@ static void add_term(hn_estimate *sum, double term, double error) {
     sum->slack += fabs(term) * error;
 }
 
+// Arithmetic in fp16 takes a factor, a product or a sum for 0 if it is below the normal numbers.
+static void add_product(hn_estimate *sum, double a, double b, hn_type type, double error) {
+    const bool flushed = type == HN_FP16 && fmin(fabs(a), fabs(b)) < LEAST_HALF;
+    add_term(sum, a * b, flushed ? 1 : error);
+    sum->slack += type == HN_FP16 ? fmin(fabs(a * b), LEAST_HALF) : 0;
+}
+
 // The index of the first channel under a tap of a window, or SIZE_MAX in the padding.
 static size_t pixel_under(const element *e, size_t down, size_t across) {
     const hn_attributes *a = &e->node->attributes;
@@ -103,7 +112,7 @@ static hn_estimate conv(const element *e) {
         const size_t pixel = pixel_under(e, tap / c.kernel_width, tap % c.kernel_width);
         for (size_t i = 0; pixel != SIZE_MAX && i < depth; i++) {
             const double w = weight(e, 1, output * c.taps + tap * depth + i) * scale;
-            add_term(&sum, real(place, x->format, pixel + first + i) * w, error);
+            add_product(&sum, real(place, x->format, pixel + first + i), w, place.type, error);
             weights += fabs(w);
         }
     }
@@ -227,8 +236,13 @@ static hn_estimate binary(const element *e) {
     const double b = input(e, 1, index_in(e->node->inputs[1]->shape, rank, e->at));
     const hn_op op = e->node->op;
     hn_estimate sum = {0};
-    add_term(&sum, op == HN_OP_MULTIPLY ? a * b : op == HN_OP_DIVIDE ? a / b : a, e->error);
-    add_term(&sum, op == HN_OP_ADD ? b : op == HN_OP_SUBTRACT ? -b : 0, e->error);
+    if (op == HN_OP_MULTIPLY || op == HN_OP_DIVIDE) {
+        add_product(&sum, a, op == HN_OP_MULTIPLY ? b : 1 / b, e->places[e->node->index].type,
+                    e->error);
+    } else {
+        add_term(&sum, a, e->error);
+        add_term(&sum, op == HN_OP_ADD ? b : -b, e->error);
+    }
     return sum;
 }
 

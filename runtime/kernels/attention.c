@@ -4,7 +4,8 @@
 #include "runtime/kernels/drivers.h"
 
 enum {
-    LEAST_ITEMS = 8, // That are worth preparing a head for.
+    LEAST_ITEMS = 8,  // That are worth preparing a head for.
+    FEW_TOKENS = 512, // The rounding of so many weights moves their sum by under 1%.
 };
 
 typedef struct attention {
@@ -97,6 +98,19 @@ static void multiply(const hn_kernels *kernels, hn_word_product product) {
     }
 }
 
+// Weights that are nearly equal all round the same way, so where there are many, their sum is
+// taken.
+static float correction_for(const attention *a, const int16_t *weights) {
+    if (a->tokens <= FEW_TOKENS) {
+        return 1;
+    }
+    int32_t sum = 0;
+    for (size_t i = 0; i < a->tokens; i++) {
+        sum += weights[i];
+    }
+    return INT16_MAX / (float)sum;
+}
+
 // Where there are too few queries, the scores of the others are whatever the scratch holds.
 static void attend(const attention *a, const stage *s, size_t head, size_t first) {
     const size_t count = hn_least(HN_QUERIES, a->tokens - first);
@@ -120,7 +134,9 @@ static void attend(const attention *a, const stage *s, size_t head, size_t first
                              .sums_pitch = a->padded_depth,
                          });
     for (size_t r = 0; r < count; r++) {
-        a->kernels->scale(s->results + r * a->padded_depth, a->depth, s->result_factor,
+        const float factor =
+            s->result_factor * correction_for(a, s->weights + r * a->padded_tokens);
+        a->kernels->scale(s->results + r * a->padded_depth, a->depth, factor,
                           a->out + ((first + r) * a->heads + head) * a->depth);
     }
 }

@@ -242,8 +242,8 @@ typedef struct hn_kernels {
     float (*peak)(hn_tokens tokens); // The largest magnitude.
     void (*to_words)(hn_tokens tokens, float factor, int16_t *rows);
     void (*to_panels)(hn_tokens tokens, float factor, void *panels); // Two tokens to a step.
-    // The softmax of each row, in base 2 and times `factor`, as weights that sum to INT16_MAX. It
-    // takes HN_QUERIES rows of `count` scores, and spoils them.
+    // The softmax of each row, in base 2 and times `factor`, as weights that sum to about
+    // INT16_MAX. It takes HN_QUERIES rows of `count` scores, and spoils them.
     void (*weigh)(int32_t *scores, size_t count, float factor, int16_t *weights);
     void (*scale)(const int32_t *sums, size_t count, float factor, float *out);
 } hn_kernels;

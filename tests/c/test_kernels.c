@@ -11,7 +11,7 @@
 
 #include "runtime/cpu.h"
 #include "runtime/kernels/cost.h"
-#include "runtime/kernels/kernels.h"
+#include "runtime/kernels/drivers.h"
 #include "runtime/kernels/sets.h"
 #include "tests/c/support/layers.h"
 
@@ -87,6 +87,16 @@ static void attention_agrees_to_a_hundredth(void **state) {
     compare_shapes(trial_attention, (hn_method){0}, 0.01F);
 }
 
+static void flat_attention_over_many_tokens_gives_their_mean(void **state) {
+    (void)state;
+    trial t = {.seed = 1};
+    hn_node *x = trial_input(&t, HN_SHAPE(1998, 3, 1, 2), HN_FP32);
+    x = trial_add(&t, (hn_node){.op = HN_OP_ABS, HN_INPUTS(x)});
+    x = trial_add(&t,
+                  (hn_node){.op = HN_OP_ATTENTION, HN_INPUTS(x), .attributes.parameter = 1e-6F});
+    compare(&t, x, (hn_method){.name = "attention", .prepare = hn_drive_attention}, 0.001F);
+}
+
 // Every input and weight is as large as it can be. Their signs are all alike, or alternate as they
 // do at Winograd's negative points, and the largest sums just fit the int8 result.
 static hn_node *extreme_conv(trial *t, hn_shape kernel, size_t channels) {
@@ -128,11 +138,21 @@ static void no_sum_saturates_or_overflows(void **state) {
         compare(&t, extreme_conv(&t, HN_SHAPE(6, 5, 5, 1), 6), (hn_method){0}, 0);
         t = (trial){.seed = seed};
         compare(&t, extreme_conv(&t, HN_SHAPE(18, 3, 3, 1), 18), (hn_method){0}, 0);
-        // Just within what Winograd's method can hold along two axes, and just past it.
-        for (size_t channels = 226; channels <= 230; channels += 4) {
-            t = (trial){.seed = seed};
-            compare(&t, extreme_conv(&t, HN_SHAPE(6, 3, 3, channels), channels), (hn_method){0}, 0);
-        }
+    }
+}
+
+// 227 channels of such weights are the most that it can hold along two axes.
+static void winograd_s_method_is_chosen_only_where_its_sums_fit(void **state) {
+    (void)state;
+    for (size_t channels = 227; channels <= 228; channels++) {
+        trial t = {.seed = 5};
+        hn_node *conv = extreme_conv(&t, HN_SHAPE(48, 3, 3, channels), channels);
+        conv->attributes.after[1] = conv->attributes.after[2] = 1;
+        conv = trial_add(&t, *conv);
+        const hn_method chosen = hn_kernels_method(kernels, conv);
+        const bool two_axes = chosen.taps[0] > 1 && chosen.taps[1] > 1;
+        assert_true(channels == 227 ? two_axes || !kernels->split_row : !two_axes);
+        compare(&t, conv, (hn_method){0}, 0);
     }
 }
 
@@ -143,7 +163,9 @@ static int test_set(const char *name, const char *how, const hn_kernels *set, si
         cmocka_unit_test(max_pooling_gives_the_same_bits),
         cmocka_unit_test(dynamic_layers_agree_to_a_step_of_one_input),
         cmocka_unit_test(attention_agrees_to_a_hundredth),
+        cmocka_unit_test(flat_attention_over_many_tokens_gives_their_mean),
         cmocka_unit_test(no_sum_saturates_or_overflows),
+        cmocka_unit_test(winograd_s_method_is_chosen_only_where_its_sums_fit),
     };
     printf("%s, %s\n", name, how);
     kernels = set;

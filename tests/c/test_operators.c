@@ -126,7 +126,38 @@ static void every_operator_agrees_with_plain_c(void **state) {
     }
 }
 
+// XNNPACK fails on these, and frees the operator as it does so.
+static void a_scalar_cannot_be_transposed_or_sliced(void **state) {
+    (void)state;
+    trial t = {0};
+    hn_node *x = trial_input(&t, (hn_shape){0}, HN_FP32);
+    for (hn_op op = HN_OP_TRANSPOSE; op <= HN_OP_SLICE; op++) {
+        hn_node *node = NULL;
+        assert_int_equal(hn_node_add(&t.arena, (hn_node){.op = op, HN_INPUTS(x)}, &node, NULL),
+                         HUNCH_ERROR_INVALID);
+    }
+    hn_arena_free(&t.arena);
+}
+
+static void weights_that_fp16_flushes_to_zero_raise_no_alarm(void **state) {
+    (void)state;
+    trial t = {0};
+    hn_node *x = trial_input(&t, HN_SHAPE(3, 500), HN_FP16);
+    x = trial_add(&t, (hn_node){.op = HN_OP_ABS, HN_INPUTS(x), .format = x->format});
+    hn_node *weights = trial_constant(&t, HN_SHAPE(5, 1, 1, 500), HN_FP16, 1e-5F, 5e-5F);
+    hn_node *bias = trial_vector(&t, 5, 0, 0);
+    trial_end_with(
+        &t, trial_add(
+                &t, (hn_node){.op = HN_OP_CONV, HN_INPUTS(x, weights, bias), .format = x->format}));
+    hn_program_free(trial_run(&t, 1, HN_OP_CONV, (hn_method){0}));
+    hn_arena_free(&t.arena);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_operator_agrees_with_plain_c)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_operator_agrees_with_plain_c),
+        cmocka_unit_test(a_scalar_cannot_be_transposed_or_sliced),
+        cmocka_unit_test(weights_that_fp16_flushes_to_zero_raise_no_alarm),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

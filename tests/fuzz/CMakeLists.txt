@@ -6,7 +6,7 @@ endif()
 
 # Unrolled and instrumented, these would take longer to compile than all the rest.
 if(HUNCH_FUZZ)
-  file(GLOB kernels ${PROJECT_SOURCE_DIR}/runtime/vnni/*.c)
+  file(GLOB kernels ${PROJECT_SOURCE_DIR}/runtime/kernels/x86/*.c)
   set_property(SOURCE ${kernels} TARGET_DIRECTORY hunch_runtime APPEND PROPERTY COMPILE_OPTIONS -O0)
 endif()
 

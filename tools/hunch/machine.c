@@ -96,7 +96,7 @@ void cli_print_cpu(hn_processor cpu) {
         printf("%s%s", i ? " " : ", ", cpu.features[i]);
     }
     if (kernels_name()) {
-        printf(", %s kernels", kernels_name());
+        printf("; kernel set %s", kernels_name());
     }
     putchar('\n');
 }

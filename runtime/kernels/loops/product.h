@@ -5,11 +5,11 @@
 #include "runtime/kernels/loops/tile.h"
 
 typedef struct tile {
-    hn_product product;
     hn_int8_range range;
-    hn_runs runs;
-    const hn_vector *ahead; // One vector from here is fetched into the cache at each step.
     hn_vector offsets[HN_PANEL_VECTORS]; // Where the sums start.
+    const hn_vector *ahead; // One vector from here is fetched into the cache at each step.
+    hn_runs runs;
+    hn_product product;
 } tile;
 
 HN_INLINE hn_vector dot_step(hn_vector sum, hn_vector step, hn_vector columns, bool words) {
@@ -70,9 +70,9 @@ HN_INLINE void total_extra_steps(const hn_product *p, size_t vectors) {
 }
 
 HN_INLINE hn_vector start_of(const tile *t, size_t row, size_t v, bool words) {
-    const hn_rows *rows = t->product.rows;
     hn_vector sum = t->offsets[v];
     if (HN_SPLITS_ROWS && !words) {
+        const hn_rows *rows = t->product.rows;
         hn_vector(*totals)[HN_PANEL_VECTORS] = rows->totals;
         sum += hn_all(rows->offsets[row]) + totals[rows->slots[row + 1]][v] -
                totals[rows->slots[row]][v];

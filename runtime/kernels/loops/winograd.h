@@ -116,12 +116,13 @@ HN_INLINE hn_words value_at(const hn_words g[MOST_TAPS], size_t taps, size_t poi
 // `outer` counts the points from 1.
 HN_INLINE void transform_filters(hn_weight_transform t, size_t taps, size_t outer) {
     const size_t stride = (t.form.axes == 2 ? taps : 1) * taps * WORDS;
+    const size_t lines = outer == 1 ? 1 : taps;
     hn_words *out = t.panels;
     for (size_t i = 0; i < t.vectors; i++) {
         hn_words line[MOST_TAPS];
         HN_UNROLL for (size_t x = 0; x < taps; x++) {
-            hn_words column[MOST_TAPS];
-            HN_UNROLL for (size_t y = 0; y < taps; y++) {
+            hn_words column[MOST_TAPS] = {0};
+            HN_UNROLL for (size_t y = 0; y < lines; y++) {
                 column[y] = hn_load_widened(t.taps + i * stride + (y * taps + x) * WORDS);
             }
             line[x] = value_at(column, taps, outer - 1);
