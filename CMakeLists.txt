@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Hunch VERSION 0.1.0 LANGUAGES C
+project(Hunch VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Concept bottleneck models on small CPUs, and which concepts to ask about")
 
 include(CMakeDependentOption)

@@ -17,6 +17,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 HUNCH = Path(os.environ.get("HUNCH") or ROOT / "build/hunch").resolve()
+HUNCH_UI = HUNCH.with_name("hunch-ui")
 DATA = Path(os.environ.get("HUNCH_DATA") or ROOT.parent / "shared/data")
 WORK = ROOT / "build/bench"
 NOISE = 0.03  # A ratio this close to its target meets it.
@@ -55,6 +56,11 @@ def add_work(parser: ArgumentParser) -> None:
     parser.add_argument("--work", type=Path, default=WORK, metavar="FOLDER", help=about)
 
 
+def peak_mib(folder: Path) -> float:
+    """The most that a process has had resident, from its folder in /proc."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", (folder / "status").read_text())[0]) / 1024
+
+
 @dataclass(frozen=True)
 class Started:
     """A process that has printed its first line, and is waiting for input."""
@@ -64,7 +70,7 @@ class Started:
     ms: float
 
     def peak_mib(self) -> float:
-        return int(re.findall(r"VmHWM:\s*(\d+)", (self.folder / "status").read_text())[0]) / 1024
+        return peak_mib(self.folder)
 
     def cpu_seconds(self) -> float:
         threads = self.folder.glob("task/*/schedstat")

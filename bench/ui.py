@@ -7,7 +7,6 @@ The exit status is 1 if the 95th percentile is over 50 ms.
 
 import argparse
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -16,7 +15,8 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
 from bench.browser import chromium, set_screen
-from bench.harness import HUNCH, ROOT, add_rounds, conclude, print_table
+from bench.harness import HUNCH_UI, ROOT, add_rounds, conclude, print_table
+from bench.server import Server
 
 TARGET_MS = 50
 SCREENS = [(800, 480), (1920, 1080)]
@@ -82,17 +82,12 @@ def main() -> int:
     add_rounds(parser, 10)
     args = parser.parse_args()
 
-    with tempfile.TemporaryDirectory() as folder:
-        command = [HUNCH.with_name("hunch-ui"), args.model, "--port", "0"]
-        command += ["--record", f"{folder}/cases.jsonl"]
-        command += ["--policy", args.policy] if args.policy else []
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stdout
-                link = server.stdout.readline() or sys.exit("hunch-ui failed")
-                times = measure(link.strip(), args.image, args.rounds)
-            finally:
-                server.terminate()
+    flags = ["--policy", args.policy.resolve()] if args.policy else []
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(HUNCH_UI, Path(folder), args.model.resolve(), *flags) as server,
+    ):
+        times = measure(server.link, args.image, args.rounds)
 
     rows, misses = [], []
     for screen, answers in times.items():

@@ -16,6 +16,8 @@ if(HUNCH_TESTS)
 endif()
 
 if(HUNCH_TOOLS)
+  pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+
   # libcsv has no pkg-config file.
   find_path(HUNCH_CSV_INCLUDE_DIR csv.h REQUIRED)
   find_library(HUNCH_CSV_LIBRARY csv REQUIRED)

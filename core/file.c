@@ -58,8 +58,9 @@ hunch_status hn_file_read(const char *path, size_t limit, hn_bytes *bytes, hunch
     return status;
 }
 
-hunch_status hn_descriptor_map(int file, const char *path, size_t limit, hn_mapping *mapping,
-                               hunch_error *error) {
+// Zeroed pages for a regular file and its slack, even where the file ends exactly on a page.
+static hunch_status make_room(int file, const char *path, size_t limit, int protection,
+                              hn_mapping *mapping, hunch_error *error) {
     struct stat info;
     if (fstat(file, &info) != 0) {
         return hn_fail_errno(error, path);
@@ -71,30 +72,72 @@ hunch_status hn_descriptor_map(int file, const char *path, size_t limit, hn_mapp
     if ((uintmax_t)info.st_size > limit) {
         return too_large(path, limit, error);
     }
-    // The file is laid over zeroed pages, so that the slack is readable even where the file ends
-    // exactly on a page.
     const size_t size = (size_t)info.st_size;
-    void *base = mmap(NULL, size + HN_SLACK, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *base = mmap(NULL, size + HN_SLACK, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (base == MAP_FAILED) {
         return hn_fail_errno(error, path);
-    }
-    if (size > 0 && mmap(base, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0) == MAP_FAILED) {
-        const hunch_status status = hn_fail_errno(error, path);
-        munmap(base, size + HN_SLACK);
-        return status;
     }
     *mapping = (hn_mapping){.data = base, .size = size};
     return HUNCH_OK;
 }
 
-hunch_status hn_file_map(const char *path, size_t limit, hn_mapping *mapping, hunch_error *error) {
+static hunch_status give_up(hunch_status status, hn_mapping *mapping) {
+    hn_file_unmap(mapping);
+    return status;
+}
+
+hunch_status hn_descriptor_map(int file, const char *path, size_t limit, hn_mapping *mapping,
+                               hunch_error *error) {
+    HN_TRY(make_room(file, path, limit, PROT_READ, mapping, error));
+    return mapping->size == 0 || mmap((void *)mapping->data, mapping->size, PROT_READ,
+                                      MAP_PRIVATE | MAP_FIXED, file, 0) != MAP_FAILED
+               ? HUNCH_OK
+               : give_up(hn_fail_errno(error, path), mapping);
+}
+
+static hunch_status copy(int file, const char *path, size_t limit, hn_mapping *mapping,
+                         hunch_error *error) {
+    HN_TRY(make_room(file, path, limit, PROT_READ | PROT_WRITE, mapping, error));
+    unsigned char *to = (unsigned char *)mapping->data;
+    hn_expect_to_fill(to, mapping->size);
+    for (size_t done = 0; done < mapping->size;) {
+        const ssize_t count = TEMP_FAILURE_RETRY(read(file, to + done, mapping->size - done));
+        if (count <= 0) {
+            return give_up(count < 0 ? hn_fail_errno(error, path)
+                                     : hn_invalid(error, "%s: changed while it was read", path),
+                           mapping);
+        }
+        done += (size_t)count;
+    }
+    mprotect(to, mapping->size + HN_SLACK, PROT_READ);
+    return HUNCH_OK;
+}
+
+static hunch_status view(const char *path, bool copied, size_t limit, hn_mapping *mapping,
+                         hunch_error *error) {
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0) {
         return hn_fail_errno(error, path);
     }
-    const hunch_status status = hn_descriptor_map(file, path, limit, mapping, error);
+    const hunch_status status =
+        (copied ? copy : hn_descriptor_map)(file, path, limit, mapping, error);
     close(file);
     return status;
+}
+
+hunch_status hn_file_map(const char *path, size_t limit, hn_mapping *mapping, hunch_error *error) {
+    return view(path, false, limit, mapping, error);
+}
+
+hunch_status hn_file_load(const char *path, size_t limit, hn_mapping *mapping, hunch_error *error) {
+    return view(path, true, limit, mapping, error);
+}
+
+hunch_status hn_mapping_keep(hn_mapping *mapping, hn_arena *arena, hunch_error *error) {
+    unsigned char *kept = NULL;
+    HN_TRY(HN_ALLOC(arena, kept, mapping->size + 1, error));
+    mapping->data = mapping->size ? memcpy(kept, mapping->data, mapping->size) : kept;
+    return HUNCH_OK;
 }
 
 void hn_file_unmap(hn_mapping *mapping) {
@@ -168,6 +211,27 @@ hunch_status hn_file_replace(const char *path, hn_writer *writer, const void *co
         unlink(temporary);
     }
     return status;
+}
+
+hunch_status hn_write_to_text(hn_writer *writer, const void *context, hn_arena *arena,
+                              const char **text, hunch_error *error) {
+    char *buffer = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&buffer, &size);
+    if (!stream) {
+        return hn_out_of_memory(error);
+    }
+    const hunch_status status = writer(stream, context, error);
+    const bool whole = !ferror(stream);
+    const char *kept =
+        fclose(stream) == 0 && whole && buffer ? hn_arena_printf(arena, "%s", buffer) : NULL;
+    free(buffer);
+    HN_TRY(status);
+    if (!kept) {
+        return hn_out_of_memory(error);
+    }
+    *text = kept;
+    return HUNCH_OK;
 }
 
 char *hn_path_beside(hn_arena *arena, const char *path, const char *name) {

@@ -25,9 +25,16 @@ typedef struct hn_mapping {
     size_t size;
 } hn_mapping;
 
+// The view follows the file. Reading it is fatal where someone has cut the file short.
 hunch_status hn_file_map(const char *path, size_t limit, hn_mapping *mapping, hunch_error *error);
 hunch_status hn_descriptor_map(int file, const char *path, size_t limit, hn_mapping *mapping,
                                hunch_error *error);
+
+// The view is a copy, which nothing that happens to the file can change.
+hunch_status hn_file_load(const char *path, size_t limit, hn_mapping *mapping, hunch_error *error);
+
+// Points a view of any memory at a copy in the arena, which is aligned and ends in a zero byte.
+hunch_status hn_mapping_keep(hn_mapping *mapping, hn_arena *arena, hunch_error *error);
 
 // Accepts a zeroed mapping.
 void hn_file_unmap(hn_mapping *mapping);
@@ -39,6 +46,10 @@ typedef hunch_status hn_writer(FILE *stream, const void *context, hunch_error *e
 // the old file or the new one, whole. A device or a pipe is written to directly.
 hunch_status hn_file_replace(const char *path, hn_writer *writer, const void *context,
                              hunch_error *error);
+
+// What `writer` writes, as text in the arena.
+hunch_status hn_write_to_text(hn_writer *writer, const void *context, hn_arena *arena,
+                              const char **text, hunch_error *error);
 
 // Makes a file's name last through a power cut, on file systems that can.
 void hn_sync_folder_of(const char *path);

@@ -46,7 +46,8 @@ typedef struct hn_field {
 } hn_field;
 
 extern const hn_field hn_attribute_fields[7]; // Of hn_attributes.
-extern const hn_field hn_optional_fields[10]; // Of a model. Each is an hn_floats, and a tensor.
+extern const hn_field hn_optional_fields[11]; // Of a model. Each is an hn_floats, and a tensor.
+extern const hn_field hn_file_fields[2];      // Of a model. Each is an hn_mapping, and a tensor.
 
 // A file that is being read: its parsed header, and the bytes that the tensors lie in.
 typedef struct hn_container {

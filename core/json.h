@@ -3,6 +3,7 @@
 #define HUNCH_CORE_JSON_H
 
 #include <jansson.h>
+#include <math.h>
 
 #include "core/error.h"
 
@@ -26,6 +27,19 @@ static inline void hn_json_append(json_t **array, json_t *value) {
         json_decref(*array);
         *array = NULL;
     }
+}
+
+// Likewise for the members of `more`.
+static inline void hn_json_merge(json_t **object, json_t *more) {
+    if (json_object_update_new(*object, more) != 0) {
+        json_decref(*object);
+        *object = NULL;
+    }
+}
+
+// A JSON number, or null for NaN and infinity, which JSON lacks.
+static inline json_t *hn_json_number(double number) {
+    return isfinite(number) ? json_real(number) : json_null();
 }
 
 #endif

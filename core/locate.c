@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -88,6 +89,17 @@ static hunch_status find_installed(search *s, hunch_error *error) {
     return HUNCH_OK;
 }
 
+static hunch_status find_policy(hunch_model *model, const char *beside, hunch_error *error) {
+    const char *path = hn_path_beside(&model->arena, beside, "policy.yaml");
+    if (!path) {
+        return hn_out_of_memory(error);
+    }
+    // A file that is there but cannot be read is an error to report, not a reason for other costs.
+    struct stat info;
+    model->policy_path = lstat(path, &info) != 0 && errno == ENOENT ? NULL : path;
+    return HUNCH_OK;
+}
+
 hunch_status hn_model_locate(hunch_model *model, const char *name, hunch_error *error) {
     search s = {.arena = &model->arena, .name = name, .others = ""};
     if (strchr(name, '/') || is_file(name)) {
@@ -95,13 +107,12 @@ hunch_status hn_model_locate(hunch_model *model, const char *name, hunch_error *
     } else {
         HN_TRY(find_installed(&s, error));
     }
-    const char *policy = s.path ? hn_path_beside(s.arena, s.path, "policy.yaml") : NULL;
-    if (!policy) {
+    if (!s.path) {
         return hn_out_of_memory(error);
     }
-    // A file that is there but cannot be read is an error to report, not a reason for other costs.
-    struct stat info;
-    model->policy_path = lstat(policy, &info) != 0 && errno == ENOENT ? NULL : policy;
     model->path = s.path;
-    return HUNCH_OK;
+    HN_TRY(find_policy(model, s.path, error));
+    char real[PATH_MAX];
+    return !model->policy_path && realpath(s.path, real) ? find_policy(model, real, error)
+                                                         : HUNCH_OK;
 }

@@ -2,6 +2,7 @@
 #include "core/model.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/text.h"
 
@@ -9,7 +10,7 @@ const char *const hn_kind_names[] = {"yes_no", "any", "one", "grade"};
 const char *const hn_task_names[] = {"classes", "binary", "regression"};
 const char *const hn_precision_names[] = {"fp32", "fp16", "int8"};
 const char *const hn_filter_names[] = {"bilinear", "bicubic", "lanczos", "box", "nearest"};
-const char *const hn_tag_names[HN_TAG_COUNT] = {"modality", "body_part"};
+const char *const hn_tag_names[HN_TAG_COUNT] = {"modality", "body_part", "view"};
 const char *const hn_head_input_names[] = {"probabilities", "logits", "values"};
 const char *const hn_activation_names[] = {"none", "relu", "gelu", "silu", "sigmoid", "tanh"};
 
@@ -23,6 +24,19 @@ void hunch_model_free(hunch_model *model) {
 
 const char *hunch_model_path(const hunch_model *model) {
     return model->path;
+}
+
+bool hn_model_answers_to(const hunch_model *model, const char *checksum) {
+    for (size_t i = 0; i < model->earlier.count; i++) {
+        if (strcmp(checksum, model->earlier.codes[i]) == 0) {
+            return true;
+        }
+    }
+    return strcmp(checksum, model->checksum) == 0;
+}
+
+bool hunch_model_has_policy(const hunch_model *model) {
+    return model->policy_path || model->policy.text.size;
 }
 
 const char *hunch_model_policy_path(const hunch_model *model) {

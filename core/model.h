@@ -13,6 +13,8 @@ enum {
     HN_MAX_LABELS = 100000,
     HN_MAX_HEAD_LAYERS = 16,
     HN_MAX_INPUT_SIDE = 4096, // Pixels, after the resize.
+    HN_GRID_SIDE = 8,         // Of the blocks in which a picture's brightness is judged.
+    HN_GRID_BLOCKS = HN_GRID_SIDE * HN_GRID_SIDE,
 };
 
 typedef enum hn_precision {
@@ -36,6 +38,7 @@ typedef enum hn_filter {
 typedef enum hn_tag {
     HN_TAG_MODALITY,
     HN_TAG_BODY_PART,
+    HN_TAG_VIEW,
     HN_TAG_COUNT,
 } hn_tag;
 
@@ -54,6 +57,7 @@ typedef struct hn_preprocessing {
     size_t channels;       // 1 or 3.
     float mean[3], std[3]; // For pixels scaled to 0..1.
     hn_codes expected[HN_TAG_COUNT];
+    double min_age, max_age; // The patient's, in years. Each is 0 for no limit.
 } hn_preprocessing;
 
 // What the head takes for a concept. For a grade it always takes the z-scored value.
@@ -112,6 +116,11 @@ typedef struct hn_known_answer {
     hn_floats tolerance; // One value: the root mean square by which another CPU's may differ.
 } hn_known_answer;
 
+// A policy as its files hold it. A part that is absent has a size of 0.
+typedef struct hn_policy_files {
+    hn_mapping text, answers;
+} hn_policy_files;
+
 struct hunch_model {
     const char *name;
     const char *notice; // NULL if there is none.
@@ -124,11 +133,14 @@ struct hunch_model {
     hunch_task task;
     hn_head head;
     hn_fit fit;
+    hn_policy_files policy; // The default, unless there is a file at `policy_path`.
+    hn_codes earlier;       // The checksums that it had before it was packed, as records name it.
 
-    struct hn_graph *graph; // NULL for a head-only model, and then the next three mean nothing.
+    struct hn_graph *graph; // NULL for a head-only model, and then the next four mean nothing.
     hn_precision precision;
     hn_preprocessing preprocessing;
     hn_known_answer known;
+    hn_floats typical; // [HN_GRID_BLOCKS] The brightness of a usual input, row by row.
 
     const char *path;        // NULL unless it was opened from a file.
     const char *policy_path; // NULL if there is none beside that file.
@@ -136,6 +148,9 @@ struct hunch_model {
     hn_mapping file;
     hn_arena arena; // Owns all of the above that does not point into the file.
 };
+
+// Whether a record that holds this checksum was made with the model's backbone and head.
+bool hn_model_answers_to(const hunch_model *model, const char *checksum);
 
 // The words for these in files and messages.
 #define HN_KIND_COUNT (HUNCH_KIND_GRADE + 1)

@@ -13,8 +13,10 @@ const hn_field hn_optional_fields[] = {
     FIELD(fit.isotonic_in),   FIELD(fit.isotonic_out), FIELD(fit.temperature),
     FIELD(fit.grade_spread),  FIELD(fit.false_input),  FIELD(fit.true_input),
     FIELD(fit.concept_rates), FIELD(fit.misfits),      FIELD(known.outputs),
-    FIELD(known.tolerance),
+    FIELD(known.tolerance),   FIELD(typical),
 };
+
+const hn_field hn_file_fields[] = {FIELD(policy.text), FIELD(policy.answers)};
 
 typedef struct reader {
     hunch_model *model;
@@ -141,11 +143,27 @@ static hunch_status read_optional_tensors(const reader *r) {
                 (hn_floats){tensor.data, tensor.shape.dims[0]};
         }
     }
+    if (r->model->typical.count && r->model->typical.count != HN_GRID_BLOCKS) {
+        return hn_invalid(r->error, "its typical picture has the wrong size");
+    }
     const hn_known_answer known = r->model->known;
     return known.outputs.count == known.tolerance.count * r->model->concept_count &&
                    known.tolerance.count <= 1
                ? HUNCH_OK
                : hn_invalid(r->error, "its known answer does not fit its concepts");
+}
+
+static hunch_status read_carried_files(const reader *r) {
+    for (size_t i = 0; i < HN_COUNT(hn_file_fields); i++) {
+        const hn_field *field = &hn_file_fields[i];
+        if (json_object_get(r->container.header, field->name)) {
+            hn_node tensor = {0};
+            HN_TRY(hn_container_tensor(&r->container, field->name, &tensor, r->error));
+            *(hn_mapping *)((char *)r->model + field->offset) =
+                (hn_mapping){tensor.data, hn_shape_count(tensor.shape)};
+        }
+    }
+    return HUNCH_OK;
 }
 
 static hunch_status read_head(const reader *r, json_t *description) {
@@ -159,10 +177,10 @@ static hunch_status read_head(const reader *r, json_t *description) {
     return hn_model_finish_head(r->model, r->error);
 }
 
-static hunch_status read_codes(const reader *r, json_t *image, hn_tag tag, hn_codes *codes) {
-    json_t *list = json_object_get(image, hn_tag_names[tag]);
+static hunch_status read_codes(const reader *r, json_t *object, const char *key, hn_codes *codes) {
+    json_t *list = json_object_get(object, key);
     if (list && !json_is_array(list)) {
-        return hn_invalid(r->error, "its %s is not a list", hn_tag_names[tag]);
+        return hn_invalid(r->error, "its %s is not a list", key);
     }
     codes->count = json_array_size(list);
     HN_TRY(HN_ALLOC(&r->model->arena, codes->codes, codes->count, r->error));
@@ -170,7 +188,7 @@ static hunch_status read_codes(const reader *r, json_t *image, hn_tag tag, hn_co
         HN_TRY(unpack(r, json_array_get(list, i), "s", &codes->codes[i]));
         HN_TRY(keep(r, &codes->codes[i]));
     }
-    return hn_codes_check(*codes, tag, r->error);
+    return HUNCH_OK;
 }
 
 static hunch_status read_preprocessing(const reader *r, json_t *image, hn_shape input) {
@@ -202,8 +220,10 @@ static hunch_status read_preprocessing(const reader *r, json_t *image, hn_shape 
         p->std[c] = (float)json_number_value(json_array_get(std, c % p->channels));
     }
     for (hn_tag tag = 0; tag < HN_TAG_COUNT; tag++) {
-        HN_TRY(read_codes(r, image, tag, &p->expected[tag]));
+        HN_TRY(read_codes(r, image, hn_tag_names[tag], &p->expected[tag]));
+        HN_TRY(hn_codes_check(p->expected[tag], tag, r->error));
     }
+    HN_TRY(unpack(r, image, "{s?F, s?F}", "min_age", &p->min_age, "max_age", &p->max_age));
     return hn_preprocessing_check(p, r->error);
 }
 
@@ -229,7 +249,9 @@ static hunch_status read_parts(const reader *r, json_t **description, json_t **n
     HN_TRY(hn_container_json(&r->container, "model", description, r->error));
     HN_TRY(hn_container_json(&r->container, "graph", nodes, r->error));
     HN_TRY(read_names(r, *description));
+    HN_TRY(read_codes(r, *description, "earlier", &r->model->earlier));
     HN_TRY(read_optional_tensors(r));
+    HN_TRY(read_carried_files(r));
     HN_TRY(read_head(r, *description));
     return *nodes ? read_backbone(r, *description, *nodes) : HUNCH_OK;
 }
@@ -256,7 +278,7 @@ hunch_status hn_model_check_bytes(hn_mapping file, hunch_error *error) {
 
 static hunch_status open_model(const char *name, hunch_model *model, hunch_error *error) {
     HN_TRY(hn_model_locate(model, name, error));
-    HN_TRY(hn_file_map(model->path, HN_MAX_FILE_SIZE, &model->file, error));
+    HN_TRY(hn_file_load(model->path, HN_MAX_FILE_SIZE, &model->file, error));
     return hn_within(model->path, read_model(model->file, model, error), error);
 }
 

@@ -29,9 +29,19 @@ bool hn_text_is_plain(const char *text) {
     return !*text;
 }
 
+unsigned hn_text_hazard(const char *text) {
+    const unsigned char *at = (const unsigned char *)text;
+    if ((at[0] & 0xf0) != 0xe0 || (at[1] & 0xc0) != 0x80 || (at[2] & 0xc0) != 0x80) {
+        return 0;
+    }
+    const unsigned code = (at[0] & 0xfU) << 12 | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU);
+    const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return reorders || code >= 0xfffe ? code : 0;
+}
+
 void hn_text_make_plain(char *text) {
     for (; *text; text++) {
-        memset(text, '?', control_length(text));
+        memset(text, '?', hn_text_hazard(text) ? HN_HAZARD_SIZE : control_length(text));
     }
 }
 

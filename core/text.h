@@ -7,7 +7,12 @@
 // Whether `text` is free of control characters, and so safe to show on one line of a terminal.
 bool hn_text_is_plain(const char *text);
 
-// Replaces each byte of a control character with '?'.
+// The code of the character at `text` if it is one that reverses the text after it, or that XML
+// forbids. Otherwise 0. Each takes HN_HAZARD_SIZE bytes. Names may hold them, and output may not.
+#define HN_HAZARD_SIZE 3
+unsigned hn_text_hazard(const char *text);
+
+// Replaces each byte of a control character or a hazard with '?'.
 void hn_text_make_plain(char *text);
 
 // Equality that ignores the case of ASCII letters.

@@ -31,5 +31,6 @@
 #include "hunch/policy.h"
 #include "hunch/record.h"
 #include "hunch/session.h"
+#include "hunch/text.h"
 
 #endif

@@ -46,7 +46,7 @@ static uint64_t fingerprint(const hunch_model *model) {
     return hash;
 }
 
-static hunch_status check_header(hn_bytes bytes, const hunch_policy *policy, hunch_error *error) {
+static hunch_status check_header(hn_mapping bytes, const hunch_policy *policy, hunch_error *error) {
     header found = {0};
     memcpy(&found, bytes.data, bytes.size < sizeof found ? bytes.size : sizeof found);
     if (bytes.size < sizeof found || memcmp(found.magic, blank.magic, sizeof blank.magic) != 0) {
@@ -71,7 +71,9 @@ static hunch_status check_header(hn_bytes bytes, const hunch_policy *policy, hun
     return HUNCH_OK;
 }
 
-static hunch_status unpack(hn_bytes bytes, hunch_policy *policy, hunch_error *error) {
+static hunch_status unpack(hn_mapping bytes, hunch_policy *policy, hunch_error *error) {
+    HN_TRY(hn_mapping_keep(&bytes, &policy->arena, error));
+    policy->files.answers = bytes;
     HN_TRY(check_header(bytes, policy, error));
     hn_answer_model *answers = &policy->infogain.answers;
     hn_halves_to_floats((const uint16_t *)(bytes.data + sizeof(header)), answers->values,
@@ -86,10 +88,12 @@ static hunch_status unpack(hn_bytes bytes, hunch_policy *policy, hunch_error *er
 }
 
 hunch_status hn_answer_model_read(const char *path, hunch_policy *policy, hunch_error *error) {
+    if (policy->carried) {
+        return unpack(policy->model->policy.answers, policy, error);
+    }
     hn_bytes bytes;
     HN_TRY(hn_file_read(path, MOST_MIB * HN_MIB, &bytes, error));
-    hn_policy_digest(policy, bytes.data, bytes.size);
-    const hunch_status status = unpack(bytes, policy, error);
+    const hunch_status status = unpack((hn_mapping){bytes.data, bytes.size}, policy, error);
     free(bytes.data);
     return hn_within(path, status, error);
 }

@@ -50,7 +50,7 @@ hunch_status hn_answer_model_create(const hunch_model *model, hn_arena *arena,
                                     hn_answer_model *answers, hunch_error *error);
 
 // Replaces the values with those in a file, which must have been fitted for the same head,
-// questions and labels. Adds the file to the policy's checksum.
+// questions and labels. A policy that its model carries takes them from there.
 hunch_status hn_answer_model_read(const char *path, hunch_policy *policy, hunch_error *error);
 
 // The file holds half precision.

@@ -156,6 +156,9 @@ static void try_answer(flip_search *search, size_t question, uint64_t options) {
             .chance = answer_chance(session, question, options, 0),
             .prediction = hn_head_prediction(session->model, outputs),
         };
+        const hunch_step supposed = {.question = question, .answer = answer};
+        search->best->prediction.probability *=
+            hn_session_exclusion(session, session->trial_sums, &supposed).credit;
     }
 }
 

@@ -24,14 +24,15 @@ static double agreement(const hunch_question *question, const double *p, const f
     return chance;
 }
 
-double hn_misfit(const hunch_model *model, const float *rates, const float *outputs, double *p) {
+double hn_misfit(const hunch_model *model, const hunch_policy *policy, const float *rates,
+                 const float *outputs, double *p) {
     const hunch_question *end = model->questions + model->question_count;
     for (const hunch_question *q = model->questions; q < end; q++) {
         hn_concept_probabilities(q, outputs + q->first_concept, p + q->first_concept);
     }
     double least = INFINITY;
     for (size_t k = 0; k < model->label_count; k++, rates += model->concept_count) {
-        double misfit = 0;
+        double misfit = hn_policy_allows(policy, k) ? 0 : INFINITY;
         for (const hunch_question *q = model->questions; q < end && misfit < least; q++) {
             misfit -= log(agreement(q, p + q->first_concept, rates + q->first_concept));
         }
@@ -40,16 +41,20 @@ double hn_misfit(const hunch_model *model, const float *rates, const float *outp
     return least;
 }
 
-double hunch_session_familiarity(hunch_session *session) {
+double hunch_session_familiarity(const hunch_session *session) {
     const hn_fit *fit = &session->model->fit;
     if (fit->misfits.count == 0 || !hn_session_has_case(session)) {
         return NAN;
     }
-    const float misfit = (float)hn_misfit(session->model, fit->concept_rates.values,
-                                          session->outputs, session->probabilities);
+    if (*session->familiarity >= 0) {
+        return *session->familiarity;
+    }
+    const float misfit =
+        (float)hn_misfit(session->model, session->policy, fit->concept_rates.values,
+                         session->outputs, session->probabilities);
     size_t no_better = 0;
     for (size_t i = 0; i < fit->misfits.count; i++) {
         no_better += fit->misfits.values[i] >= misfit;
     }
-    return (double)no_better / (double)fit->misfits.count;
+    return *session->familiarity = (double)no_better / (double)fit->misfits.count;
 }

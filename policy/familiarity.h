@@ -4,10 +4,13 @@
 #define HUNCH_POLICY_FAMILIARITY_H
 
 #include "core/model.h"
+#include "hunch/policy.h"
 
 // −log of the chance that answers drawn from the predicted concepts are the same as answers drawn
 // from a label's concept rates, for the label that makes it likeliest. Grades do not count.
-// `p` is room for a value a concept.
-double hn_misfit(const hunch_model *model, const float *rates, const float *outputs, double *p);
+// Nor do the labels that `policy`, which may be NULL, leaves out. `p` is room for a value a
+// concept.
+double hn_misfit(const hunch_model *model, const hunch_policy *policy, const float *rates,
+                 const float *outputs, double *p);
 
 #endif

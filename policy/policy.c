@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 const char *const hn_when_unaffordable_names[] = {"skip", "stop"};
 
@@ -25,6 +24,7 @@ static hunch_status allocate(const hunch_policy *pattern, hunch_policy **policy,
         return hn_out_of_memory(error);
     }
     *made = *pattern;
+    made->files = (hn_policy_files){0};
     made->arena = (hn_arena){0};
     const hunch_status status = allocate_arrays(made, error);
     if (status != HUNCH_OK) {
@@ -94,10 +94,6 @@ void hunch_policy_free(hunch_policy *policy) {
         hn_arena_free(&policy->arena);
         free(policy);
     }
-}
-
-void hn_policy_digest(hunch_policy *policy, const void *data, size_t size) {
-    policy->checksum = XXH3_64bits_withSeed(data, size, policy->checksum);
 }
 
 void hn_policy_set_costs(hunch_policy *policy, const double *costs, double total) {

@@ -11,6 +11,7 @@
 #include "hunch/policy.h"
 #include "policy/answer_model.h"
 #include "policy/decision.h"
+#include "policy/policy_name.h"
 #include "policy/priors.h"
 #include "policy/rule.h"
 #include "policy/scores.h"
@@ -63,13 +64,14 @@ struct hunch_policy {
     uint64_t seed;      // For Random. A file holds up to 2^32 − 1.
 
     hunch_threshold threshold;
-    uint64_t checksum; // Of the files that it was read from. See hn_policy_digest.
+    hn_stages stages;
+
+    // What it was read from, in its own arena. A copy has none.
+    hn_policy_files files;
+    bool carried; // They were inside the model.
+    hn_policy_name name;
     hn_arena arena;
 };
-
-// Adds a file's bytes to the checksum by which records name a policy. Call it for every file that a
-// policy is read from.
-void hn_policy_digest(hunch_policy *policy, const void *data, size_t size);
 
 // No number in a policy file is larger, so that no sum or score overflows.
 #define HN_POLICY_LARGEST 1e30
@@ -80,6 +82,14 @@ hunch_status hn_policy_create(const hunch_model *model, hunch_policy **policy, h
 // As hunch_policy_load, but also accepts a rule that needs the truth.
 hunch_status hn_policy_read(const hunch_model *model, const char *path, hunch_policy **policy,
                             hunch_error *error);
+
+// The same, from the text of a file that is, or will be, at `path`.
+hunch_status hn_policy_parse(const hunch_model *model, const char *path, hn_mapping text,
+                             hunch_policy **policy, hunch_error *error);
+
+// Reads the policy inside the model, whatever lies beside it. Without one it gives the default.
+hunch_status hn_policy_read_carried(const hunch_model *model, hunch_policy **policy,
+                                    hunch_error *error);
 
 // A copy that shares nothing but the model.
 hunch_status hn_policy_copy(const hunch_policy *policy, hunch_policy **copy, hunch_error *error);
@@ -110,10 +120,12 @@ hn_number_text hn_policy_number(double value);
 // number is written in full, so round what should be short.
 void hn_policy_write(const hunch_policy *policy, FILE *stream);
 
-// Replaces the file at `path` with `comment`, which is plain lines of text or NULL, and the policy.
-// A fitted answer model goes beside it first, with "-CHECKSUM.answers" in place of ".yaml".
-hunch_status hn_policy_save(const hunch_policy *policy, const char *comment, const char *path,
-                            hunch_error *error);
+// Replaces the file at `path` with `heading`, which is a line of comment or NULL, and the policy.
+// If it was tuned from an `original` that was read, it keeps that one's comments, and its very text
+// wherever the settings are the same. A fitted answer model goes beside it first, with
+// "-CHECKSUM.answers" in place of ".yaml".
+hunch_status hn_policy_save(const hunch_policy *policy, const hunch_policy *original,
+                            const char *heading, const char *path, hunch_error *error);
 
 #define HN_BUDGET_ROUNDING 1e-12
 

@@ -167,7 +167,7 @@ static hunch_status read_shortlist(const hn_yaml *node, hunch_policy *policy, hu
 static hunch_status check_keys(const hn_yaml *root, hunch_error *error) {
     static const char *const common[] = {
         "budget", "costs",     "scale_costs_to", "never_ask", "policy", "when_unaffordable",
-        "stop",   "shortlist", "labels",         "threshold", "refer"};
+        "stop",   "shortlist", "labels",         "threshold", "refer",  "stages"};
     const char *keys[HN_COUNT(common) + HN_RULE_COUNT];
     size_t count = HN_COUNT(common);
     memcpy((void *)keys, (const void *)common, sizeof common);
@@ -179,15 +179,13 @@ static hunch_status check_keys(const hn_yaml *root, hunch_error *error) {
     return hn_yaml_keys(root, HN_NAMES(keys, count), error);
 }
 
-static hunch_status read_file(const char *path, bool has_truth, hunch_policy *policy,
+static hunch_status read_text(const char *path, bool has_truth, hunch_policy *policy,
                               hn_arena *scratch, hunch_error *error) {
     const hn_yaml *root = NULL;
-    hn_bytes bytes;
-    HN_TRY(hn_file_read(path, HN_YAML_MAX_MIB * HN_MIB, &bytes, error));
-    hn_policy_digest(policy, bytes.data, bytes.size);
-    const hunch_status parsed = hn_yaml_parse(scratch, path, bytes, &root, error);
-    free(bytes.data);
-    HN_TRY(parsed);
+    const uint64_t unset = hn_policy_hash_settings(policy);
+    HN_TRY(hn_mapping_keep(&policy->files.text, &policy->arena, error));
+    const hn_bytes bytes = {(unsigned char *)policy->files.text.data, policy->files.text.size};
+    HN_TRY(hn_yaml_parse(scratch, path, bytes, &root, error));
     if (root->kind == HN_YAML_NULL) {
         return hn_invalid(error, "%s: is empty; a policy file needs a key, such as budget", path);
     }
@@ -212,15 +210,22 @@ static hunch_status read_file(const char *path, bool has_truth, hunch_policy *po
             HN_TRY(hn_rules[i]->read(hn_yaml_get(root, hn_rules[i]->name), policy, error));
         }
     }
-    return HUNCH_OK;
+    return hn_policy_give_name(policy, unset, error);
 }
 
-static hunch_status load(const hunch_model *model, const char *path, bool has_truth,
-                         hunch_policy **policy, hunch_error *error) {
+typedef struct source {
+    const char *path;
+    hn_mapping text;
+    bool carried;
+} source;
+
+static hunch_status parse(const hunch_model *model, source from, bool has_truth,
+                          hunch_policy **policy, hunch_error *error) {
     HN_TRY(hn_policy_create(model, policy, error));
+    (*policy)->files.text = from.text;
+    (*policy)->carried = from.carried;
     hn_arena scratch = {0};
-    const hunch_status status =
-        path ? read_file(path, has_truth, *policy, &scratch, error) : HUNCH_OK;
+    const hunch_status status = read_text(from.path, has_truth, *policy, &scratch, error);
     hn_arena_free(&scratch);
     if (status != HUNCH_OK) {
         hunch_policy_free(*policy);
@@ -229,9 +234,36 @@ static hunch_status load(const hunch_model *model, const char *path, bool has_tr
     return status;
 }
 
+hunch_status hn_policy_parse(const hunch_model *model, const char *path, hn_mapping text,
+                             hunch_policy **policy, hunch_error *error) {
+    return parse(model, (source){.path = path, .text = text}, true, policy, error);
+}
+
+hunch_status hn_policy_read_carried(const hunch_model *model, hunch_policy **policy,
+                                    hunch_error *error) {
+    const source inside = {"the policy inside the model", model->policy.text, .carried = true};
+    return inside.text.size ? parse(model, inside, false, policy, error)
+                            : hn_policy_create(model, policy, error);
+}
+
+static hunch_status load(const hunch_model *model, const char *path, bool has_truth,
+                         hunch_policy **policy, hunch_error *error) {
+    *policy = NULL;
+    path = path ? path : model->policy_path;
+    if (!path) {
+        return hn_policy_read_carried(model, policy, error);
+    }
+    hn_bytes bytes;
+    HN_TRY(hn_file_read(path, HN_YAML_MAX_MIB * HN_MIB, &bytes, error));
+    const source file = {.path = path, .text = {bytes.data, bytes.size}};
+    const hunch_status status = parse(model, file, has_truth, policy, error);
+    free(bytes.data);
+    return status;
+}
+
 hunch_status hunch_policy_load(const hunch_model *model, const char *path, hunch_policy **policy,
                                hunch_error *error) {
-    return load(model, path ? path : model->policy_path, false, policy, error);
+    return load(model, path, false, policy, error);
 }
 
 hunch_status hn_policy_read(const hunch_model *model, const char *path, hunch_policy **policy,

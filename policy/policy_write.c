@@ -1,9 +1,6 @@
 // Writing a policy file for people to read and edit.
 #include <string.h>
-#include <sys/stat.h>
-#include <xxhash.h>
 
-#include "core/typed.h"
 #include "policy/policy.h"
 #include "policy/yaml.h"
 
@@ -89,7 +86,7 @@ static void write_shortlist(const hn_shortlist *shortlist, FILE *stream) {
 
 void hn_policy_write(const hunch_policy *policy, FILE *stream) {
     fprintf(stream, "budget: %s\n", hn_policy_number(policy->budget).text);
-    hn_threshold_write(policy->threshold, stream);
+    hn_threshold_write(policy, stream);
     write_costs(policy, stream);
     write_never_ask(policy, stream);
     if (policy->when_unaffordable != HN_UNAFFORDABLE_SKIP) {
@@ -104,60 +101,4 @@ void hn_policy_write(const hunch_policy *policy, FILE *stream) {
         policy->rule->write(policy, stream);
     }
     hn_priors_write(policy, stream);
-}
-
-typedef struct policy_file {
-    const hunch_policy *policy;
-    const char *comment;
-} policy_file;
-
-static hunch_status write_file(FILE *stream, const void *context, hunch_error *error) {
-    (void)error;
-    const policy_file *file = context;
-    for (const char *line = file->comment; line && *line;) {
-        const size_t length = strcspn(line, "\n");
-        fprintf(stream, "# %.*s\n", (int)length, line);
-        line += length + (line[length] == '\n');
-    }
-    hn_policy_write(file->policy, stream);
-    return HUNCH_OK;
-}
-
-// Saves the answer model beside the policy file at `path`, and gives the policy its name. That name
-// follows from the contents, so no tuning can replace a file that another policy file relies on.
-static hunch_status save_answers(hunch_policy *policy, const char *path, hn_arena *scratch,
-                                 hunch_error *error) {
-    const char *dot = strrchr(path, '.');
-    const bool is_yaml = dot && (hn_text_matches(dot, ".yaml") || hn_text_matches(dot, ".yml"));
-    const int stem = (int)(is_yaml ? (size_t)(dot - path) : strlen(path));
-    const hn_answer_model *answers = &policy->infogain.answers;
-    const unsigned digest = (unsigned)XXH3_64bits(answers->values, answers->count * sizeof(float));
-    const char *beside = hn_arena_printf(scratch, "%.*s-%08x.answers", stem, path, digest);
-    if (!beside) {
-        return hn_out_of_memory(error);
-    }
-    const char *name = strrchr(beside, '/') ? strrchr(beside, '/') + 1 : beside;
-    struct stat info;
-    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode)) {
-        return hn_invalid(error, "%s: not a file that the answer model can lie beside", path);
-    }
-    if (!hn_text_is_utf8(name) || !hn_text_is_plain(name) || strchr(name, '\\')) {
-        return hn_invalid(error, "%s: the name must be plain UTF-8, without a backslash", path);
-    }
-    policy->infogain.file = name;
-    return hn_answer_model_save(policy, beside, error);
-}
-
-hunch_status hn_policy_save(const hunch_policy *policy, const char *comment, const char *path,
-                            hunch_error *error) {
-    hunch_policy named = *policy;
-    hn_arena scratch = {0};
-    hunch_status status = policy->rule->weighs_answers && policy->infogain.answers.fitted
-                              ? save_answers(&named, path, &scratch, error)
-                              : HUNCH_OK;
-    if (status == HUNCH_OK) {
-        status = hn_file_replace(path, write_file, &(policy_file){&named, comment}, error);
-    }
-    hn_arena_free(&scratch);
-    return status;
 }

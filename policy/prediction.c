@@ -6,9 +6,16 @@
 #include "policy/session.h"
 
 hunch_prediction hunch_session_prediction(const hunch_session *session) {
-    return hn_session_has_case(session)
-               ? hn_head_prediction(session->model, session->head_outputs)
-               : (hunch_prediction){.label = HUNCH_NOT_FOUND, .probability = NAN, .value = NAN};
+    if (!hn_session_has_case(session)) {
+        return (hunch_prediction){.label = HUNCH_NOT_FOUND, .probability = NAN, .value = NAN};
+    }
+    hunch_prediction prediction = hn_head_prediction(session->model, session->head_outputs);
+    prediction.probability *= session->exclusion.credit;
+    return prediction;
+}
+
+size_t hunch_session_excluded(const hunch_session *session) {
+    return hn_session_has_case(session) ? session->exclusion.label : HUNCH_NOT_FOUND;
 }
 
 size_t hunch_session_top(const hunch_session *session, hunch_prediction *top, size_t capacity) {
@@ -43,11 +50,14 @@ size_t hunch_session_top(const hunch_session *session, hunch_prediction *top, si
     return count;
 }
 
-// The lowest logit on the shortlist, or infinity if there is no shortlist.
+// The lowest logit on the shortlist, or infinity if there is no shortlist. Its coverage was
+// measured on known labels, and says nothing of a case that seems to be none of them.
 static double shortlist_floor(const hunch_session *session) {
     const hunch_model *model = session->model;
     if (!hn_session_has_case(session) || !session->policy ||
-        hunch_policy_coverage(session->policy) == 0) {
+        hunch_policy_coverage(session->policy) == 0 ||
+        session->exclusion.label != HUNCH_NOT_FOUND ||
+        hunch_session_familiarity(session) < HUNCH_UNFAMILIAR) {
         return INFINITY;
     }
     const hn_shortlist *shortlist = &session->policy->shortlist;

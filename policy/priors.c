@@ -16,6 +16,7 @@ hunch_status hn_priors_set(hunch_policy *policy, const double *weights, hunch_er
     HN_TRY(HN_ALLOC(&policy->arena, priors->logits, model->label_count, error));
     for (size_t y = 0; y < model->label_count; y++) {
         priors->weights[y] = weights[y];
+        priors->excludes |= weights[y] == 0;
         priors->logits[y] =
             weights[y] > 0 ? (float)(log(weights[y]) * hn_head_temperature(model)) : RULED_OUT;
     }
@@ -24,6 +25,25 @@ hunch_status hn_priors_set(hunch_policy *policy, const double *weights, hunch_er
 
 bool hn_policy_allows(const hunch_policy *policy, size_t label) {
     return !policy || !policy->priors.weights || policy->priors.weights[label] > 0;
+}
+
+hn_exclusion hn_priors_exclusion(const hunch_policy *policy, const float *outputs) {
+    const hunch_model *model = policy->model;
+    const double top = hn_head_logit(model, outputs, hn_head_label(model, outputs));
+    double masses[2] = {0}; // Of the labels left out, and of the others.
+    hunch_prediction likeliest = {.label = HUNCH_NOT_FOUND};
+    for (size_t y = 0; y < model->label_count; y++) {
+        const double mass =
+            exp((hn_head_logit(model, outputs, y) - top) / hn_head_temperature(model));
+        masses[hn_policy_allows(policy, y)] += mass;
+        if (!hn_policy_allows(policy, y) && mass > likeliest.probability) {
+            likeliest = (hunch_prediction){.label = y, .probability = mass};
+        }
+    }
+    // The credit falls from 1 where the two are level, and stays above 0 for those who divide by
+    // it.
+    const double credit = fmax(2 * masses[1] / (masses[0] + masses[1]), 1e-9);
+    return credit < 1 ? (hn_exclusion){likeliest.label, credit} : HN_NO_EXCLUSION;
 }
 
 // An item of the list, or a line of the mapping. A weight is NaN until it has been read.

@@ -32,7 +32,7 @@ static bool is_worth_its_cost(hunch_session *session, size_t question) {
     return worth >= policy->stop.worth * policy->costs[question];
 }
 
-static hunch_stop take_turn(hunch_session *session, size_t *question) {
+static hunch_stop take_turn(hunch_session *session, double budget, double spent, size_t *question) {
     const hunch_policy *policy = session->policy;
     *question = HUNCH_NOT_FOUND;
     if (!policy || !hn_session_has_case(session) ||
@@ -43,15 +43,14 @@ static hunch_stop take_turn(hunch_session *session, size_t *question) {
         hunch_session_prediction(session).probability >= policy->stop.confidence) {
         return HUNCH_STOP_CONFIDENT;
     }
-    const double spent = hunch_session_spent(session);
     hunch_stop stop = HUNCH_STOP_NO_QUESTIONS;
     for (size_t q = 0; q < session->model->question_count; q++) {
         const bool open = hn_session_is_open(session, q) && !policy->never_ask[q];
-        const bool worth_scoring = open && hn_rollout_considers(policy, q, session->budget, spent);
+        const bool worth_scoring = open && hn_rollout_considers(policy, q, budget, spent);
         session->scores[q] = worth_scoring ? policy->rule->score(session, q) : NAN;
         stop = open ? HUNCH_STOP_BUDGET : stop;
     }
-    while ((*question = hn_rollout_choose(policy, session->scores, session->budget, spent)) !=
+    while ((*question = hn_rollout_choose(policy, session->scores, budget, spent)) !=
            HUNCH_NOT_FOUND) {
         if (is_worth_its_cost(session, *question)) {
             return HUNCH_STOP_NONE;
@@ -64,13 +63,18 @@ static hunch_stop take_turn(hunch_session *session, size_t *question) {
 
 size_t hn_rollout_next(hunch_session *session) {
     size_t question = 0;
-    take_turn(session, &question);
+    take_turn(session, session->budget, hunch_session_spent(session), &question);
     return question;
+}
+
+bool hn_rollout_is_over(hunch_session *session, double budget, double spent) {
+    size_t question = 0;
+    return take_turn(session, budget, spent, &question) != HUNCH_STOP_NONE;
 }
 
 hunch_stop hunch_session_stop_reason(hunch_session *session) {
     size_t question = 0;
-    return take_turn(session, &question);
+    return take_turn(session, session->budget, hunch_session_spent(session), &question);
 }
 
 bool hunch_session_next(hunch_session *session, hunch_choice *choice) {

@@ -19,6 +19,7 @@ static hunch_status allocate(hunch_session *session, hunch_error *error) {
     for (size_t q = 0; q < model->question_count; q++) {
         HN_TRY(HN_ALLOC(arena, session->chances[q], model->questions[q].option_count, error));
     }
+    HN_TRY(HN_ALLOC(arena, session->familiarity, 1, error));
     HN_TRY(HN_ALLOC(arena, session->steps, 2 * model->question_count, error));
     HN_TRY(HN_ALLOC(arena, session->step_of, model->question_count, error));
     HN_TRY(HN_ALLOC(arena, session->scores, model->question_count, error));
@@ -55,6 +56,20 @@ static const float *finish(const hn_head *head, const float *sums, const float *
     return outputs;
 }
 
+hn_exclusion hn_session_exclusion(hunch_session *session, const float *sums,
+                                  const hunch_step *supposed) {
+    const hunch_model *model = session->model;
+    if (!session->policy || !session->policy->priors.excludes) {
+        return HN_NO_EXCLUSION;
+    }
+    memset(session->trial_offsets, 0, hn_head_output_count(&model->head) * sizeof(float));
+    if (hn_session_weighs(session)) {
+        hn_evidence_weigh(session, supposed, session->trial_offsets);
+    }
+    return hn_priors_exclusion(
+        session->policy, finish(&model->head, sums, session->trial_offsets, session->trial_work));
+}
+
 // Adds up all the shares, where an update would be quicker, so that no rounding is left behind by
 // an answer that was undone or by the order of answers.
 static void predict(hunch_session *session) {
@@ -64,6 +79,7 @@ static void predict(hunch_session *session) {
     for (size_t q = 0; q < model->question_count; q++) {
         hn_add(session->sums, hn_session_share(session, q), layer->outputs);
     }
+    session->exclusion = hn_session_exclusion(session, session->sums, NULL);
     find_offsets(session, NULL, session->offsets);
     session->head_outputs = finish(&model->head, session->sums, session->offsets, session->work);
     session->label = hn_head_label(model, session->head_outputs);
@@ -152,6 +168,7 @@ hunch_status hunch_session_start(hunch_session *session, hunch_outputs outputs,
     const hunch_model *model = session->model;
     HN_TRY(check_outputs(model, outputs, error));
     memcpy(session->outputs, outputs.values, outputs.count * sizeof *outputs.values);
+    *session->familiarity = -1;
     session->truth = (hn_truth){0};
     session->identity = (hn_identity){0};
     session->stream = session->cases++;

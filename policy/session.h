@@ -23,11 +23,13 @@ struct hunch_session {
     const hunch_policy *policy; // NULL if the session asks nothing.
     double usual_budget;        // What each case starts with.
     double budget;              // This case's, which a resumed one takes from its record.
-    uint64_t cases;             // How many have been started.
+    char author[HUNCH_MAX_CASE_ID + 1];
+    uint64_t cases; // How many have been started.
 
     // The case.
-    float *outputs;   // [concepts] The backbone's.
-    double **chances; // [questions][options] See hn_option_chances.
+    float *outputs;      // [concepts] The backbone's.
+    double **chances;    // [questions][options] See hn_option_chances.
+    double *familiarity; // One value, which is below 0 until it is first needed.
     hn_truth truth;
     uint64_t stream;
     hn_identity identity;
@@ -46,6 +48,7 @@ struct hunch_session {
     const float *head_outputs; // In `work`, with the offsets.
     size_t label;              // k, the top label.
     double confidence;         // P(k) with no temperature, or the value for regression.
+    hn_exclusion exclusion;
 
     // Room to try answers in. Nothing here lasts from one call to the next.
     float *base_sums, *trial_sums, *trial_work, *trial_offsets;
@@ -102,6 +105,11 @@ const float *hn_session_suppose_inputs(hunch_session *session, size_t first, con
 // The same, from the first layer's sums in `trial_sums`.
 const float *hn_session_finish_trial(hunch_session *session);
 
+// The exclusion for these sums of the first layer, and `supposed` or NULL as one more answer. It
+// overwrites the outputs of a trial.
+hn_exclusion hn_session_exclusion(hunch_session *session, const float *sums,
+                                  const hunch_step *supposed);
+
 // What a question's inputs add to the first layer's sums.
 static inline float *hn_session_share(const hunch_session *session, size_t question) {
     return session->shares + question * session->model->head.layers[0].outputs;
@@ -109,6 +117,9 @@ static inline float *hn_session_share(const hunch_session *session, size_t quest
 
 // The question that hunch_session_next would give, without its figures, or HUNCH_NOT_FOUND.
 size_t hn_rollout_next(hunch_session *session);
+
+// Whether there would be none, with this much of this budget spent.
+bool hn_rollout_is_over(hunch_session *session, double budget, double spent);
 
 // Whether an open question is in the running, and so worth scoring.
 static inline bool hn_rollout_considers(const hunch_policy *policy, size_t question, double budget,

@@ -52,6 +52,12 @@ static inline hunch_status hn_yaml_at(const hn_yaml *node, hunch_status status,
 // A mapping's value for `key` in any letter case, or NULL. Accepts NULL and any kind of node.
 const hn_yaml *hn_yaml_get(const hn_yaml *map, const char *key);
 
+// The same, but NULL for a null too, as a key that may be left out may be.
+static inline const hn_yaml *hn_yaml_optional(const hn_yaml *map, const char *key) {
+    const hn_yaml *value = hn_yaml_get(map, key);
+    return value && value->kind != HN_YAML_NULL ? value : NULL;
+}
+
 // All that follow succeed on a NULL node and leave the result as it was, so a default stands.
 
 // Checks that the node is a mapping.
@@ -67,6 +73,10 @@ hunch_status hn_yaml_list(const hn_yaml *node, const hn_yaml **items, size_t *co
 
 // Text that is not empty.
 hunch_status hn_yaml_text(const hn_yaml *node, const char **text, hunch_error *error);
+
+// A list of such texts.
+hunch_status hn_yaml_texts(const hn_yaml *node, hn_arena *arena, const char ***texts, size_t *count,
+                           hunch_error *error);
 
 // The index of the node's text among `names`, each of which is a `what`.
 hunch_status hn_yaml_choice(const hn_yaml *node, hn_names names, const char *what, size_t *index,

@@ -80,6 +80,17 @@ hunch_status hn_yaml_text(const hn_yaml *node, const char **text, hunch_error *e
     return HUNCH_OK;
 }
 
+hunch_status hn_yaml_texts(const hn_yaml *node, hn_arena *arena, const char ***texts, size_t *count,
+                           hunch_error *error) {
+    const hn_yaml *items = NULL;
+    HN_TRY(hn_yaml_list(node, &items, count, error));
+    HN_TRY(HN_ALLOC(arena, *texts, *count, error));
+    for (size_t i = 0; node && i < *count; i++) {
+        HN_TRY(hn_yaml_text(&items[i], &(*texts)[i], error));
+    }
+    return HUNCH_OK;
+}
+
 hunch_status hn_yaml_choice(const hn_yaml *node, hn_names names, const char *what, size_t *index,
                             hunch_error *error) {
     if (!node) {

@@ -8,7 +8,7 @@ add_custom_command(
   DEPENDS ${HUNCH_ONNX_PROTO_DIR}/onnx.proto)
 
 hunch_library(quant
-  SOURCES builder.c check.c convert.c describe.c fold.c head.c manifest.c networks.c writer.c
+  SOURCES builder.c check.c convert.c describe.c fold.c head.c manifest.c networks.c pack.c subject.c writer.c
           onnx/arguments.c onnx/constant.c onnx/dense.c onnx/elementwise.c onnx/file.c
           onnx/import.c onnx/normalise.c onnx/qdq.c onnx/reshape.c onnx/resize.c onnx/select.c
           onnx/slice.c onnx/table.c onnx/tensor.c onnx/value.c onnx/window.c

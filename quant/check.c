@@ -88,7 +88,8 @@ hunch_status hn_check_outputs(const hunch_model *model, const char *path, size_t
                               hunch_error *error) {
     hn_table table = {0};
     hunch_engine *engine = NULL;
-    HN_TRY(hn_table_read(model, path, HN_TABLE_IMAGES | HN_TABLE_OUTPUTS, &table, error));
+    HN_TRY(hn_table_read(model, path, HN_TABLE_IMAGES | HN_TABLE_OUTPUTS, (hn_progress){0}, &table,
+                         error));
     hunch_status status = hunch_engine_create(model, NULL, &engine, error);
     if (status == HUNCH_OK) {
         status = check_cases(&table, engine, error);

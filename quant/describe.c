@@ -78,7 +78,8 @@ static json_t *describe_image(const hn_preprocessing *p) {
             json = with(json, hn_tag_names[tag], describe_texts(expected.codes, expected.count));
         }
     }
-    return json;
+    json = p->min_age > 0 ? with(json, "min_age", json_real(p->min_age)) : json;
+    return p->max_age > 0 ? with(json, "max_age", json_real(p->max_age)) : json;
 }
 
 json_t *hn_describe_model(const hunch_model *model) {
@@ -96,6 +97,9 @@ json_t *hn_describe_model(const hunch_model *model) {
                              "questions", questions, "head", "input",
                              hn_head_input_names[model->head.input], "activations", activations);
     json = model->notice ? with(json, "notice", json_string(model->notice)) : json;
+    if (model->earlier.count) {
+        json = with(json, "earlier", describe_texts(model->earlier.codes, model->earlier.count));
+    }
     if (model->graph) {
         json = with(json, "precision", json_string(hn_precision_names[model->precision]));
         json = with(json, "image", describe_image(&model->preprocessing));

@@ -7,6 +7,7 @@
 
 #include "core/typed.h"
 #include "policy/yaml.h"
+#include "quant/subject.h"
 
 #define KEYS(array) HN_NAMES(array, HN_COUNT(array))
 
@@ -18,12 +19,6 @@ static hunch_status require(const hn_yaml *map, const char *key, const hn_yaml *
                             hunch_error *error) {
     *value = hn_yaml_get(map, key);
     return *value ? HUNCH_OK : hn_yaml_invalid(map, error, "%s is missing", key);
-}
-
-// A key that may be left out may also be null.
-static const hn_yaml *optional(const hn_yaml *map, const char *key) {
-    const hn_yaml *value = hn_yaml_get(map, key);
-    return value && value->kind != HN_YAML_NULL ? value : NULL;
 }
 
 // Questions
@@ -58,7 +53,8 @@ static hunch_status read_option(hn_arena *arena, const hn_yaml *node, hunch_opti
         HN_TRY(require(node, "id", &id, error));
     }
     HN_TRY(hn_yaml_text(id, &option->id, error));
-    return read_wording(arena, optional(node, "text"), option->id, false, &option->text, error);
+    return read_wording(arena, hn_yaml_optional(node, "text"), option->id, false, &option->text,
+                        error);
 }
 
 // `2`, or {level: 2, text: moderate}. Its id is the number.
@@ -75,7 +71,8 @@ static hunch_status read_level(hn_arena *arena, const hn_yaml *node, hunch_optio
     if (!option->id) {
         return hn_out_of_memory(error);
     }
-    return read_wording(arena, optional(node, "text"), option->id, false, &option->text, error);
+    return read_wording(arena, hn_yaml_optional(node, "text"), option->id, false, &option->text,
+                        error);
 }
 
 static hunch_status read_options(hn_arena *arena, const hn_yaml *node, hunch_question *question,
@@ -97,7 +94,7 @@ static hunch_status read_options(hn_arena *arena, const hn_yaml *node, hunch_que
 // Refuses `key` on a question of a kind that has no use for it.
 static hunch_status only_if(bool applies, const hn_yaml *node, const char *key, hunch_kind kind,
                             hunch_error *error) {
-    const hn_yaml *value = optional(node, key);
+    const hn_yaml *value = hn_yaml_optional(node, key);
     if (value && !applies) {
         return hn_yaml_invalid(value, error, "a question of kind %s takes no %s",
                                hn_kind_names[kind], key);
@@ -125,7 +122,8 @@ static hunch_status read_question(hn_arena *arena, const hn_yaml *node, hunch_qu
     HN_TRY(hn_yaml_keys(node, KEYS(keys), error));
     HN_TRY(require(node, "id", &id, error));
     HN_TRY(hn_yaml_text(id, &question->id, error));
-    HN_TRY(read_wording(arena, optional(node, "text"), question->id, true, &question->text, error));
+    HN_TRY(read_wording(arena, hn_yaml_optional(node, "text"), question->id, true, &question->text,
+                        error));
     HN_TRY(read_kind(node, &question->kind, error));
     if (question->kind != HUNCH_KIND_YES_NO) {
         HN_TRY(read_options(arena, node, question, error));
@@ -189,24 +187,13 @@ static hunch_status read_labels_file(const char *path, hunch_model *model, hunch
     return hn_within(path, hn_names_check_unique(labels, "label", error), error);
 }
 
-static hunch_status read_texts(hn_arena *arena, const hn_yaml *node, const char ***texts,
-                               size_t *count, hunch_error *error) {
-    const hn_yaml *items = NULL;
-    HN_TRY(hn_yaml_list(node, &items, count, error));
-    HN_TRY(HN_ALLOC(arena, *texts, *count, error));
-    for (size_t i = 0; i < *count; i++) {
-        HN_TRY(hn_yaml_text(&items[i], &(*texts)[i], error));
-    }
-    return HUNCH_OK;
-}
-
 static hunch_status read_labels(const hn_yaml *node, hunch_model *model, hunch_error *error) {
     if (node && node->kind == HN_YAML_SCALAR) {
         const char *path = NULL;
         HN_TRY(read_path(&model->arena, node, &path, error));
         return read_labels_file(path, model, error);
     }
-    return read_texts(&model->arena, node, &model->labels, &model->label_count, error);
+    return hn_yaml_texts(node, &model->arena, &model->labels, &model->label_count, error);
 }
 
 // The image
@@ -257,37 +244,26 @@ static hunch_status read_image(const hn_yaml *node, hn_preprocessing *image, hun
     static const char *const keys[] = {"resize", "crop", "filter", "mean", "std"};
     *image = (hn_preprocessing){.std = {1, 1, 1}};
     HN_TRY(hn_yaml_keys(node, KEYS(keys), error));
-    const hn_yaml *resize = optional(node, "resize");
+    const hn_yaml *resize = hn_yaml_optional(node, "resize");
     if (resize && resize->kind == HN_YAML_LIST) {
         HN_TRY(read_size(resize, &image->resize_height, &image->resize_width, error));
     } else {
         HN_TRY(hn_yaml_whole(resize, 1, HN_MAX_INPUT_SIDE, &image->shorter_side, error));
     }
-    HN_TRY(read_size(optional(node, "crop"), &image->height, &image->width, error));
+    HN_TRY(read_size(hn_yaml_optional(node, "crop"), &image->height, &image->width, error));
     size_t filter = HN_FILTER_BILINEAR;
-    HN_TRY(
-        hn_yaml_choice(optional(node, "filter"), KEYS(hn_filter_names), "filter", &filter, error));
+    HN_TRY(hn_yaml_choice(hn_yaml_optional(node, "filter"), KEYS(hn_filter_names), "filter",
+                          &filter, error));
     image->filter = (hn_filter)filter;
-    HN_TRY(read_channels(optional(node, "mean"), -FLT_MAX, image->mean, &image->channels, error));
-    return read_channels(optional(node, "std"), 1e-6, image->std, &image->channels, error);
-}
-
-static hunch_status read_expected(const hn_yaml *root, hunch_model *model, hunch_error *error) {
-    for (hn_tag tag = 0; tag < HN_TAG_COUNT; tag++) {
-        const hn_yaml *node = optional(root, hn_tag_names[tag]);
-        hn_codes *codes = &model->preprocessing.expected[tag];
-        if (node) {
-            HN_TRY(read_texts(&model->arena, node, &codes->codes, &codes->count, error));
-            HN_TRY(hn_yaml_at(node, hn_codes_check(*codes, tag, error), error));
-        }
-    }
-    return HUNCH_OK;
+    HN_TRY(read_channels(hn_yaml_optional(node, "mean"), -FLT_MAX, image->mean, &image->channels,
+                         error));
+    return read_channels(hn_yaml_optional(node, "std"), 1e-6, image->std, &image->channels, error);
 }
 
 // The whole
 
 static hunch_status read_name(const hn_yaml *root, hunch_model *model, hunch_error *error) {
-    const hn_yaml *node = optional(root, "name");
+    const hn_yaml *node = hn_yaml_optional(root, "name");
     if (node) {
         return hn_yaml_text(node, &model->name, error);
     }
@@ -321,10 +297,11 @@ static hunch_status read_notice(const hn_yaml *node, hunch_model *model, hunch_e
 
 static hunch_status read_files(const hn_yaml *root, hn_manifest *manifest, hunch_error *error) {
     hn_arena *arena = &manifest->model->arena;
-    const hn_yaml *cut = optional(root, "concept_tensor");
-    const hn_yaml *check = optional(root, "check");
-    HN_TRY(read_path(arena, optional(root, "backbone"), &manifest->backbone, error));
-    HN_TRY(read_path(arena, optional(root, "head"), &manifest->head, error));
+    const hn_yaml *cut = hn_yaml_optional(root, "concept_tensor");
+    const hn_yaml *check = hn_yaml_optional(root, "check");
+    HN_TRY(read_path(arena, hn_yaml_optional(root, "backbone"), &manifest->backbone, error));
+    HN_TRY(read_path(arena, hn_yaml_optional(root, "head"), &manifest->head, error));
+    HN_TRY(read_path(arena, hn_yaml_optional(root, "policy"), &manifest->policy, error));
     HN_TRY(read_path(arena, check, &manifest->check, error));
     HN_TRY(hn_yaml_text(cut, &manifest->concept_tensor, error));
     if (cut && (manifest->head || !manifest->backbone)) {
@@ -348,7 +325,7 @@ static hunch_status read_head_input(const hn_yaml *root, hn_manifest *manifest,
                                     hunch_error *error) {
     static const char *const answer_names[] = {"medians", "percentiles"};
     hunch_model *model = manifest->model;
-    const hn_yaml *node = optional(root, "head_input");
+    const hn_yaml *node = hn_yaml_optional(root, "head_input");
     for (size_t q = 0; !node && q < model->question_count; q++) {
         if (model->questions[q].kind != HUNCH_KIND_GRADE) {
             return hn_yaml_invalid(
@@ -360,7 +337,7 @@ static hunch_status read_head_input(const hn_yaml *root, hn_manifest *manifest,
     HN_TRY(hn_yaml_choice(node, KEYS(hn_head_input_names), "head_input", &input, error));
     model->head.input = (hn_head_input)input;
 
-    const hn_yaml *answers = optional(root, "logit_answers");
+    const hn_yaml *answers = hn_yaml_optional(root, "logit_answers");
     size_t form = 0;
     HN_TRY(hn_yaml_choice(answers, KEYS(answer_names), "logit_answers", &form, error));
     if (answers && input != HN_HEAD_LOGITS) {
@@ -372,20 +349,21 @@ static hunch_status read_head_input(const hn_yaml *root, hn_manifest *manifest,
 
 static hunch_status read_manifest(const char *path, hn_manifest *manifest, hunch_error *error) {
     static const char *const keys[] = {
-        "name",   "backbone",  "head",  "concept_tensor", "head_input", "logit_answers", "image",
-        "labels", "questions", "check", "notice",         "modality",   "body_part"};
+        "name",      "backbone", "head",      "concept_tensor", "head_input", "logit_answers",
+        "image",     "labels",   "questions", "check",          "notice",     "modality",
+        "body_part", "view",     "min_age",   "max_age",        "typical",    "policy"};
     hunch_model *model = manifest->model;
     const hn_yaml *root = NULL;
     HN_TRY(hn_yaml_read(&model->arena, path, &root, error));
     HN_TRY(hn_yaml_keys(root, KEYS(keys), error));
     HN_TRY(read_name(root, model, error));
-    HN_TRY(read_notice(optional(root, "notice"), model, error));
+    HN_TRY(read_notice(hn_yaml_optional(root, "notice"), model, error));
     HN_TRY(read_questions(root, model, error));
     HN_TRY(read_files(root, manifest, error));
     HN_TRY(read_head_input(root, manifest, error));
-    HN_TRY(read_image(optional(root, "image"), &model->preprocessing, error));
-    HN_TRY(read_expected(root, model, error));
-    HN_TRY(read_labels(optional(root, "labels"), model, error));
+    HN_TRY(read_image(hn_yaml_optional(root, "image"), &model->preprocessing, error));
+    HN_TRY(hn_subject_read(root, model, error));
+    HN_TRY(read_labels(hn_yaml_optional(root, "labels"), model, error));
     return hn_within(path, hn_model_finish_names(model, error), error);
 }
 

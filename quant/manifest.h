@@ -14,6 +14,7 @@ typedef struct hn_manifest {
     const char *head;           // NULL if the backbone's file holds the whole model,
     const char *concept_tensor; // which is then cut at this tensor.
     const char *check;          // A table of images and the outputs they should give, or NULL.
+    const char *policy;         // The policy file for the model to carry, or NULL.
     bool percentile_answers;    // logit_answers: percentiles, rather than medians.
 } hn_manifest;
 

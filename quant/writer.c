@@ -1,7 +1,11 @@
 #include "quant/writer.h"
 
+#include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/format.h"
 
@@ -45,6 +49,13 @@ static void list_tensors(const hunch_model *model, contents *c) {
         if (array->count) {
             NAME(add(c, HN_FP32, HN_SHAPE(array->count), array->values), "%s",
                  hn_optional_fields[i].name);
+        }
+    }
+    for (size_t i = 0; i < HN_COUNT(hn_file_fields); i++) {
+        const hn_mapping *file =
+            (const hn_mapping *)((const char *)model + hn_file_fields[i].offset);
+        if (file->size) {
+            NAME(add(c, HN_INT8, HN_SHAPE(file->size), file->data), "%s", hn_file_fields[i].name);
         }
     }
     for (size_t i = 0; model->graph && i < model->graph->count; i++) {
@@ -120,8 +131,8 @@ static hunch_status encode(const hunch_model *model, hn_arena *arena, hn_bytes *
                            hunch_error *error) {
     const size_t nodes = model->graph ? model->graph->count : 0;
     contents c = {0};
-    HN_TRY(HN_ALLOC(arena, c.tensors,
-                    nodes + 2 * model->head.layer_count + HN_COUNT(hn_optional_fields), error));
+    const size_t fields = HN_COUNT(hn_optional_fields) + HN_COUNT(hn_file_fields);
+    HN_TRY(HN_ALLOC(arena, c.tensors, nodes + 2 * model->head.layer_count + fields, error));
     list_tensors(model, &c);
     char *header = make_header(model, &c);
     const hunch_status status =
@@ -136,6 +147,34 @@ static hunch_status write_bytes(FILE *stream, const void *context, hunch_error *
     const hn_bytes *file = context;
     fwrite(file->data, 1, file->size, stream);
     return HUNCH_OK;
+}
+
+// Whether a regular file is empty, or a model by its contents, or by its name unless it is JSON.
+static bool is_replaceable(const char *path) {
+    const char *ending = strrchr(path, '.');
+    hn_mapping file = {0};
+    const bool read = hn_file_map(path, HN_MAX_FILE_SIZE, &file, NULL) == HUNCH_OK;
+    const bool is_json = file.size > 2 && memcmp(file.data, "{\"", 2) == 0;
+    const bool replaceable = (read && (file.size == 0 || hn_format_is_model(file))) ||
+                             (ending && strcmp(ending, ".hunch") == 0 && !is_json);
+    hn_file_unmap(&file);
+    return replaceable;
+}
+
+hunch_status hn_check_model_output(const char *path, hunch_error *error) {
+    char real[PATH_MAX];
+    struct stat old;
+    if (!realpath(path, real) || stat(real, &old) != 0) {
+        snprintf(real, sizeof real, "%s", path);
+        return access(dirname(real), X_OK) == 0 ? HUNCH_OK : hn_fail_errno(error, path);
+    }
+    if (S_ISDIR(old.st_mode)) {
+        return hn_fail(error, HUNCH_ERROR_IO, "%s: is a folder, not a file", path);
+    }
+    return !S_ISREG(old.st_mode) || is_replaceable(real)
+               ? HUNCH_OK
+               : hn_fail(error, HUNCH_ERROR_ARGUMENT,
+                         "%s: the output would overwrite a file that is not a model", path);
 }
 
 hunch_status hn_model_write(const hunch_model *model, const char *path, size_t *size,

@@ -5,6 +5,10 @@
 #include "core/graph.h"
 #include "core/model.h"
 
+// Fails unless `path` is new or holds a model. The inputs are many, and name one another: graphs,
+// weights, labels, tables and images. Replacing only a model keeps them all safe.
+hunch_status hn_check_model_output(const char *path, hunch_error *error);
+
 // The same model always gives the same bytes. A failure leaves any old file whole.
 hunch_status hn_model_write(const hunch_model *model, const char *path, size_t *size,
                             hunch_error *error);

@@ -5,13 +5,16 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "hunch/engine.h"
+#include "core/threads.h"
 #include "runtime/cpu.h"
+#include "runtime/engine.h"
 
 typedef struct worker {
     hunch_engine *engine;
     const hn_batch_item *failed;
     hunch_error error;
+    size_t doubted;    // How many pictures looked blank or inverted,
+    hunch_error doubt; // and why the last did.
 } worker;
 
 typedef struct job {
@@ -25,11 +28,16 @@ typedef struct job {
 
 static const char stage[] = "Running the backbone";
 
-static hunch_status run_item(hunch_engine *engine, const hn_batch_item *item, bool force,
-                             hunch_error *error) {
+static hunch_status run_item(worker *w, const hn_batch_item *item, bool force, hunch_error *error) {
     hunch_outputs outputs;
     const hunch_image image = {.path = item->image, .force = force};
-    HN_TRY(hunch_engine_run(engine, &image, &outputs, error));
+    hunch_error doubt = {0};
+    HN_TRY(hn_engine_load(w->engine, (hn_image_job){.image = &image}, &doubt, error));
+    if (doubt.status != HUNCH_OK) {
+        w->doubted++;
+        w->doubt = doubt;
+    }
+    HN_TRY(hn_engine_invoke(w->engine, &outputs, error));
     for (size_t i = 0; i < outputs.count; i++) {
         if (!isfinite(outputs.values[i])) {
             return hn_invalid(error, "%s: the backbone's outputs are not finite", item->image);
@@ -50,7 +58,7 @@ static void run_next(void *context, size_t thread, size_t turn) {
     if (thread == 0) { // The caller's own.
         hn_progress_step(j->progress, stage, index, j->batch.count);
     }
-    if (run_item(w->engine, &j->batch.items[index], j->batch.force, &w->error) != HUNCH_OK) {
+    if (run_item(w, &j->batch.items[index], j->batch.force, &w->error) != HUNCH_OK) {
         w->failed = &j->batch.items[index];
         j->stopped = true;
     }
@@ -68,18 +76,34 @@ static hunch_status report_first_failure(const job *j, hunch_error *error) {
                  : HUNCH_OK;
 }
 
+// A data set of thousands holds a few such pictures, and they are part of what is being measured.
+static void report_doubts(const job *j) {
+    hunch_error doubt = {0};
+    size_t count = 0;
+    for (const worker *w = j->workers; w < j->workers + j->worker_count; w++) {
+        count += w->doubted;
+        doubt = w->doubted ? w->doubt : doubt;
+    }
+    if (count > 0) {
+        hn_error_prefix(&doubt, "%s: counting %zu that `predict` would refuse, such as this",
+                        j->batch.source, count);
+        hn_progress_warn(j->progress, doubt.message);
+    }
+}
+
 static hunch_status run_job(job *j, hunch_error *error) {
     const hunch_engine_options options = {.threads = 1};
     for (size_t i = 0; i < j->worker_count; i++) {
         HN_TRY(hunch_engine_create(j->batch.model, &options, &j->workers[i].engine, error));
     }
-    pthreadpool_t pool = pthreadpool_create(j->worker_count);
+    pthreadpool_t pool = pthreadpool_create(hn_threads_available(j->worker_count));
     if (!pool) {
         return hn_out_of_memory(error);
     }
     pthreadpool_parallelize_1d_with_thread(pool, run_next, j, j->batch.count, 0);
     pthreadpool_destroy(pool);
     hn_progress_step(j->progress, stage, j->batch.count, j->batch.count);
+    report_doubts(j);
     return report_first_failure(j, error);
 }
 

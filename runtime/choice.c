@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/threads.h"
 #include "runtime/check/probe.h"
 #include "runtime/cpu.h"
 #include "runtime/kernels/sets.h"
@@ -13,7 +14,7 @@ hunch_status hn_program_defaults(size_t threads, hn_program_options *options, hu
     HN_TRY(hn_kernel_set_choose(&set, error));
     const hn_processor cpu = hn_cpu_describe();
     *options = (hn_program_options){
-        .threads = threads ? threads : hn_least(cpu.cores, HN_MOST_THREADS),
+        .threads = hn_threads_available(threads ? threads : cpu.cores),
         .fp16 = cpu.fp16_arithmetic,
         .poison = getenv("HUNCH_POISON"),
         .kernels = set->kernels,

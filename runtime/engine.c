@@ -5,7 +5,7 @@
 #include "core/reserved.h"
 #include "runtime/check/known.h"
 #include "runtime/choice.h"
-#include "runtime/image/image.h"
+#include "runtime/image/subject.h"
 #include "runtime/threads/job.h"
 
 struct hunch_engine {
@@ -82,9 +82,20 @@ hunch_status hn_engine_invoke(hunch_engine *engine, hunch_outputs *outputs, hunc
     return hn_engine_observe(engine, (hn_observer){0}, outputs, error);
 }
 
+hunch_status hn_engine_load(hunch_engine *engine, hn_image_job job, hunch_error *doubt,
+                            hunch_error *error) {
+    job.preprocessing = &engine->model->preprocessing;
+    hunch_status status = hn_image_run(&job, hn_engine_input(engine), error);
+    if (status == HUNCH_OK && !job.image->force) {
+        const hunch_status verdict = hn_check_picture(&job, engine->model, doubt ? doubt : error);
+        status = doubt ? HUNCH_OK : verdict;
+    }
+    hn_arena_free(&job.arena);
+    return status;
+}
+
 hunch_status hunch_engine_run(hunch_engine *engine, const hunch_image *image,
                               hunch_outputs *outputs, hunch_error *error) {
-    HN_TRY(
-        hn_image_to_tensor(image, &engine->model->preprocessing, hn_engine_input(engine), error));
+    HN_TRY(hn_engine_load(engine, (hn_image_job){.image = image}, NULL, error));
     return hn_engine_invoke(engine, outputs, error);
 }

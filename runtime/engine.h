@@ -3,6 +3,7 @@
 #define HUNCH_RUNTIME_ENGINE_H
 
 #include "hunch/engine.h"
+#include "runtime/image/image.h"
 #include "runtime/program.h"
 
 // One for each node of the graph.
@@ -10,6 +11,11 @@ const hn_method *hn_engine_methods(const hunch_engine *engine);
 
 // The backbone's input, [height][width][channels]. A run leaves it as it was.
 float *hn_engine_input(hunch_engine *engine);
+
+// Fills it from the job's image. Given `doubt`, a picture that looks blank or inverted is noted
+// there and is no failure.
+hunch_status hn_engine_load(hunch_engine *engine, hn_image_job job, hunch_error *doubt,
+                            hunch_error *error);
 
 // Runs the backbone on that input.
 hunch_status hn_engine_invoke(hunch_engine *engine, hunch_outputs *outputs, hunch_error *error);

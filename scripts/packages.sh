@@ -3,7 +3,7 @@
 
 build_tools=(gcc libc6-dev cmake ninja-build pkg-config protobuf-c-compiler)
 libraries=(libjansson-dev libyaml-dev libxxhash-dev libcsv-dev libjpeg-dev libpng-dev libexif-dev
-    libprotobuf-c-dev libonnx-dev libcmocka-dev)
+    libsqlite3-dev libprotobuf-c-dev libonnx-dev libcmocka-dev)
 simde=(libsimde-dev) # Only headers, which the C tests need on x86.
 dicom=(g++ libgdcm-dev zlib1g-dev)
 ui=(libmicrohttpd-dev)

@@ -1,3 +1,4 @@
+add_subdirectory(common)
 add_subdirectory(hunch)
 if(HUNCH_UI)
   add_subdirectory(hunch-ui)

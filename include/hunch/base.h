@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define HUNCH_VERSION "0.1.0"
+#define HUNCH_VERSION "0.2.0"
 
 #ifdef __cplusplus
 #define HUNCH_API extern "C" __attribute__((visibility("default")))
@@ -22,7 +22,7 @@ typedef enum hunch_status {
     HUNCH_ERROR_UNSUPPORTED, // The input may be sound, but this version cannot use it.
     HUNCH_ERROR_LIMIT,       // The input is past a stated limit.
     HUNCH_ERROR_MEMORY,
-    HUNCH_ERROR_MISMATCH, // The image is not of the modality or body part that the model is for.
+    HUNCH_ERROR_MISMATCH, // The image's tags or pixels show that the model is not for it.
 } hunch_status;
 
 // A call that can fail takes one of these last, or NULL, and writes to it only when it fails.

@@ -11,7 +11,7 @@ typedef enum hunch_decision {
     HUNCH_DECISION_NONE,     // There is no case or policy, or it sets no threshold.
     HUNCH_DECISION_NEGATIVE, // The first label.
     HUNCH_DECISION_POSITIVE, // The second label.
-    HUNCH_DECISION_REFER,    // Too close to call: someone should look.
+    HUNCH_DECISION_REFER,    // Too close to call, or too little is known: someone should look.
 } hunch_decision;
 
 // Probabilities of the second label. All are NaN if the policy sets no threshold.
@@ -22,11 +22,15 @@ typedef struct hunch_threshold {
 
 HUNCH_API hunch_threshold hunch_policy_threshold(const hunch_policy *policy);
 
-// Given the answers so far.
+// The cuts that hold for what is known now. They are the policy's threshold once its questions are
+// answered, and otherwise those that tuning fitted for this many answers. Where none were fitted,
+// the band is from 0 to infinity, and so the case is referred.
+HUNCH_API hunch_threshold hunch_session_threshold(const hunch_session *session);
+
+// By those cuts.
 HUNCH_API hunch_decision hunch_session_decision(const hunch_session *session);
 
-// Whether there is a decision while the policy still has a question to ask. A tuned threshold holds
-// only after the questions, so do not act on such a decision.
+// Whether there is a decision while the policy still has a question to ask, which may change it.
 HUNCH_API bool hunch_session_is_provisional(hunch_session *session);
 
 // "negative", "positive" or "refer", as in JSON and records. Otherwise NULL.

@@ -33,6 +33,7 @@ HUNCH_API hunch_status hunch_engine_run(hunch_engine *engine, const hunch_image 
 // HUNCH_ERROR_UNSUPPORTED. It counts as a run, and takes a few times as long as one.
 HUNCH_API hunch_status hunch_engine_selftest(hunch_engine *engine, hunch_error *error);
 
+// Fewer than were asked for, if the system would not start that many.
 HUNCH_API size_t hunch_engine_threads(const hunch_engine *engine);
 
 #endif

@@ -43,9 +43,9 @@ typedef struct hunch_image {
     const void *data; // An encoded image in memory.
     size_t size;
     const hunch_pixels *pixels;
-    hunch_region region; // The part to use, cut before any reduction. All zero means the whole.
-    bool flip;           // Mirrors that part left to right.
-    bool force; // Lets an engine run on a DICOM image that would give HUNCH_ERROR_MISMATCH.
+    hunch_region region;  // The part that the model sees, all of it. All zero means the image.
+    bool flip;            // Mirrors that part left to right.
+    bool force;           // Lets an engine run on an image that would give HUNCH_ERROR_MISMATCH.
     uint64_t reserved[4]; // Must be zero.
 } hunch_image;
 
@@ -54,6 +54,11 @@ typedef struct hunch_image {
 // it.
 HUNCH_API hunch_status hunch_image_checksum(const hunch_image *image, char checksum[17],
                                             hunch_error *error);
+
+// The same for the pixels alone, so it stays as it is when an archive or an editor saves the image
+// again with other tags. It decodes a PNG or DICOM file, and hashes a JPEG file's compressed data.
+HUNCH_API hunch_status hunch_image_fingerprint(const hunch_image *image, char fingerprint[17],
+                                               hunch_error *error);
 
 // An image as it should be shown: upright, windowed, cut to its region and flipped.
 typedef struct hunch_preview {
@@ -68,7 +73,7 @@ typedef struct hunch_preview_options {
     uint64_t reserved[4];         // Must be zero.
 } hunch_preview_options;
 
-// `options` may be NULL. A preview is never refused for its modality or body part.
+// `options` may be NULL. A preview is never refused with HUNCH_ERROR_MISMATCH.
 HUNCH_API hunch_status hunch_preview_create(const hunch_image *image,
                                             const hunch_preview_options *options,
                                             hunch_preview **preview, hunch_error *error);

@@ -1,4 +1,4 @@
-// A model: what it can be asked and what it can predict. Immutable and memory-mapped.
+// A model: what it can be asked and what it can predict. Immutable.
 //
 // Every pointer that a model returns lives as long as the model. Text is UTF-8 without control
 // characters.
@@ -52,7 +52,7 @@ typedef struct hunch_outputs {
     size_t count;
 } hunch_outputs;
 
-// Maps a .hunch file and checks all of it. Replace an open file by renaming, never in place.
+// Reads a .hunch file and checks all of it. Nothing that happens to the file afterwards matters.
 // A path without a slash, unless there is such a file, names an installed model: "birds".
 HUNCH_API hunch_status hunch_model_open(const char *path, hunch_model **model, hunch_error *error);
 
@@ -62,8 +62,11 @@ HUNCH_API void hunch_model_free(hunch_model *model);
 // The file that was opened.
 HUNCH_API const char *hunch_model_path(const hunch_model *model);
 
-// The policy.yaml beside that file, or NULL if there was none.
+// The policy.yaml beside that file, or beside the one that it links to. NULL if there was none.
 HUNCH_API const char *hunch_model_policy_path(const hunch_model *model);
+
+// Whether it has a policy of its own: that file, or else one that it carries inside it.
+HUNCH_API bool hunch_model_has_policy(const hunch_model *model);
 
 HUNCH_API const char *hunch_model_name(const hunch_model *model);
 HUNCH_API hunch_task hunch_model_task(const hunch_model *model);

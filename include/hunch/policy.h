@@ -6,8 +6,8 @@
 
 typedef struct hunch_policy hunch_policy;
 
-// Reads a policy file. A NULL path means the model's own, hunch_model_policy_path. If it has none,
-// that gives untuned CooP with unit costs and a budget of 5.
+// Reads a policy file. A NULL path means the model's own: see hunch_model_has_policy. If it has
+// none, that gives untuned CooP with unit costs and a budget of 5.
 HUNCH_API hunch_status hunch_policy_load(const hunch_model *model, const char *path,
                                          hunch_policy **policy, hunch_error *error);
 

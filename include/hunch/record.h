@@ -7,7 +7,7 @@
 //     ...
 //     hunch_records_append("cases.jsonl", session, HUNCH_CASE_FINISHED, &error);
 //
-// A record holds nothing of the image but its checksum: no pixels, tags or file name.
+// A record holds nothing of the image but checksums: no pixels, tags or file name.
 #ifndef HUNCH_RECORD_H
 #define HUNCH_RECORD_H
 
@@ -22,7 +22,7 @@ typedef enum hunch_case_state {
     HUNCH_CASE_UNFINISHED, // Saved for someone to resume, and not yet a result.
 } hunch_case_state;
 
-// These two name the case in hand for its record. Starting a case forgets both, and resuming one
+// These three name the case in hand for its record. Starting a case forgets them, and resuming one
 // restores them.
 
 // Copies the id, which is UTF-8 without control characters. NULL or "" means none.
@@ -34,8 +34,16 @@ HUNCH_API hunch_status hunch_session_set_case_id(hunch_session *session, const c
 HUNCH_API hunch_status hunch_session_set_image(hunch_session *session, const char *checksum,
                                                const hunch_image *image, hunch_error *error);
 
-// Creates the file unless it exists, and checks that it takes records. Calling it first is
-// optional, and finds a wrong path before someone has answered questions.
+// Takes what hunch_image_fingerprint gave. Call it after hunch_session_set_image.
+HUNCH_API hunch_status hunch_session_set_fingerprint(hunch_session *session,
+                                                     const char *fingerprint, hunch_error *error);
+
+// Names the person at this session, in the records of all its cases. The rules are a case id's.
+HUNCH_API hunch_status hunch_session_set_author(hunch_session *session, const char *name,
+                                                hunch_error *error);
+
+// Creates the file, for its owner alone, unless it exists, and checks that it takes records.
+// Calling it first is optional, and finds a wrong path before someone has answered questions.
 HUNCH_API hunch_status hunch_records_create(const char *path, hunch_error *error);
 
 // Adds the session's case to the file, which it creates if need be. On success the record is on
@@ -67,6 +75,12 @@ typedef struct hunch_record {
     bool provisional; // As hunch_session_is_provisional said.
     size_t step_count;
     double spent, budget;
+
+    const char *version;           // Of the Hunch that wrote it. NULL for 0.1.
+    const char *author;            // NULL if none was named.
+    const char *image_fingerprint; // NULL if none was set.
+    double familiarity;            // NaN if it was not checked.
+    const char *excluded;          // The label of hunch_session_excluded, or NULL.
 } hunch_record;
 
 // Reads the records that a file held when it was opened, oldest first. Others may append meanwhile.
@@ -87,9 +101,9 @@ HUNCH_API bool hunch_records_next(hunch_records *records, const hunch_record **r
 // Starts the case of a record, finished or not, from its `json`. The model must be the same. It
 // allocates while it runs.
 //
-// Under the same policy file the steps and this case's budget are as they were left. Under another,
-// the answers stand but cost nothing of the session's budget, and what the earlier person could not
-// tell is open again.
+// Under a policy with the same settings the steps and this case's budget are as they were left.
+// Under another, the answers stand but cost nothing of the session's budget, and what the earlier
+// person could not tell is open again.
 HUNCH_API hunch_status hunch_session_resume(hunch_session *session, const char *json,
                                             hunch_error *error);
 

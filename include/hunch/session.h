@@ -130,14 +130,19 @@ HUNCH_API size_t hunch_session_top(const hunch_session *session, hunch_predictio
                                    size_t capacity);
 
 // How many of the labels that hunch_session_top gives make up the shortlist, which holds the true
-// label at the rate of hunch_policy_coverage. 0 if the policy has no fitted shortlist.
+// label at the rate of hunch_policy_coverage. 0 if the policy has no fitted shortlist, and for
+// a case that is unfamiliar or excluded.
 HUNCH_API size_t hunch_session_shortlist_length(const hunch_session *session);
 
-// How well the backbone's concepts fit any label: the share, from 0 to 1, of the model's held-out
-// cases that fitted no better. Below HUNCH_UNFAMILIAR, say that the image may show nothing that the
-// model knows. Answers do not change it. NaN if the model was converted without --fit, or if its
-// labels have no typical concepts.
-HUNCH_API double hunch_session_familiarity(hunch_session *session);
+// How well the backbone's concepts fit any allowed label: the share, from 0 to 1, of the model's
+// held-out cases that fitted no better. Below HUNCH_UNFAMILIAR, say that the image may show nothing
+// that the model knows. Answers do not change it. NaN if the model was converted without --fit, or
+// if its labels have no typical concepts.
+HUNCH_API double hunch_session_familiarity(const hunch_session *session);
+
+// If the labels that the policy leaves out are together likelier than those that it allows, the
+// likeliest of them. The probabilities then add up to less than 1. Otherwise HUNCH_NOT_FOUND.
+HUNCH_API size_t hunch_session_excluded(const hunch_session *session);
 
 // A concept's probability, or a grade's level, as predicted or answered. NaN if out of range.
 HUNCH_API double hunch_session_concept(const hunch_session *session, size_t index);

@@ -12,6 +12,7 @@
 
 #include "core/json.h"
 #include "policy/record/record.h"
+#include "policy/session.h"
 
 bool hn_record_is_torn(const char *bytes, size_t length) {
     static const char opening[] = "{\"" HN_RECORD_KEY "\"";
@@ -131,7 +132,7 @@ static hunch_status append_line(int file, const char *path, const char *line, hu
 
 // With a NULL line, only checks the file.
 static hunch_status open_and_append(const char *path, const char *line, hunch_error *error) {
-    const int file = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+    const int file = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600);
     if (file < 0) {
         return hn_fail_errno(error, path);
     }
@@ -149,15 +150,9 @@ hunch_status hunch_records_create(const char *path, hunch_error *error) {
     return open_and_append(path, NULL, error);
 }
 
-hunch_status hunch_records_append(const char *path, hunch_session *session, hunch_case_state state,
-                                  hunch_error *error) {
-    json_t *json = NULL;
-    HN_TRY(hn_record_describe(session, state, &json, error));
-    char *text = hn_json_write(json, JSON_REAL_PRECISION(9)); // Enough for any float.
-    json_decref(json);
+hunch_status hn_records_append_text(const char *path, const char *text, hunch_error *error) {
     char *line = NULL;
-    const int length = text ? asprintf(&line, "%s\n", text) : -1;
-    free(text);
+    const int length = asprintf(&line, "%s\n", text);
     if (length < 0) {
         return hn_out_of_memory(error);
     }
@@ -167,5 +162,19 @@ hunch_status hunch_records_append(const char *path, hunch_session *session, hunc
                       HN_MAX_RECORD_SIZE / HN_MIB)
             : open_and_append(path, line, error);
     free(line);
+    return status;
+}
+
+hunch_status hunch_records_append(const char *path, hunch_session *session, hunch_case_state state,
+                                  hunch_error *error) {
+    if (!hn_session_has_case(session)) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "no case has been started");
+    }
+    json_t *json = hn_record_describe(session, state);
+    char *text = hn_json_write(json, JSON_REAL_PRECISION(9)); // Enough for any float.
+    json_decref(json);
+    const hunch_status status =
+        text ? hn_records_append_text(path, text, error) : hn_out_of_memory(error);
+    free(text);
     return status;
 }

@@ -7,13 +7,13 @@
 #include "core/typed.h"
 #include "policy/session.h"
 
-hunch_status hn_check_case_id(const char *id, hunch_error *error) {
-    if (id && strlen(id) > HUNCH_MAX_CASE_ID) {
-        return hn_fail(error, HUNCH_ERROR_LIMIT, "the case id is longer than %d bytes",
+hunch_status hn_check_record_name(const char *name, const char *what, hunch_error *error) {
+    if (name && strlen(name) > HUNCH_MAX_CASE_ID) {
+        return hn_fail(error, HUNCH_ERROR_LIMIT, "%s is longer than %d bytes", what,
                        HUNCH_MAX_CASE_ID);
     }
-    if (id && (!hn_text_is_utf8(id) || !hn_text_is_plain(id))) {
-        return hn_invalid(error, "the case id must be UTF-8 without control characters");
+    if (name && (!hn_text_is_utf8(name) || !hn_text_is_plain(name))) {
+        return hn_invalid(error, "%s must be UTF-8 without control characters", what);
     }
     return HUNCH_OK;
 }
@@ -39,21 +39,44 @@ hunch_status hunch_session_set_image(hunch_session *session, const char *checksu
     HN_TRY(HN_CHECK_RESERVED(hunch_image, &view, error));
     hn_identity *identity = &session->identity;
     memcpy(identity->image.text, checksum, sizeof identity->image.text);
+    identity->pixels = (hn_checksum){0};
+    identity->framing = HN_FRAMING;
     identity->region = view.region;
     identity->flip = view.flip;
     identity->force = view.force;
     return HUNCH_OK;
 }
 
-hn_checksum hn_policy_checksum(const hunch_policy *policy) {
+hunch_status hunch_session_set_fingerprint(hunch_session *session, const char *fingerprint,
+                                           hunch_error *error) {
+    HN_TRY(hn_check_checksum(fingerprint, error));
+    memcpy(session->identity.pixels.text, fingerprint, sizeof(hn_checksum));
+    return HUNCH_OK;
+}
+
+hunch_status hunch_session_set_author(hunch_session *session, const char *name,
+                                      hunch_error *error) {
+    HN_TRY(hn_check_record_name(name, "the name", error));
+    snprintf(session->author, sizeof session->author, "%s", name ? name : "");
+    return HUNCH_OK;
+}
+
+static hn_checksum spell(uint64_t hash) {
     hn_checksum checksum;
-    snprintf(checksum.text, sizeof checksum.text, "%016" PRIx64, policy->checksum);
+    snprintf(checksum.text, sizeof checksum.text, "%016" PRIx64, hash);
     return checksum;
 }
 
+hn_checksum hn_policy_checksum(const hunch_policy *policy) {
+    return spell(policy->name.settings);
+}
+
 bool hn_record_is_under(const hunch_record *record, const hunch_policy *policy) {
-    if (!policy || !record->policy_checksum) {
-        return !policy && !record->policy_checksum;
+    const char *named = record->policy_checksum;
+    if (!policy || !named) {
+        return !policy && !named;
     }
-    return strcmp(record->policy_checksum, hn_policy_checksum(policy).text) == 0;
+    return strcmp(named, spell(policy->name.settings).text) == 0 ||
+           strcmp(named, spell(policy->name.files[0]).text) == 0 ||
+           strcmp(named, spell(policy->name.files[1]).text) == 0;
 }

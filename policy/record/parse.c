@@ -37,6 +37,10 @@ static hunch_status parse_image(json_t *image, hunch_record *record, hunch_error
     record->region = (hunch_region){r[0], r[1], r[2], r[3]};
     record->flip = flip;
     record->force = force;
+    HN_TRY(optional_text(image, "pixels", &record->image_fingerprint, error));
+    if (record->image_fingerprint) {
+        HN_TRY(hn_within("pixels", hn_check_checksum(record->image_fingerprint, error), error));
+    }
     return hn_within("image", hn_check_checksum(record->image_checksum, error), error);
 }
 
@@ -52,6 +56,9 @@ static hunch_status parse_result(json_t *json, hunch_record *record, hunch_error
     int provisional = 0;
     HN_TRY(unpack(json, "the result", error, "{s?b}", "provisional", &provisional));
     record->provisional = provisional;
+    const json_t *familiarity = json_object_get(json, "familiarity");
+    record->familiarity = json_is_number(familiarity) ? json_number_value(familiarity) : NAN;
+    HN_TRY(optional_text(json, "excluded", &record->excluded, error));
     record->probability = NAN;
     return json_is_number(hn_json_member(json, "label"))
                ? unpack(json, "the result", error, "{s:F}", "label", &record->value)
@@ -84,6 +91,8 @@ hunch_status hn_record_parse(const char *line, size_t length, json_t **json, hun
     record->state = finished ? HUNCH_CASE_FINISHED : HUNCH_CASE_UNFINISHED;
     record->step_count = json_array_size(hn_json_member(*json, "steps"));
     HN_TRY(optional_text(hn_json_member(*json, "model"), "notice", &record->notice, error));
+    HN_TRY(optional_text(*json, "version", &record->version, error));
+    HN_TRY(optional_text(*json, "by", &record->author, error));
     HN_TRY(optional_text(*json, "case", &record->case_id, error));
     HN_TRY(hn_check_case_id(record->case_id, error));
     if (hn_json_member(*json, "policy")) {

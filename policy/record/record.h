@@ -13,22 +13,18 @@
 #define HN_RECORD_VERSION 1
 #define HN_MAX_RECORD_SIZE (4 * HN_MIB)
 
-// Where a step came from.
-typedef enum hn_source {
-    HN_SOURCE_ASKED,   // An answer, paid for under the record's policy.
-    HN_SOURCE_RESUMED, // An answer given under another.
-    HN_SOURCE_SET,     // An intervention.
-    HN_SOURCE_COUNT,
-} hn_source;
+// The HN_FRAMING of a parsed record's image.
+static inline unsigned hn_record_framing(const json_t *json) {
+    return json_integer_value(json_object_get(json_object_get(json, "image"), "framing")) > 1
+               ? HN_FRAMING
+               : 1;
+}
 
-extern const char *const hn_source_names[HN_SOURCE_COUNT];
+// The record of the case that the session has, as it stands. NULL if memory runs out.
+json_t *hn_record_describe(hunch_session *session, hunch_case_state state);
 
-// A list of option ids, or null for "cannot tell".
-json_t *hn_answer_describe(const hunch_question *question, hunch_answer answer);
-
-// The record of the session's case as it stands. Release `json` afterwards.
-hunch_status hn_record_describe(hunch_session *session, hunch_case_state state, json_t **json,
-                                hunch_error *error);
+// As hunch_records_append, for a record that has been written as text, without a line break.
+hunch_status hn_records_append_text(const char *path, const char *text, hunch_error *error);
 
 // Checks what needs no model. `record` points into `line` and into `json`, which the caller
 // releases whether or not this succeeds.
@@ -41,6 +37,22 @@ hunch_status hn_records_recognise(int file, const char *path, off_t *end, hunch_
 
 // Whether these bytes, which no line break follows, are what an interrupted append leaves.
 bool hn_record_is_torn(const char *bytes, size_t length);
+
+// Where the last line that hunch_records_next read lies in the file.
+typedef struct hn_line_place {
+    size_t line;
+    off_t start, end; // The end is past its line break.
+} hn_line_place;
+
+hn_line_place hn_records_place(const hunch_records *records);
+
+// Where the file ended when it was opened. 0 for a pipe.
+off_t hn_records_size(const hunch_records *records);
+
+// Makes the reader of a file go on from after that place. With `skims`, its records have
+// no outputs, and are read several times as fast.
+hunch_status hn_records_skip(hunch_records *records, hn_line_place after, bool skims,
+                             hunch_error *error);
 
 // Whether hunch_records_next, having reached the end, passed over a torn line.
 bool hn_records_were_torn(const hunch_records *records);

@@ -5,6 +5,8 @@
 #include "policy/concepts.h"
 #include "policy/record/record.h"
 #include "policy/session.h"
+#include "policy/text/answer.h"
+#include "policy/text/describe.h"
 
 typedef struct recorded_step {
     size_t question;
@@ -19,29 +21,6 @@ static hunch_status choose(const json_t *json, hn_names names, const char *what,
     }
     *index = hn_names_find(names, json_string_value(json), what, error);
     return *index == HUNCH_NOT_FOUND ? HUNCH_ERROR_INVALID : HUNCH_OK;
-}
-
-static hunch_status parse_answer(const hunch_question *question, json_t *step, hunch_answer *answer,
-                                 hunch_error *error) {
-    const json_t *ids = json_object_get(step, "answer");
-    size_t index = 0;
-    answer->cannot_tell = json_is_null(ids);
-    if (!answer->cannot_tell && !json_is_array(ids)) {
-        return hn_invalid(error, "answer: expected a list of option ids, or null");
-    }
-    for (size_t i = 0; i < json_array_size(ids); i++) {
-        HN_TRY(choose(json_array_get(ids, i),
-                      HN_FIELD_NAMES(question->options, question->option_count, id), "option",
-                      &index, error));
-        answer->options |= UINT64_C(1) << index;
-    }
-    if (hn_json_member(step, "certainty")) {
-        HN_TRY(choose(hn_json_member(step, "certainty"),
-                      HN_NAMES(hn_certainty_names, HN_CERTAINTY_COUNT), "certainty", &index,
-                      error));
-        answer->certainty = (hunch_certainty)index;
-    }
-    return hn_check_answer(question, *answer, error) == HUNCH_OK ? HUNCH_OK : HUNCH_ERROR_INVALID;
 }
 
 // `taken` says which questions have had a step.
@@ -60,7 +39,9 @@ static hunch_status parse_step(const hunch_model *model, json_t *json, bool *tak
     }
     taken[step->question] = true;
     HN_TRY(hn_check_answerable(model, question, error));
-    return parse_answer(question, json, &step->answer, error);
+    return hn_answer_from_json(question, json, &step->answer, error) == HUNCH_OK
+               ? HUNCH_OK
+               : HUNCH_ERROR_INVALID;
 }
 
 static hunch_status parse_outputs(const hunch_model *model, const json_t *list, float *outputs,
@@ -90,20 +71,25 @@ static void retake(hunch_session *session, const hunch_record *record, recorded_
                                           .intervention = step.source == HN_SOURCE_SET});
 }
 
-static hunch_status restore_identity(hunch_session *session, const hunch_record *record,
-                                     hunch_error *error) {
+// Parsing has checked all of it.
+static void restore_identity(hunch_session *session, const hunch_record *record,
+                             const json_t *json) {
     const hunch_image view = {
         .region = record->region, .flip = record->flip, .force = record->force};
-    HN_TRY(hunch_session_set_case_id(session, record->case_id, error));
-    return record->image_checksum
-               ? hunch_session_set_image(session, record->image_checksum, &view, error)
-               : HUNCH_OK;
+    hunch_session_set_case_id(session, record->case_id, NULL);
+    if (record->image_checksum) {
+        hunch_session_set_image(session, record->image_checksum, &view, NULL);
+        session->identity.framing = hn_record_framing(json);
+    }
+    if (record->image_fingerprint) {
+        hunch_session_set_fingerprint(session, record->image_fingerprint, NULL);
+    }
 }
 
 static hunch_status resume(hunch_session *session, const hunch_record *record, const json_t *json,
                            hn_arena *scratch, hunch_error *error) {
     const hunch_model *model = session->model;
-    if (strcmp(record->model_checksum, model->checksum) != 0) {
+    if (!hn_model_answers_to(model, record->model_checksum)) {
         return hn_invalid(error, "made with another model (\"%s\", checksum %s)",
                           record->model_name, record->model_checksum);
     }
@@ -128,7 +114,8 @@ static hunch_status resume(hunch_session *session, const hunch_record *record, c
     for (size_t i = 0; i < record->step_count; i++) {
         retake(session, record, steps[i]);
     }
-    return restore_identity(session, record, error);
+    restore_identity(session, record, json);
+    return HUNCH_OK;
 }
 
 hunch_status hunch_session_resume(hunch_session *session, const char *json, hunch_error *error) {

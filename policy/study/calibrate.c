@@ -87,6 +87,7 @@ hunch_status hn_fit_isotonic(hn_fitting *fitting, hunch_error *error) {
     HN_TRY(HN_ALLOC(&fitting->scratch, seen, table->count * model->concept_count, error));
     size_t count = 0;
     for (size_t i = 0; i < table->count; i++) {
+        hn_progress_step(fitting->request->progress, "Calibrating the concepts", i, table->count);
         count += observe(model, &table->cases[i], seen + count);
     }
     qsort(seen, count, sizeof *seen, compare_observations);
@@ -124,6 +125,8 @@ static hunch_status find_margins(hn_fitting *f, float *margins, hunch_error *err
             const size_t first = model->questions[q].first_concept;
             hn_predicted_inputs(model, &model->questions[q], c->outputs + first, inputs + first);
         }
+        hn_progress_step(f->request->progress, "Running the head", (size_t)(c - table->cases) + 1,
+                         table->count);
         hn_layer_sums(&model->head.layers[0], inputs, sums);
         const float *outputs = hn_head_finish(&model->head, sums, sums + width);
         const double truth = hn_head_logit(model, outputs, c->truth.label);
@@ -174,8 +177,9 @@ hunch_status hn_fit_temperature(hn_fitting *fitting, hunch_error *error) {
                 : "the model does no better than chance on the held-out cases, so its label probabilities stay uncalibrated");
         return HUNCH_OK;
     }
-    for (int i = 0; i < BISECTIONS; i++) {
+    for (size_t i = 0; i < BISECTIONS; i++) {
         const double middle = sqrt(low * high);
+        hn_progress_step(fitting->request->progress, "Fitting the temperature", i + 1, BISECTIONS);
         *(slope(margins, cases, labels, middle) > 0 ? &low : &high) = middle;
     }
     float *temperature = NULL;

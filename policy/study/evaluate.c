@@ -1,7 +1,6 @@
 #include "policy/study/evaluate.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct outcome {
     double spent;
@@ -14,10 +13,10 @@ typedef struct outcome {
 typedef struct playing {
     const hn_study *study;
     const hn_evaluation *evaluation;
-    float *marks;      // [budgets][cases]
-    outcome *outcomes; // [budgets][cases]
-    double *positives; // [budgets][cases] NULL unless there are two labels.
-    hn_trace *traces;  // NULL unless this draw is traced.
+    float *marks;         // [budgets][cases]
+    outcome *outcomes;    // [budgets][cases]
+    hn_verdict *verdicts; // [budgets][cases] NULL unless there are two labels.
+    hn_trace *traces;     // NULL unless this draw is traced.
 } playing;
 
 static void roll_out(hunch_session *session) {
@@ -53,8 +52,8 @@ static void play_case(void *context, size_t thread, size_t index) {
         }
         const hunch_prediction prediction = hunch_session_prediction(session);
         p->marks[b * p->study->count + index] = hn_study_mark(p->study, session);
-        if (p->positives) {
-            p->positives[b * p->study->count + index] = hn_positive_probability(session);
+        if (p->verdicts) {
+            p->verdicts[b * p->study->count + index] = hn_verdict_of(session);
         }
         p->outcomes[b * p->study->count + index] = (outcome){
             .spent = hunch_session_spent(session),
@@ -89,23 +88,25 @@ static void add_outcomes(const playing *p, hn_curve *curve) {
         hn_reliability reliability = {0};
         double spent = 0;
         size_t listed = 0;
+        size_t lists = 0;
         size_t lengths = 0;
         for (const outcome *o = p->outcomes + b * count; o < p->outcomes + (b + 1) * count; o++) {
             hn_reliability_add(&reliability, o->probability, o->right);
             spent += o->spent;
             listed += o->listed;
+            lists += o->shortlist > 0;
             lengths += o->shortlist;
         }
         hn_point *point = &curve->points[b];
         point->spent += spent / (double)count / (double)curve->draws;
-        const double share = lengths ? 1 / (double)count / (double)curve->draws : NAN;
+        const double share = lists ? 1 / (double)lists / (double)curve->draws : NAN;
         point->coverage += (double)listed * share;
         point->shortlist += (double)lengths * share;
         point->calibration_error +=
             has_labels ? hn_calibration_error(&reliability) / (double)curve->draws : NAN;
-        if (p->positives) {
+        if (p->verdicts) {
             hn_screening_add(&point->screening, 1 / (double)curve->draws, p->study,
-                             p->evaluation->policy->threshold, p->positives + b * count);
+                             p->evaluation->policy->threshold, p->verdicts + b * count);
         }
     }
 }
@@ -123,8 +124,7 @@ static hunch_status evaluate(playing *p, hn_arena *scratch, hn_arena *arena, hn_
     HN_TRY(HN_ALLOC(scratch, p->outcomes, e->budget_count * study->count, error));
     HN_TRY(HN_ALLOC(arena, curve->points, e->budget_count, error));
     if (study->model->label_count == 2) {
-        HN_TRY(HN_ALLOC(scratch, p->positives, e->budget_count * study->count, error));
-        HN_TRY(HN_ALLOC(arena, curve->positives, study->count, error));
+        HN_TRY(HN_ALLOC(scratch, p->verdicts, e->budget_count * study->count, error));
     }
     for (size_t draw = 0; draw < curve->draws; draw++) {
         hn_study_draw(study, e->policy, draw);
@@ -134,10 +134,6 @@ static hunch_status evaluate(playing *p, hn_arena *scratch, hn_arena *arena, hn_
         p->traces = draw == 0 ? curve->traces : NULL;
         hn_study_each(study, (hn_stage){"Playing the answers", draw, curve->draws}, study->count,
                       play_case, p);
-        if (p->positives && draw == 0) {
-            memcpy(curve->positives, p->positives + (e->budget_count - 1) * study->count,
-                   study->count * sizeof *p->positives);
-        }
         add_outcomes(p, curve);
         hn_bootstrap_add(&bootstrap, p->marks);
     }

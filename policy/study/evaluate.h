@@ -29,10 +29,9 @@ typedef struct hn_trace {
 typedef struct hn_curve {
     hn_point *points;
     size_t point_count;
-    hn_estimate area;  // See hn_curve_area.
-    size_t draws;      // How many its figures are the mean of.
-    hn_trace *traces;  // [cases] At the largest budget, in the first draw. NULL unless asked for.
-    double *positives; // [cases] The second label's probability then. NULL unless there are two.
+    hn_estimate area; // See hn_curve_area.
+    size_t draws;     // How many its figures are the mean of.
+    hn_trace *traces; // [cases] At the largest budget, in the first draw. NULL unless asked for.
 } hn_curve;
 
 typedef struct hn_evaluation {

@@ -218,6 +218,8 @@ static hunch_status fit_concept_rates(hn_fitting *f, hunch_error *error) {
     HN_TRY(HN_ALLOC(&f->scratch, means, labels + 1, error));
     for (size_t q = 0; q < model->question_count; q++) {
         const hunch_question *question = &model->questions[q];
+        hn_progress_step(f->request->progress, "Counting each label's concepts", q + 1,
+                         model->question_count);
         for (size_t i = 0; i < question->concept_count; i++) {
             average_by_label(training_table(f), q, i, means);
             for (size_t k = 0; k < labels; k++) {
@@ -272,7 +274,8 @@ static hunch_status fit_misfits(hn_fitting *f, hunch_error *error) {
     HN_TRY(HN_ALLOC(&f->scratch, misfits, table->count, error));
     HN_TRY(HN_ALLOC(&f->scratch, p, model->concept_count, error));
     for (size_t i = 0; i < table->count; i++) {
-        misfits[i] = (float)hn_misfit(model, rates, table->cases[i].outputs, p);
+        hn_progress_step(f->request->progress, "Fitting familiarity", i + 1, table->count);
+        misfits[i] = (float)hn_misfit(model, NULL, rates, table->cases[i].outputs, p);
     }
     for (size_t i = 0; i < MISFIT_QUANTILES; i++) {
         quantiles[i] = quantile(misfits, table->count, ((double)i + 0.5) / MISFIT_QUANTILES);

@@ -2,6 +2,7 @@
 
 #include <csv.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "core/text.h"
 #include "core/typed.h"
@@ -86,6 +87,28 @@ hunch_status hn_row_read(hn_cursor *cursor, hn_row *row, hunch_error *error) {
     const hunch_status status = feed(&parser, cursor, &f, error);
     csv_free(&parser);
     return status;
+}
+
+size_t hn_rows_count(const char *path, size_t most) {
+    struct stat info;
+    FILE *stream = stat(path, &info) == 0 && S_ISREG(info.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!stream) {
+        return 0;
+    }
+    size_t count = 0;
+    bool quoted = false;
+    bool counted = false;
+    for (int byte = 0; count <= most && (byte = getc_unlocked(stream)) > 0;) {
+        quoted ^= byte == '"';
+        if (!quoted && (byte == '\n' || byte == '\r')) {
+            counted = false;
+        } else if (!counted && !strchr(",;\t \"", byte)) {
+            counted = true;
+            count++;
+        }
+    }
+    fclose(stream);
+    return count;
 }
 
 bool hn_row_is_blank(const hn_row *row, size_t first) {

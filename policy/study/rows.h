@@ -31,6 +31,10 @@ hunch_status hn_row_create(hn_arena *arena, const char *text, hn_row *row, hunch
 // Reads the row at the cursor and moves past it. The message does not say where.
 hunch_status hn_row_read(hn_cursor *cursor, hn_row *row, hunch_error *error);
 
+// Counts a regular file's rows that hold anything, without keeping it in memory. It stops once past
+// `most`, and gives 0 for what it cannot read twice, such as a pipe.
+size_t hn_rows_count(const char *path, size_t most);
+
 // Whether no cell from `first` on holds anything.
 bool hn_row_is_blank(const hn_row *row, size_t first);
 

@@ -1,4 +1,5 @@
-// How a threshold between two labels does, and choosing one. The second label is the positive one.
+// How decisions between two labels do, and choosing their cuts. The second label is the positive
+// one.
 #ifndef HUNCH_POLICY_STUDY_SCREENING_H
 #define HUNCH_POLICY_STUDY_SCREENING_H
 
@@ -15,10 +16,17 @@ typedef struct hn_screening {
     double false_alarms; // Of the negative cases, those called positive.
 } hn_screening;
 
-// Adds `weight` times the figures for these probabilities of the second label, one a case. Without
-// a threshold it takes a half.
+// How a case ended. Without a threshold it is decided at a half.
+typedef struct hn_verdict {
+    double positive; // The probability of the second label.
+    hunch_decision decision;
+} hn_verdict;
+
+hn_verdict hn_verdict_of(const hunch_session *session);
+
+// Adds `weight` times the figures for these verdicts, one a case.
 void hn_screening_add(hn_screening *total, double weight, const hn_study *study,
-                      hunch_threshold threshold, const double *positives);
+                      hunch_threshold threshold, const hn_verdict *verdicts);
 
 // Shares between 0 and 1.
 typedef struct hn_targets {
@@ -28,9 +36,9 @@ typedef struct hn_targets {
 
 // Sets the threshold for the probabilities that the policy ends with at its own budget, so that new
 // cases like the study's meet the sensitivity on average. Cases from there up to the probability
-// that meets the specificity are referred. Gives the figures on the study's cases.
+// that meets the specificity are referred. Sets cuts that do as well after each number of answers.
 hunch_status hn_tune_threshold(hn_study *study, hunch_policy *policy, hn_targets targets,
-                               hn_screening *reached, hunch_error *error);
+                               hunch_error *error);
 
 // Fails if the study's cases cannot vouch for the targets.
 hunch_status hn_targets_check(const hn_study *study, hn_targets targets, hunch_error *error);

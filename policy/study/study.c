@@ -4,7 +4,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "core/threads.h"
+
 hunch_status hn_study_open(hn_study *study, hunch_error *error) {
+    study->threads = hn_threads_available(study->threads);
     study->players = calloc(study->threads, sizeof *study->players);
     study->pool = pthreadpool_create(study->threads);
     return study->players && study->pool ? HUNCH_OK : hn_out_of_memory(error);

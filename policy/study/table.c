@@ -268,11 +268,14 @@ static hunch_status read_case(reader *r, hn_case *c) {
 
 // The table
 
+static hunch_status too_many_cases(hunch_error *error) {
+    return hn_fail(error, HUNCH_ERROR_LIMIT, "past the limit of %d cases", HN_TABLE_MAX_CASES);
+}
+
 static hunch_status make_room(reader *r) {
     hn_table *table = r->table;
     if (table->count == HN_TABLE_MAX_CASES) {
-        return hn_fail(r->error, HUNCH_ERROR_LIMIT, "past the limit of %d cases",
-                       HN_TABLE_MAX_CASES);
+        return too_many_cases(r->error);
     }
     if (table->count == r->capacity) {
         r->capacity = 2 * r->capacity + 64;
@@ -303,9 +306,13 @@ static hunch_status read_row(reader *r) {
     return read_case(r, &r->table->cases[r->table->count++]);
 }
 
-static hunch_status read_table(reader *r, unsigned parts) {
+static hunch_status read_table(reader *r, unsigned parts, hn_progress progress) {
     const char *path = r->table->path;
     char *text = NULL;
+    const size_t rows = hn_rows_count(path, HN_TABLE_MAX_CASES + 1); // With the header.
+    if (rows > HN_TABLE_MAX_CASES + 1) {
+        return hn_within(path, too_many_cases(r->error), r->error);
+    }
     HN_TRY(hn_file_read_text(&r->scratch, path, HN_TABLE_MAX_MIB * HN_MIB, &text, r->error));
     HN_TRY(hn_header_read(&r->scratch, r->table, text, parts, &r->header, r->error));
     r->table->has_certainties = r->header.certainties != NULL;
@@ -314,6 +321,7 @@ static hunch_status read_table(reader *r, unsigned parts) {
                             r->error));
     while (*r->header.rest.at) {
         const hunch_status status = read_row(r);
+        hn_progress_step(progress, "Reading the table", r->table->count + 1, rows);
         if (status != HUNCH_OK) {
             hn_error_prefix(r->error, "%s:%zu", path, r->row.line);
             return status;
@@ -323,10 +331,10 @@ static hunch_status read_table(reader *r, unsigned parts) {
 }
 
 hunch_status hn_table_read(const hunch_model *model, const char *path, unsigned parts,
-                           hn_table *table, hunch_error *error) {
+                           hn_progress progress, hn_table *table, hunch_error *error) {
     *table = (hn_table){.model = model, .path = path};
     reader r = {.table = table, .model = model, .error = error};
-    const hunch_status status = read_table(&r, parts);
+    const hunch_status status = read_table(&r, parts, progress);
     hn_arena_free(&r.scratch);
     if (status != HUNCH_OK) {
         hn_table_free(table);

@@ -45,7 +45,7 @@ typedef struct hn_table {
 // `parts` is a sum of the flags above. The model needs only its names, and must outlive the table,
 // as must `path`. A failure leaves the table zeroed.
 hunch_status hn_table_read(const hunch_model *model, const char *path, unsigned parts,
-                           hn_table *table, hunch_error *error);
+                           hn_progress progress, hn_table *table, hunch_error *error);
 
 // Gives the cases their outputs from their images, unless they have them.
 hunch_status hn_table_fill(hn_table *table, hn_batch_runner *run, size_t threads,

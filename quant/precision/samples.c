@@ -82,7 +82,8 @@ static hunch_status list_images(const hn_workshop *shop, const char *source, hn_
         return list_folder(shop, source, all);
     }
     hn_table table = {0};
-    HN_TRY(hn_table_read(shop->model, source, HN_TABLE_IMAGES, &table, shop->error));
+    HN_TRY(
+        hn_table_read(shop->model, source, HN_TABLE_IMAGES, (hn_progress){0}, &table, shop->error));
     const hunch_status status = list_cases(&table, shop->arena, all, shop->error);
     hn_table_free(&table);
     return status;

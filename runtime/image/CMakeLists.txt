@@ -1,6 +1,7 @@
 hunch_library(image
     SOURCES
         axis.c
+        bands.c
         blend.c
         checksum.c
         dicom.c
@@ -17,6 +18,8 @@ hunch_library(image
         png.c
         preview.c
         resize.c
+        subject_pixels.c
+        subject_tags.c
     LINKS hunch_core JPEG::JPEG PNG::PNG PkgConfig::exif Threads::Threads)
 
 # Where hunch-dicom is if it is not beside the library: where it is installed, seen from the

@@ -4,11 +4,16 @@
 #include "runtime/image/format.h"
 #include "runtime/image/gdcm/reply.h"
 #include "runtime/image/greyscale.h"
+#include "runtime/image/subject.h"
 
 #define ENDS(text) (memchr(text, 0, sizeof(text)) != NULL)
 
 static bool is_sound_lut(const hn_dicom_lut *lut) {
     return !lut->count || (lut->count <= HN_DICOM_MOST_ENTRIES && lut->bits && lut->bits <= 16);
+}
+
+static bool is_sound_term(const hn_dicom_term *term) {
+    return ENDS(term->plain.text) && ENDS(term->code.text) && ENDS(term->meaning.text);
 }
 
 static bool is_sound(const hn_dicom_reply *r, size_t size, size_t file_size) {
@@ -23,25 +28,9 @@ static bool is_sound(const hn_dicom_reply *r, size_t size, size_t file_size) {
     const uint64_t bytes = (uint64_t)r->width * r->height * r->channels * r->sample_size;
     return (grey || colour) && r->width <= UINT16_MAX && r->height <= UINT16_MAX &&
            (r->place ? r->place + bytes <= file_size : sizeof *r + bytes == size) &&
-           ENDS(r->modality.text) && ENDS(r->body_part.text) && ENDS(r->window_function.text) &&
+           is_sound_term(&r->modality) && is_sound_term(&r->body_part) && is_sound_term(&r->view) &&
+           ENDS(r->across.text) && ENDS(r->down.text) && ENDS(r->window_function.text) &&
            is_sound_lut(&r->modality_lut) && is_sound_lut(&r->voi_lut);
-}
-
-// A file that does not say cannot disagree.
-static hunch_status check_code(const char *what, const char *code, hn_codes expected,
-                               hunch_error *error) {
-    char list[256] = "";
-    for (size_t i = 0; i < expected.count; i++) {
-        if (hn_text_matches(code, expected.codes[i])) {
-            return HUNCH_OK;
-        }
-        const size_t used = strlen(list);
-        snprintf(list + used, sizeof list - used, "%s%s", i ? " or " : "", expected.codes[i]);
-    }
-    return !*code || !expected.count
-               ? HUNCH_OK
-               : hn_fail(error, HUNCH_ERROR_MISMATCH, "its %s is %s, but the model is for %s", what,
-                         code, list);
 }
 
 static hn_lut lut_of(const hn_dicom_lut *lut) {
@@ -82,11 +71,11 @@ static hunch_status show(hn_mapping output, const unsigned char *file, size_t si
         return hn_fail(error, (hunch_status)r->status, "%s", r->message);
     }
     if (job->preprocessing && !job->image->force) {
-        const hn_codes *expected = job->preprocessing->expected;
-        HN_TRY(check_code("modality", r->modality.text, expected[HN_TAG_MODALITY], error));
-        HN_TRY(check_code("body part", r->body_part.text, expected[HN_TAG_BODY_PART], error));
+        HN_TRY(hn_check_tags(r, job->preprocessing, error));
     }
-    HN_TRY(hn_image_plan(job, (hn_image_header){.width = r->width, .height = r->height}, error));
+    const unsigned orientation = job->first_framing ? 1 : hn_dicom_orientation(r);
+    HN_TRY(hn_image_plan(job, (hn_image_header){r->width, r->height, .orientation = orientation},
+                         error));
     const ptrdiff_t pixel_size = r->channels * r->sample_size;
     const unsigned char *samples = r->place ? file + r->place : output.data + sizeof *r;
     const hn_picture stored = {.data = (unsigned char *)samples,
@@ -96,6 +85,11 @@ static hunch_status show(hn_mapping output, const unsigned char *file, size_t si
                                .y_step = pixel_size * r->width,
                                .channels = r->channels,
                                .sample_size = r->sample_size};
+    if (job->fingerprint) {
+        const bool masked = stored.channels == 1 && r->bits <= 16 && r->low_bit < 16;
+        return hn_fingerprint_add(job->fingerprint, stored, masked ? r->low_bit : 0,
+                                  masked ? r->bits : 16, error);
+    }
     if (stored.channels == 1) {
         hn_greyscale greyscale;
         HN_TRY(greyscale_of(r, &greyscale, error));

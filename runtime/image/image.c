@@ -43,29 +43,47 @@ static void put_red_first(hn_picture picture) {
     }
 }
 
+hunch_status hn_image_make_result(hn_image_job *job, hn_picture window, hn_picture *result,
+                                  hunch_error *error) {
+    const bool grey = job->preprocessing && job->preprocessing->channels == 1;
+    *result = (hn_picture){.width = job->plan.width,
+                           .height = job->plan.height,
+                           .channels = grey ? 1 : window.channels,
+                           .sample_size = window.sample_size};
+    return hn_picture_alloc(result, &job->arena, error);
+}
+
+hunch_status hn_image_resize_part(const hn_plan *plan, hn_picture stored, hn_picture result,
+                                  hunch_error *error) {
+    hn_arena scratch = {0};
+    hunch_status status = result.channels < stored.channels
+                              ? hn_picture_make_grey(&stored, &scratch, error)
+                              : HUNCH_OK;
+    if (status == HUNCH_OK) {
+        const hn_picture upright =
+            hn_picture_mirror(plan->transposed ? hn_picture_transpose(stored) : stored,
+                              plan->mirror_x, plan->mirror_y);
+        status =
+            hn_resize(upright, &plan->x, &plan->y, hn_picture_cut(result, plan->placed), error);
+    }
+    hn_arena_free(&scratch);
+    return status;
+}
+
 static hunch_status resize(hn_image_job *job, hunch_error *error) {
-    const hn_plan *plan = &job->plan;
-    hn_picture window = job->picture;
-    if (job->preprocessing && job->preprocessing->channels < window.channels) {
-        HN_TRY(hn_picture_make_grey(&window, &job->arena, error));
+    const hn_picture window = job->picture;
+    HN_TRY(hn_image_make_result(job, window, &job->picture, error));
+    HN_TRY(hn_image_resize_part(&job->plan, window, job->picture, error));
+    if (window.blue_first && job->picture.channels > 1) {
+        put_red_first(job->picture);
     }
-    const hn_picture upright = hn_picture_mirror(
-        plan->transposed ? hn_picture_transpose(window) : window, plan->mirror_x, plan->mirror_y);
-    hn_picture result = {.width = plan->width,
-                         .height = plan->height,
-                         .channels = window.channels,
-                         .sample_size = window.sample_size};
-    HN_TRY(hn_picture_alloc(&result, &job->arena, error));
-    HN_TRY(hn_resize(upright, &plan->x, &plan->y, hn_picture_cut(result, plan->placed), error));
-    if (window.blue_first) {
-        put_red_first(result);
-    }
-    job->picture = result;
+    job->resized = true;
     return HUNCH_OK;
 }
 
 hunch_status hn_image_resize(hn_image_job *job, hunch_error *error) {
-    return hn_within(hn_image_name(job->image), resize(job, error), error);
+    return job->resized ? HUNCH_OK
+                        : hn_within(hn_image_name(job->image), resize(job, error), error);
 }
 
 // In the order of torchvision's ToTensor and Normalize, which gives the same bits.
@@ -96,16 +114,17 @@ void hn_image_normalise(const hn_image_job *job, float *tensor) {
     }
 }
 
+hunch_status hn_image_run(hn_image_job *job, float *tensor, hunch_error *error) {
+    HN_TRY(hn_image_decode(job, error));
+    HN_TRY(hn_image_resize(job, error));
+    hn_image_normalise(job, tensor);
+    return HUNCH_OK;
+}
+
 hunch_status hn_image_to_tensor(const hunch_image *image, const hn_preprocessing *preprocessing,
                                 float *tensor, hunch_error *error) {
     hn_image_job job = {.image = image, .preprocessing = preprocessing};
-    hunch_status status = hn_image_decode(&job, error);
-    if (status == HUNCH_OK) {
-        status = hn_image_resize(&job, error);
-    }
-    if (status == HUNCH_OK) {
-        hn_image_normalise(&job, tensor);
-    }
+    const hunch_status status = hn_image_run(&job, tensor, error);
     hn_arena_free(&job.arena);
     return status;
 }

@@ -11,14 +11,17 @@
 hunch_status hn_image_to_tensor(const hunch_image *image, const hn_preprocessing *preprocessing,
                                 float *tensor, hunch_error *error);
 
-// The same in stages, for those who time or show them. Set the first three fields, call the stages
-// in order, and free the arena whether or not they succeed.
+// The same in stages, for those who time or show them. Set the fields before `plan`, call the
+// stages in order, and free the arena whether or not they succeed.
 typedef struct hn_image_job {
     const hunch_image *image;
     const hn_preprocessing *preprocessing; // NULL gives no tensor, and the whole region,
     hn_size bounds;                        // shrunk to fit these. 0 is no bound.
+    bool first_framing;    // As Hunch 0.1 did, to replay its records. See HN_FRAMING.
+    uint64_t *fingerprint; // If set, decoding gives only this, and no picture.
     hn_plan plan;
     hn_picture picture; // After decoding, the plan's window. After resizing, the result.
+    bool resized;       // A large image is resized as it is decoded.
     hn_arena arena;
 } hn_image_job;
 
@@ -28,6 +31,9 @@ hunch_status hn_image_decode(hn_image_job *job, hunch_error *error);
 hunch_status hn_image_resize(hn_image_job *job, hunch_error *error);
 
 void hn_image_normalise(const hn_image_job *job, float *tensor);
+
+// All three.
+hunch_status hn_image_run(hn_image_job *job, float *tensor, hunch_error *error);
 
 // Checks that the image has exactly one source, and nothing reserved. Accepts NULL.
 hunch_status hn_image_check(const hunch_image *image, hunch_error *error);

@@ -110,6 +110,15 @@ static void cmyk_to_rgb(hn_picture picture) {
     }
 }
 
+static void read_rows(void *jpeg, hn_picture rows) {
+    for (size_t y = 0; y < rows.height; y++) {
+        jpeg_read_scanlines(jpeg, &(JSAMPROW){hn_picture_at(rows, 0, y)}, 1);
+    }
+    if (rows.x_step == 4) {
+        cmyk_to_rgb(rows);
+    }
+}
+
 static hunch_status read_window(j_decompress_ptr jpeg, hn_image_job *job, hunch_error *error) {
     const hunch_region window = job->plan.window;
     const size_t right = window.x + window.width + CHROMA_REACH;
@@ -118,21 +127,23 @@ static hunch_status read_window(j_decompress_ptr jpeg, hn_image_job *job, hunch_
     jpeg_crop_scanline(jpeg, &left, &width); // Moves the left side out to a whole block.
 
     const size_t components = (size_t)jpeg->output_components;
-    hn_picture rows = {.x_step = (ptrdiff_t)components,
-                       .y_step = (ptrdiff_t)(width * components),
-                       .channels = components == 1 ? 1 : 3,
-                       .sample_size = 1};
-    HN_TRY(HN_ALLOC(&job->arena, rows.data, window.height * width * components, error));
+    const hn_picture layout = {.width = width,
+                               .x_step = (ptrdiff_t)components,
+                               .y_step = (ptrdiff_t)(width * components),
+                               .channels = components == 1 ? 1 : 3,
+                               .sample_size = 1};
     jpeg_skip_scanlines(jpeg, (JDIMENSION)window.y);
-    for (size_t y = 0; y < window.height; y++) {
-        jpeg_read_scanlines(jpeg, &(JSAMPROW){hn_picture_at(rows, 0, y)}, 1);
+    return hn_image_read_rows(job, (hn_row_source){read_rows, jpeg, layout, window.x - left},
+                              error);
+}
+
+// With several scans, libjpeg holds every coefficient until the last.
+static size_t bytes_held(j_decompress_ptr jpeg) {
+    size_t blocks = 0;
+    for (int c = 0; jpeg_has_multiple_scans(jpeg) && c < jpeg->num_components; c++) {
+        blocks += (size_t)jpeg->comp_info[c].width_in_blocks * jpeg->comp_info[c].height_in_blocks;
     }
-    job->picture =
-        hn_picture_cut(rows, (hunch_region){window.x - left, 0, window.width, window.height});
-    if (components == 4) {
-        cmyk_to_rgb(job->picture);
-    }
-    return HUNCH_OK;
+    return blocks * sizeof(JBLOCK);
 }
 
 static hunch_status decode(decoder *d, const unsigned char *data, size_t size, hn_image_job *job) {
@@ -155,6 +166,11 @@ static hunch_status decode(decoder *d, const unsigned char *data, size_t size, h
         HN_TRY(hn_exif_orientation(d->exif, d->exif_size, &header.orientation, d->error));
     }
     HN_TRY(hn_image_plan(job, header, d->error));
+    if (job->fingerprint) {
+        *job->fingerprint = hn_fingerprint_jpeg(data, size);
+        return HUNCH_OK;
+    }
+    HN_TRY(hn_image_check_memory(bytes_held(jpeg), "progressive JPEG", d->error));
     jpeg->scale_num = 1;
     jpeg->scale_denom = (unsigned)job->plan.reduction;
     jpeg_start_decompress(jpeg);

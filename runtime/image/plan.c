@@ -74,6 +74,12 @@ static void fit_within(hn_size bounds, side *x, side *y) {
     y->cropped = y->resized = (size_t)fmax(1, round((double)y->resized * scale));
 }
 
+// A central crop would cut the head off a bird that was boxed tightly. Squeezing the box names more
+// birds rightly than padding it does.
+static void squeeze_into_crop(side *s) {
+    s->resized = hn_least(s->resized, s->cropped);
+}
+
 static size_t choose_reduction(size_t most, hn_filter filter, side x, side y) {
     for (size_t n = most; n > 1; n /= 2) {
         if (hn_filter_allows_reduction(filter, x.stored.count, x.resized, n) &&
@@ -115,9 +121,8 @@ static hunch_status plan_side(side s, hn_filter filter, size_t reduction, hn_are
     return HUNCH_OK;
 }
 
-hunch_status hn_plan_make(hn_image_header header, const hunch_image *image,
-                          const hn_preprocessing *preprocessing, hn_size bounds, hn_arena *arena,
-                          hn_plan *plan, hunch_error *error) {
+hunch_status hn_plan_make(hn_image_header header, const hunch_image *image, hn_goal goal,
+                          hn_arena *arena, hn_plan *plan, hunch_error *error) {
     HN_TRY(hn_plan_check_size(header.width, header.height, error));
     const size_t turn = header.orientation < HN_COUNT(orientations) ? header.orientation : 1;
     const bool transposed = orientations[turn].transposed;
@@ -128,11 +133,16 @@ hunch_status hn_plan_make(hn_image_header header, const hunch_image *image,
 
     side x = side_of(width, region.x, region.width, orientations[turn].mirror_x, image->flip);
     side y = side_of(height, region.y, region.height, orientations[turn].mirror_y, false);
-    const hn_filter filter = preprocessing ? preprocessing->filter : HN_FILTER_BICUBIC;
-    if (preprocessing) {
-        set_sizes(preprocessing, &x, &y);
+    const hn_preprocessing *p = goal.preprocessing;
+    const hn_filter filter = p ? p->filter : HN_FILTER_BICUBIC;
+    if (p) {
+        set_sizes(p, &x, &y);
     } else {
-        fit_within(bounds, &x, &y);
+        fit_within(goal.bounds, &x, &y);
+    }
+    if (image->region.width && !goal.crops_region) {
+        squeeze_into_crop(&x);
+        squeeze_into_crop(&y);
     }
     *plan = (hn_plan){.upright = {width, height},
                       .reduction = choose_reduction(header.most_reduction, filter, x, y),

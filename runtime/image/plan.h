@@ -33,10 +33,15 @@ typedef struct hn_plan {
 
 hunch_status hn_plan_check_size(size_t width, size_t height, hunch_error *error);
 
-// Checks the size and the image's region. With no preprocessing, the result is the whole region,
-// shrunk to fit each of the bounds that is not 0.
-hunch_status hn_plan_make(hn_image_header header, const hunch_image *image,
-                          const hn_preprocessing *preprocessing, hn_size bounds, hn_arena *arena,
-                          hn_plan *plan, hunch_error *error);
+typedef struct hn_goal {
+    const hn_preprocessing *preprocessing; // With none, the result is the whole region,
+    hn_size bounds;                        // shrunk to fit each of these that is not 0.
+    bool
+        crops_region; // Treats a region as an image. Otherwise all of it is squeezed into the crop.
+} hn_goal;
+
+// Checks the size and the image's region.
+hunch_status hn_plan_make(hn_image_header header, const hunch_image *image, hn_goal goal,
+                          hn_arena *arena, hn_plan *plan, hunch_error *error);
 
 #endif

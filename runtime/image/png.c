@@ -71,9 +71,12 @@ static hunch_status survey_chunks(const unsigned char *data, size_t size, unsign
     return hn_invalid(error, "the PNG image is truncated");
 }
 
-// Each pixel's alpha follows its channels.
+// Each pixel's alpha, if it has any, follows its channels.
 static void lay_on_white(hn_picture picture) {
     const size_t size = picture.sample_size;
+    if ((size_t)picture.x_step == picture.channels * size) {
+        return;
+    }
     const uint32_t white = hn_sample_white(size);
     for (size_t y = 0; y < picture.height; y++) {
         for (size_t x = 0; x < picture.width; x++) {
@@ -85,6 +88,39 @@ static void lay_on_white(hn_picture picture) {
             }
         }
     }
+}
+
+static void read_rows(void *context, hn_picture rows) {
+    const decoder *d = context;
+    for (size_t y = 0; y < rows.height; y++) {
+        png_read_row(d->png, hn_picture_at(rows, 0, y), NULL);
+    }
+    lay_on_white(rows);
+}
+
+static void skip_rows(decoder *d, size_t count) {
+    for (size_t y = 0; y < count; y++) {
+        png_read_row(d->png, NULL, NULL);
+    }
+}
+
+// Every pass adds to rows all over the image, so the whole window is held.
+static hunch_status read_interlaced(decoder *d, hn_image_job *job, hn_picture rows, int passes) {
+    const hunch_region window = job->plan.window;
+    rows.height = window.height;
+    HN_TRY(hn_image_check_memory(rows.height * (size_t)rows.y_step, "interlaced PNG", d->error));
+    HN_TRY(HN_ALLOC(&job->arena, rows.data, rows.height * (size_t)rows.y_step, d->error));
+    for (int pass = 0; pass < passes; pass++) {
+        skip_rows(d, window.y);
+        for (size_t y = 0; y < rows.height; y++) {
+            png_read_row(d->png, hn_picture_at(rows, 0, y), NULL);
+        }
+        skip_rows(d, png_get_image_height(d->png, d->info) - window.y - window.height);
+    }
+    job->picture = hn_picture_cut(rows, (hunch_region){window.x, 0, window.width, window.height});
+    lay_on_white(job->picture);
+    return job->fingerprint ? hn_fingerprint_add(job->fingerprint, job->picture, 0, 16, d->error)
+                            : HUNCH_OK;
 }
 
 // Keeps only the window's rows, but reads all, since the checksums come last.
@@ -99,23 +135,19 @@ static hunch_status read_window(decoder *d, hn_image_job *job) {
     const hunch_region window = job->plan.window;
     const size_t samples = png_get_channels(d->png, d->info);
     const size_t sample_size = png_get_bit_depth(d->png, d->info) / 8;
-    const size_t row_size = png_get_rowbytes(d->png, d->info);
-    hn_picture rows = {.x_step = (ptrdiff_t)(samples * sample_size),
-                       .y_step = (ptrdiff_t)row_size,
-                       .channels = samples < 3 ? 1 : 3,
-                       .sample_size = sample_size};
-    HN_TRY(HN_ALLOC(&job->arena, rows.data, window.height * row_size, d->error));
-    for (int pass = 0; pass < passes; pass++) {
-        for (size_t y = 0; y < png_get_image_height(d->png, d->info); y++) {
-            const bool wanted = y >= window.y && y < window.y + window.height;
-            png_read_row(d->png, wanted ? hn_picture_at(rows, 0, y - window.y) : NULL, NULL);
-        }
+    const hn_picture layout = {.width = png_get_image_width(d->png, d->info),
+                               .x_step = (ptrdiff_t)(samples * sample_size),
+                               .y_step = (ptrdiff_t)png_get_rowbytes(d->png, d->info),
+                               .channels = samples < 3 ? 1 : 3,
+                               .sample_size = sample_size};
+    if (passes > 1) {
+        HN_TRY(read_interlaced(d, job, layout, passes));
+    } else {
+        skip_rows(d, window.y);
+        HN_TRY(hn_image_read_rows(job, (hn_row_source){read_rows, d, layout, window.x}, d->error));
+        skip_rows(d, png_get_image_height(d->png, d->info) - window.y - window.height);
     }
     png_read_end(d->png, NULL);
-    job->picture = hn_picture_cut(rows, (hunch_region){window.x, 0, window.width, window.height});
-    if (samples > rows.channels) {
-        lay_on_white(job->picture);
-    }
     return HUNCH_OK;
 }
 

@@ -6,10 +6,10 @@
 #include <time.h>
 
 #include "core/sizes.h"
+#include "core/threads.h"
 
 enum {
     HN_CACHE_LINE = 64,
-    HN_MOST_THREADS = 256,
 };
 
 // A thread, as a task sees it.

@@ -143,7 +143,8 @@ static hunch_status convert(job *j, hunch_error *error) {
 
 static hunch_status tune(job *j, hunch_error *error) {
     const unsigned parts = HN_TABLE_TRUTH | HN_TABLE_OUTPUTS;
-    HN_TRY(hn_table_read(j->model, TEST_FIXTURE("cases.csv"), parts, &j->table, error));
+    HN_TRY(hn_table_read(j->model, TEST_FIXTURE("cases.csv"), parts, (hn_progress){0}, &j->table,
+                         error));
     j->study = (hn_study){j->model, j->table.cases, 20, .draws.count = 1, .threads = 1};
     HN_TRY(hn_study_open(&j->study, error));
     return hn_tune(&j->study, j->policy, error);

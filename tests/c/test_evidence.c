@@ -68,7 +68,8 @@ static void a_supposed_answer_gives_what_the_real_one_does(void **state) {
             const hunch_prediction real = hunch_session_prediction(f.session);
             assert_int_equal(supposed.label, real.label);
             assert_true(real.label % 3 != 0);
-            assert_float_equal(supposed.probability, real.probability, 1e-5);
+            assert_float_equal(supposed.probability * f.session->exclusion.credit, real.probability,
+                               1e-5);
         }
         tear_down(&f);
     }

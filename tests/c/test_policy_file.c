@@ -143,7 +143,7 @@ static void what_is_written_reads_back_the_same(void **state) {
         assert_int_equal(hn_priors_set(a, weights, NULL), HUNCH_OK);
         scramble(a, &dice);
         assert_int_equal(hn_policy_copy(a, &copy, NULL), HUNCH_OK);
-        assert_int_equal(hn_policy_save(copy, "Two lines\nof: comment", f->path, NULL), HUNCH_OK);
+        assert_int_equal(hn_policy_save(copy, NULL, "A line of: comment", f->path, NULL), HUNCH_OK);
         assert_int_equal(hn_policy_read(f->model, f->path, &b, NULL), HUNCH_OK);
 
         assert_true(a->rule == b->rule && a->budget == b->budget);

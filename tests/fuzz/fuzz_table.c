@@ -31,7 +31,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const unsigned parts = HN_TABLE_TRUTH | HN_TABLE_INPUTS;
     for (hunch_task task = 0; task < HN_TASK_COUNT; task++) {
         hn_table table = {0};
-        if (fuzz_ok(hn_table_read(fuzz_model(task), path, parts, &table, &fuzz_error)) &&
+        if (fuzz_ok(hn_table_read(fuzz_model(task), path, parts, (hn_progress){0}, &table,
+                                  &fuzz_error)) &&
             table.cases[0].outputs) {
             study(&table);
         }

@@ -11,6 +11,7 @@ static ui_response send(ui_app *app, const char *method, const char *path, ui_by
                           .local_address = "127.0.0.1",
                           .host = "localhost",
                           .length = length,
+                          .cookie = app->token.text,
                           .body = body};
     ui_response response = {0};
     if (ui_admit(app, &request, &(size_t){0}, &response)) {
@@ -39,6 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     ui_app app;
     char case_path[64];
     remove(options.record);
+    remove("ui.jsonl.state");
     FUZZ_ASSERT(ui_app_open(&app, &options, &fuzz_error) == HUNCH_OK);
     open_case(&app, case_path, sizeof case_path);
     char *text = strndup((const char *)data, size);

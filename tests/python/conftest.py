@@ -94,6 +94,11 @@ def birds_model():
 
 
 @pytest.fixture(scope="session")
+def chest_model():
+    return ROOT / "models/chest/chest.hunch"
+
+
+@pytest.fixture(scope="session")
 def crow():
     return ROOT / "examples/crow.jpg"
 

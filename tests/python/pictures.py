@@ -31,10 +31,15 @@ def png_chunk(kind, body=b""):
     return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
 
 
-def preprocess(image, resize, crop, filter="bilinear"):
-    """Resize and CenterCrop. `resize` is None, the shorter side or (height, width)."""
+def preprocess(image, resize, crop, filter="bilinear", is_region=False):
+    """Resize and CenterCrop. `resize` is None, the shorter side or (height, width).
+
+    A region is resized to fit the crop, and so loses nothing.
+    """
     if isinstance(resize, int):
         resize = [int(resize * side / min(image.size)) for side in (image.height, image.width)]
+    if is_region:
+        resize = list(map(min, resize or (image.height, image.width), crop))
     if resize:
         # Some versions of Pillow pick the order of the two passes by the shape, so fix it.
         resample = Image.Resampling[filter.upper()]

@@ -27,6 +27,19 @@ def stored_values(bits, signed=False, shape=(30, 40)):
     return np.random.default_rng(bits).integers(low, low + (1 << bits), shape).astype(kind)
 
 
+def torso():
+    """The 12 bits of a drawn chest: two dark lungs, a bright heart and belly, and some grain."""
+    y, x = np.mgrid[0:1:260j, 0:1:240j]
+
+    def blob(left, top, width, height):
+        return np.exp(-((((x - left) / width) ** 2 + ((y - top) / height) ** 2) ** 2))
+
+    lungs = blob(0.31, 0.4, 0.14, 0.28) + blob(0.7, 0.4, 0.13, 0.26)
+    body = blob(0.5, 0.65, 0.47, 0.75) * (0.5 + 0.35 * y) + 0.12 * blob(0.58, 0.58, 0.13, 0.12)
+    grain = np.random.default_rng(0).normal(0, 0.01, x.shape)
+    return np.uint16(np.clip(body - 0.33 * lungs + grain, 0, 1) * 4095)
+
+
 def radiograph(bits=14, signed=False, values=None, **attributes):
     """A DX image of noise. An attribute that is None is left out."""
     values = stored_values(bits, signed) if values is None else values

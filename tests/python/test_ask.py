@@ -67,7 +67,8 @@ def test_the_budget_flag_replaces_the_policys(hunch, model):
 def test_what_is_set_is_free_and_neither_asked_nor_undone(hunch, model):
     events = converse(hunch, model, [{"undo": True}], "--set=color=black")
     assert summary(events) == ["effusion", "error", "effusion", "result"]
-    assert events[-1]["answers"] == [{"question": "color", "answer": ["black"], "cost": 0}]
+    (step,) = events[-1]["answers"]
+    assert step == {"question": "color", "answer": ["black"], "cost": 0, "source": "set"}
 
 
 @pytest.mark.parametrize(

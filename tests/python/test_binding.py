@@ -83,7 +83,7 @@ def test_structures_are_laid_out_as_in_c():
 
 def test_functions_are_called_as_they_are_declared():
     known = {"void": None, "bool": ctypes.c_bool, "double": ctypes.c_double}
-    known |= {"size_t": ctypes.c_size_t, "char *": ctypes.c_char_p}
+    known |= {"size_t": ctypes.c_size_t, "char *": ctypes.c_char_p, "unsigned": ctypes.c_uint}
     known |= {f"hunch_{name}": structure for name, structure in _c.STRUCTURES.items()}
 
     def expected(declared):
@@ -98,6 +98,9 @@ def test_functions_are_called_as_they_are_declared():
     declared = headers.functions()
     known["hunch_preview **"] = _c.out  # It is owned like an opaque object.
     known["hunch_preview *"] = _c.handle
+    known["char **"], known["owned text"] = _c.out, _c.handle  # So is a description.
+    assert declared["hunch_text_free"] == ["void", "char *"]
+    declared["hunch_text_free"][1] = "owned text"
     for name, types in _c.FUNCTIONS.items():
         plain = [each.removeprefix("const ") for each in declared[f"hunch_{name}"]]
         assert list(types) == [expected(each) for each in plain], name
@@ -150,8 +153,8 @@ def test_a_policy_gives_its_costs_and_its_decision(hunch, tmp_path):
     (tmp_path / "policy.yaml").write_text("{budget: 2, costs: {size: 3}, threshold: 0.000001}")
     session = started(api.Model(plain.path), plain.image)
     assert (session.policy.budget, session.policy.costs["size"]) == (2, 3)
-    assert (session.policy.threshold.value, session.decision) == (1e-6, "positive")
-    assert session.provisional
+    assert (session.policy.threshold.value, session.decision) == (1e-6, "refer")
+    assert session.provisional and session.threshold.refer_low == 0
     assert api.Session(session.model, budget=7).budget_left == 7
 
 
@@ -204,8 +207,9 @@ def test_every_form_of_an_image_gives_the_same_outputs(engine, frame, photo):
         frame[::-1].copy()[::-1],
         api.Image(frame[..., ::-1], bgr=True),
         api.Image(frame[:, ::-1], flip=True),
-        api.Image(np.pad(frame, ((2, 3), (4, 5), (0, 0))), region=(4, 2, 400, 300)),
     ]
+    within = api.Image(np.pad(frame, ((2, 3), (4, 5), (0, 0))), region=(4, 2, 400, 300))
+    assert engine.run(within) == engine.run(api.Image(photo, region=(0, 0, 400, 300)))
     expected = engine.run(photo)
     assert engine.run(frame[::-1]) != expected
     for i, form in enumerate(forms):
@@ -304,3 +308,25 @@ def test_python_runs_while_the_library_does(engine, photo):
     faulthandler.cancel_dump_traceback_later()
     os.close(read)
     assert outputs.result() == engine.run(photo)
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer", "certainty"),
+    [
+        ("Black, grey", ["grey", "black"], None),
+        ("none probably", [], "probably"),
+        ("guessing brown", ["brown"], "guessing"),
+        ("cannot tell", None, None),
+    ],
+)
+def test_typed_text_is_read_and_described_as_in_the_command(
+    hunch, model, photo, typed, answer, certainty
+):
+    session = started(model, photo)
+    session.answer("wing_color", typed)
+    described = session.describe()
+    (step,) = described["steps"]
+    assert (step["answer"], step["certainty"]) == (answer, certainty)
+    if answer is not None:
+        expected = hunch.json("predict", model.path, photo, "--set", f"wing_color={typed}")
+        assert (described["top"], described["concepts"]) == (expected["top"], expected["concepts"])

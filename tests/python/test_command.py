@@ -5,9 +5,13 @@ import pty
 import re
 import shutil
 import subprocess
+from contextlib import suppress
+from xml.etree import ElementTree
 
 import pytest
+import tiny
 from pictures import encode, noise
+from studies import write_rows
 
 
 def test_every_command_has_help_that_fits_a_terminal(hunch):
@@ -102,3 +106,44 @@ def test_colour_is_for_terminals_that_want_it(hunch, env, coloured):
             shown += terminal.read(4096)
     assert (b"\x1b" in shown) == coloured
     assert "\x1b" not in hunch("--help", env=env).stdout
+
+
+def test_text_can_neither_reorder_a_line_nor_spoil_a_plot(hunch, tmp_path, crow):
+    name = "a\u202eb\uffffc"
+    model, photo = tmp_path / "tiny.hunch", tmp_path / f"{name}.jpg"
+    manifest = tiny.write_model(tmp_path, name=name, notice=name, labels=[name, "gull", "wren"])
+    hunch("convert", manifest, "-o", model, "--precision=fp32")
+    photo.write_bytes(crow.read_bytes())
+    concepts = ["wing_color::brown", "wing_color::grey", "wing_color::black", "crest"]
+    table = write_rows(
+        tmp_path / "a.csv", [["image", "label", *concepts], [photo, name, 0, 0, 1, 0]]
+    )
+    for command, status in [
+        (["info", model], 0),
+        (["predict", model, photo, photo.with_suffix(".absent")], 1),
+        (["ask", model, photo, "--json"], 0),
+        (["eval", model, table, "--plot", tmp_path / "plot.svg"], 0),
+    ]:
+        result = hunch(*command, status=status)
+        assert not {"\u202e", "\uffff"} & set(result.stdout + result.stderr)
+    assert hunch.json("info", model)["name"] == name
+    assert "a?b?c" in ElementTree.parse(tmp_path / "plot.svg").getroot().itertext()
+
+
+@pytest.mark.parametrize(
+    ("command", "stage"),
+    [
+        ("convert model.yaml -o new.hunch --precision fp32 --fit cases.csv", b"Fitting"),
+        ("replay model.hunch records.jsonl", b"Replaying"),
+    ],
+)
+def test_long_work_shows_progress_at_a_terminal(hunch, v1, command, stage):
+    ours, theirs = pty.openpty()
+    env, shown = os.environ | {"TERM": "xterm"}, b""
+    with subprocess.Popen([hunch.path, *command.split()], cwd=v1, env=env, stderr=theirs):
+        os.close(theirs)
+        with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):  # Its end.
+            while more := terminal.read(4096):
+                shown += more
+    assert stage in shown
+    assert stage.decode() not in hunch(*command.split(), cwd=v1).stderr

@@ -1,16 +1,17 @@
-"""The files in tests/fixtures/v1, which every version must read, and in any locale."""
+"""The files in tests/fixtures, which every version must read, and in any locale."""
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from conftest import ROOT
 from studies import read_lines
 
-# int8 kernels round a little differently from one processor to another.
-OUTPUT_TOLERANCE = 0.05
+FIXTURES = ROOT / "tests/fixtures"
 
 HOST = """
 import ctypes, locale, sys
@@ -25,8 +26,7 @@ session.record(sys.argv[2] + ".jsonl")
 
 
 def test_the_records_replay_from_their_image(hunch, v1):
-    words = ("replay", "model.hunch", "records.jsonl", "photo.png", "--tolerance", OUTPUT_TOLERANCE)
-    lines = hunch.json_lines(*words, cwd=v1)
+    lines = hunch.json_lines("replay", "model.hunch", "records.jsonl", "photo.png", cwd=v1)
     assert [line["differences"] for line in lines] == [[], []]
 
 
@@ -75,3 +75,59 @@ def test_a_hosts_locale_changes_nothing(hunch, v1, name):
         subprocess.run([sys.executable, "-c", HOST, library, locale], cwd=v1, env=env, check=True)
     plain, local = (json.loads((v1 / f"{each}.jsonl").read_text()) for each in ("C", name))
     assert local | {"time": None} == plain | {"time": None}
+
+
+@pytest.fixture
+def shipped(tmp_path, crow, monkeypatch):
+    """The working folder, with the records that 0.1 made with its own models, and their images."""
+    shutil.copytree(FIXTURES / "shipped-0.1", tmp_path, dirs_exist_ok=True)
+    for name in ("birds", "birds-small"):
+        shutil.copy(crow, tmp_path / f"{name}.image")
+    shutil.copy(FIXTURES / "v1/photo.png", tmp_path / "chest.image")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["birds", "birds-small", "chest"])
+def test_the_first_releases_cases_replay_under_todays_models(hunch, shipped, name):
+    policy = ["--policy", "local.yaml"] * (name == "birds")
+    lines = hunch.json_lines("replay", name, f"{name}.jsonl", f"{name}.image", *policy)
+    assert [line["same"] for line in lines] == [True] * len(read_lines(Path(f"{name}.jsonl")))
+
+
+@pytest.mark.parametrize(
+    ("name", "case", "policy"),
+    [
+        ("birds", "waiting", "policy.yaml"),
+        ("birds-small", "waiting", "policy.yaml"),
+        ("chest", "waiting", "technician.yaml"),
+        ("chest", "midway", "policy-0.1.yaml"),
+    ],
+)
+def test_the_first_releases_cases_resume_as_they_were_left(hunch, shipped, name, case, policy):
+    records = Path(f"{name}.jsonl")
+    before = read_lines(records)
+    flags = ["--record", records, "--case", case, "--policy", ROOT / "models" / name / policy]
+    hunch("ask", name, f"{name}.image", *flags, "--resume")
+    *kept, resumed = read_lines(records)
+    (left,) = (record for record in before if record["case"] == case)
+    assert kept == before and left["steps"]
+    assert all(resumed[key] == left[key] for key in ("steps", "spent", "budget", "outputs"))
+    assert resumed["probability"] == pytest.approx(left["probability"], abs=1e-6)
+
+
+def test_the_page_lists_and_takes_up_the_first_releases_cases(serve, shipped):
+    Path("chest.jsonl").rename("cases.jsonl")
+    server = serve("chest")
+    assert [record["case"] for record in server.api("GET", "records")["records"]] == [
+        "midway",
+        "unasked",
+        "read",
+        "waiting",
+    ]
+    assert server.api("GET", "records/2")["concepts"]
+
+
+def test_a_policys_checksum_is_the_same_in_every_release(hunch, v1):
+    """Records name their policy by it, so a change would reset what they have spent."""
+    hunch("ask", "model.hunch", "photo.png", "--record", "new.jsonl", cwd=v1)
+    assert read_lines(v1 / "new.jsonl")[0]["policy"]["checksum"] == "be7cf49418e6b04c"

@@ -5,6 +5,7 @@ import csv
 import numpy as np
 import pytest
 from PIL import Image
+from studies import read_lines
 from tiny import Net, write_head, write_manifest
 
 QUESTIONS = [
@@ -101,4 +102,26 @@ def test_nothing_is_flagged_without_grounds(hunch, tmp_path, fit):
     cases = (rng.integers(3, size=200), answers, seen(rng, answers)) if fit else ()
     model = convert(hunch, tmp_path, *cases)
     result = hunch.json("predict", model, image_of(tmp_path / "a.png", [5, 5, 5, 5, -5, 0]))
-    assert (result["familiarity"], result["unfamiliar"]) == (None, False)
+    assert (result["familiarity"], result["unfamiliar"]) == (None, None)
+
+
+def test_an_unfamiliar_image_gets_no_shortlist_and_is_recorded_so(hunch, fitted, tmp_path):
+    (tmp_path / "policy.yaml").write_text("{budget: 0, shortlist: {coverage: 0.95, floors: [0.1]}}")
+    flags = ["--policy", tmp_path / "policy.yaml", "--record", tmp_path / "cases.jsonl"]
+    for blue, unfamiliar in ((-5, False), (5, True)):
+        image = image_of(tmp_path / "bird.png", [5, blue, 5, 5, -5, 0])
+        assert ("shortlist" in hunch.json("ask", fitted[0], image, *flags)) != unfamiliar
+        assert ("95%" in hunch("ask", fitted[0], image, *flags).stdout) != unfamiliar
+        assert read_lines(tmp_path / "cases.jsonl")[-1]["unfamiliar"] == unfamiliar
+
+
+def test_a_bird_that_the_list_leaves_out_is_not_passed_off_as_another(hunch, fitted, tmp_path):
+    (tmp_path / "policy.yaml").write_text("labels: [bluebird, crow]")
+    case = [fitted[0], tmp_path / "bird.png", "--policy", tmp_path / "policy.yaml"]
+    image_of(case[1], [5, -5, 5, 5, -5, 0])
+    result = hunch.json("predict", *case)
+    assert result["excluded"] == "cardinal" and result["probability"] < 0.01
+    assert "looks more like cardinal" in hunch("predict", *case).stdout
+    image_of(case[1], [-5, 5, -5, 5, -5, 0])
+    result = hunch.json("predict", *case)
+    assert result["excluded"] is None and result["probability"] > 0.99

@@ -115,3 +115,32 @@ def test_an_interrupt_loses_no_answer_of_a_recorded_case(hunch, v1, number):
         assert process.wait(timeout=60) == -number
     record = json.loads((v1 / "new.jsonl").read_text())
     assert ([step["answer"] for step in record["steps"]], record["finished"]) == ([answer], False)
+
+
+@pytest.mark.parametrize("command", WRITES.values(), ids=WRITES)
+def test_no_output_takes_the_place_of_records(hunch, v1, command):
+    name, records = command.split()[-1], (v1 / "records.jsonl").read_bytes()
+    (v1 / name).write_bytes(records)
+    assert f"hunch: {name}: " in hunch(*command.split(), status=1, cwd=v1).stderr
+    assert outputs(v1) == {name: records}
+
+
+@pytest.mark.parametrize("content", [b"", bytes(20000)], ids=["emptied", "overwritten"])
+def test_a_model_in_use_may_be_copied_over(serve, v1, content):
+    photo = (v1 / "photo.png").read_bytes()
+    server = serve(v1 / "model.hunch")
+    before = server.open(photo)
+    (v1 / "model.hunch").write_bytes(content)
+    after = server.open(photo)
+    assert (after["top"], after["next"]) == (before["top"], before["next"])
+
+
+@pytest.mark.parametrize(
+    "command", ["predict model.hunch photo.png", "eval model.hunch cases.csv"]
+)
+def test_a_thread_that_cannot_be_made_is_done_without(hunch, v1, command):
+    words = [*command.split(), "--threads=4"]
+    strace = ["strace", "-o", os.devnull, "-e", "inject=/^clone:error=EAGAIN", hunch.path]
+    env = os.environ | {"LSAN_OPTIONS": "detect_leaks=0"}  # That needs a thread, and ptrace.
+    result = subprocess.run([*strace, *words], cwd=v1, env=env, capture_output=True, timeout=60)
+    assert (result.returncode, result.stdout.decode()) == (0, hunch(*words, cwd=v1).stdout)

@@ -133,7 +133,37 @@ def test_a_model_sees_pillows_pixels_to_the_bit(preview, model, filter, resize, 
         upright = ImageOps.exif_transpose(decode(file)).convert("RGB")
         flags, image = random_view(rng, upright.convert("L") if channels == 1 else upright)
         seen = preview(file, "--model", path, *flags)
-        assert difference(seen, preprocess(image, resize, crop, filter)).max() == 0, flags
+        assert (
+            difference(seen, preprocess(image, resize, crop, filter, "--region" in flags)).max()
+            == 0
+        ), flags
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_an_image_that_is_resized_in_bands_has_the_same_bits(preview, model, orientation):
+    """Its rows take 27 MB, and a band holds 16 MiB."""
+    image = noise(60, 47, orientation).resize((3301, 2700), Image.Resampling.NEAREST)
+    filter = ["bilinear", "lanczos", "box", "nearest"][orientation % 4]
+    kind = "JPEG" if filter == "box" else "PNG"  # With that filter it is decoded at full scale.
+    file = encode(image, kind, orientation, compress_level=1)
+    upright = ImageOps.exif_transpose(decode(file))
+    path = model(35, (32, 32), filter)
+    assert (
+        difference(preview(file, "--model", path), preprocess(upright, 35, (32, 32), filter)).max()
+        == 0
+    )
+    part = ImageOps.mirror(upright.crop((7, 11, 2607, 2611)))
+    seen = preview(file, "--model", path, "--region", "7,11,2600,2600", "--flip")
+    assert difference(seen, preprocess(part, 35, (32, 32), filter, is_region=True)).max() == 0
+
+
+def test_a_model_sees_a_region_to_its_corners(preview, model):
+    image = Image.new("RGB", (400, 300), "white")
+    image.paste("red", (20, 30, 70, 50))  # The head of a bird in a box of 300 by 100.
+    seen = preview(
+        encode(image, "PNG"), "--model", model(36, (32, 32)), "--region", "20,30,300,100"
+    )
+    assert seen.getpixel((0, 0)) == (255, 0, 0)
 
 
 def test_a_region_of_an_interlaced_png_is_that_of_the_whole(preview, data):
@@ -153,7 +183,7 @@ def test_a_jpeg_decoded_at_reduced_scale_stays_close_to_pillows_full_decode(
         file = encode(photo.resize((height * 4 // 3, height)), "JPEG", orientation, quality=92)
         flags, image = random_view(rng, ImageOps.exif_transpose(decode(file)))
         seen = preview(file, "--model", path, *flags)
-        drift = difference(seen, preprocess(image, 40, (36, 36), filter))
+        drift = difference(seen, preprocess(image, 40, (36, 36), filter, "--region" in flags))
         # The bounds that docs/images.md states. The wider is for a reduction by 8.
         bound = 0 if filter in ("box", "nearest") else 1.5 if min(image.size) >= 448 else 1
         assert drift.mean() <= bound, (orientation, flags)

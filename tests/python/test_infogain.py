@@ -208,6 +208,8 @@ def test_stopping_early_cuts_the_same_questions_short(hunch, tuned):
 def test_priors_multiply_the_probabilities(hunch, tuned, rule, labels, weights):
     expected = np.exp(tuned.prior) * weights
     expected /= expected.sum(axis=1, keepdims=True)
+    allowed = np.exp(tuned.prior) @ np.sign(weights) / np.exp(tuned.prior).sum(axis=1)
+    expected *= np.minimum(1, 2 * allowed)[:, None]
     traces = tuned.traces(hunch, tuned.variant("local", policy=rule, labels=labels))
     np.testing.assert_allclose([t["probability"] for t in traces], expected.max(axis=1), atol=1e-5)
     seen = {step["label_after"] for trace in traces for step in trace["steps"]}

@@ -32,11 +32,14 @@ def test_a_name_gives_the_model_and_the_policy_beside_it(hunch, shelf, here):
     assert events[-1]["spent"] == 1
 
 
-def test_a_model_parted_from_its_policy_says_so(hunch, shelf, here):
+def test_a_model_without_a_policy_says_so(hunch, shelf, here):
     (here["cwd"] / "lone.hunch").write_bytes((shelf / "wrens/wrens.hunch").read_bytes())
-    assert "no policy.yaml" in hunch("ask", "lone.hunch", shelf / "photo.png", **here).stderr
+    assert (
+        "no policy inside or beside it"
+        in hunch("ask", "lone.hunch", shelf / "photo.png", **here).stderr
+    )
     assert not hunch("ask", "wrens", shelf / "photo.png", **here).stderr
-    assert "none beside it" in hunch("info", "lone.hunch", **here).stdout
+    assert "none: untuned CooP" in hunch("info", "lone.hunch", **here).stdout
     assert hunch.json("info", "wrens", **here)["policy_path"] == str(shelf / "wrens/policy.yaml")
 
 

@@ -139,12 +139,12 @@ def test_a_case_is_resumed_only_with_its_own_image(desk, other_image):
     [
         (lambda r: r.update(label="other"), "label"),
         (lambda r: r.update(probability=r["probability"] - 1e-4), "probability"),
-        (lambda r: r.update(decision="refer"), "decision"),
+        (lambda r: r.update(decision="negative"), "decision"),
         (lambda r: r.update(spent=1), "spent"),
         (lambda r: r["steps"][0].update(answer=["white"]), "probability"),
         (lambda r: r["steps"][1].update(cost=2), "steps[1].cost"),
         (lambda r: r["model"].update(checksum="0" * 16), "model"),
-        (lambda r: r["image"].update(checksum="0" * 16), "image"),
+        (lambda r: r["image"].update(checksum="0" * 16, pixels="0" * 16), "image"),
         (lambda r: r["outputs"].__setitem__(2, 9), "outputs[2]"),  # Answered, so seen only here.
     ],
 )

@@ -189,3 +189,10 @@ def test_loose_spelling_finds_a_label_unless_it_fits_two(hunch, tmp_path):
         "unknown label"
         in hunch("eval", study.model, write_rows(study.table, rows), status=1).stderr
     )
+
+
+def test_too_many_rows_are_refused_before_any_is_kept(hunch, study, tmp_path):
+    header = as_text(study.rows()[:1]).encode()
+    (tmp_path / "vast.csv").write_bytes(header + b"x\n" * 10_000_001)  # No row is even whole.
+    result = hunch("eval", study.model, tmp_path / "vast.csv", status=1)
+    assert "vast.csv: past the limit of 10000000 cases" in result.stderr

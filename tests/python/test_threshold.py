@@ -28,8 +28,8 @@ def figures(p, y, threshold, low, high):
         "sensitivity": np.mean(p[y == 1] >= threshold),
         "specificity": np.mean(p[y == 0] < threshold),
         "referred": np.mean((low <= p) & (p < high)),
-        "missed": np.mean(p[y == 1] < low),
-        "false_alarms": np.mean(p[y == 0] >= high),
+        "missed": np.mean((p < low)[y == 1]),
+        "false_alarms": np.mean((p >= high)[y == 0]),
     }
 
 
@@ -46,7 +46,10 @@ def test_eval_counts_as_numpy_does(hunch, study, tmp_path, settings, cuts):
     curve = hunch.json("eval", study.model, study.table, *flags)["curve"]
     rows = list(csv.DictReader((tmp_path / "curve.csv").read_text().splitlines()))
     for asked, point, row in zip([[], [1], [1, 2]], curve, rows, strict=True):
-        expected = figures(expit(study.outputs(asked)[:, 0]), study.y, *cuts)
+        # No cuts were fitted for a case that lacks either answer.
+        whole = len(asked) == 2 and ~np.isnan(study.truth[:, 1:7]).any(axis=1)
+        band = np.where(whole | (not settings), np.c_[list(cuts[1:])], [[0], [np.inf]])
+        expected = figures(expit(study.outputs(asked)[:, 0]), study.y, cuts[0], *band)
         assert {key: point[key] for key in expected} == pytest.approx(expected)
         assert {key: float(row[key]) for key in expected} == pytest.approx(expected)
     shown = hunch("eval", study.model, study.table, *flags).stdout
@@ -120,17 +123,17 @@ def test_the_decision_follows_the_threshold_and_not_the_likelier_label(hunch, tm
     top = model.prediction({})
     p = top["probability"] if top["label"] == "abnormal" else 1 - top["probability"]
     below, above = float(p) - 1e-3, float(p) + 1e-3
-    for settings, decision, word in [
-        ({"threshold": below}, "positive", "abnormal"),
-        ({"threshold": above}, "negative", "normal"),
-        ({"threshold": below, "refer": [below, above]}, "refer", "refer"),
+    for settings, decision in [
+        ({"threshold": below}, "positive"),
+        ({"threshold": above}, "negative"),
+        ({"threshold": below, "refer": [below, above]}, "refer"),
     ]:
         (tmp_path / "policy.yaml").write_text(yaml.safe_dump({"budget": 0, **settings}))
         args = [model.path, model.image, "--policy", tmp_path / "policy.yaml"]
         for command in ("predict", "ask"):
             result = hunch.json(command, *args)
             assert (result["decision"], result["label"]) == (decision, top["label"])
-            assert f": {word} ({100 * p:.3g}% abnormal; " in hunch(command, *args).stdout
+            assert f": {decision} ({100 * p:.3g}% abnormal; " in hunch(command, *args).stdout
 
 
 def test_predict_and_ask_agree_on_a_radiograph_by_default(hunch, crow):

@@ -127,7 +127,7 @@ def test_a_change_from_a_stale_page_is_refused(serve, tiny_model, crow):
         ("answer", {"question": "wing_colour", "answer": []}, 'did you mean "wing_color"'),
         ("answer", {"question": "wing_color", "answer": ["pink"]}, "pink"),
         ("answer", {"question": "wing_color", "answer": [1]}, "option"),
-        ("answer", {"question": "wing_color", "answer": "grey"}, "a list of options"),
+        ("answer", {"question": "wing_color", "answer": {}}, "option"),
         ("answer", {"question": "crest", "answer": ["no", "yes"]}, "crest"),
         ("answer", {"question": "crest", "answer": ["no"], "certainty": "very"}, "certainty"),
         ("view", {"region": [0, 0, 10**5, 10]}, "region"),

@@ -6,8 +6,7 @@ import re
 import shlex
 
 import pytest
-from conftest import ROOT
-from radiographs import radiograph, save
+from radiographs import radiograph, save, torso
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
@@ -91,7 +90,7 @@ def subject(request, birds_model, crow):
     if request.param == "bird":
         return birds_model, crow, "wing_color", "none"
     image = request.getfixturevalue("data") / "dicom/RG1_J2KI.dcm"
-    return ROOT / "models/chest/chest.hunch", image, "hernia", "no"
+    return request.getfixturevalue("chest_model"), image, "hernia", "no"
 
 
 def test_clicking_through_a_case_gives_what_ask_does(hunch, browser, serve, subject):
@@ -123,8 +122,7 @@ def test_clicking_through_a_case_gives_what_ask_does(hunch, browser, serve, subj
     assert [question["text"] for question in questions] == asked
     ours, theirs = page.server.saved()
     assert ours | {"time": None} == theirs | {"time": None}
-    decided = {"negative": "normal", "positive": "abnormal", "refer": "refer"}
-    shown = decided.get(result.get("decision"), result["label"])
+    shown = result.get("decision", result["label"])
     assert page.find("#title").text.lower() == shown.lower()
     assert page.find("#picture").get_property("naturalWidth") > 0
 
@@ -234,3 +232,33 @@ def test_the_link_signs_in_and_an_idle_page_follows_the_folder(
     )
     page.click("#arrivals")
     assert page.find("#image-name").text == "b.jpg"
+
+
+@pytest.fixture
+def film(tmp_path):
+    (tmp_path / "film.dcm").write_bytes(save(radiograph(12, values=torso())))
+    return tmp_path / "film.dcm"
+
+
+def test_a_report_gives_no_guess_as_a_finding(hunch, browser, serve, chest_model, film):
+    predicted = hunch.json("predict", chest_model, film)
+    p = abs((predicted["label"] == "normal") - predicted["probability"])
+    film.with_name("close.yaml").write_text(f"{{budget: 0, threshold: {p + 2e-5}}}")
+    page = Page(browser, serve(chest_model, "--policy", "close.yaml"), film)
+    page.click("#save")
+    page.find("#show-report").click()
+    report = page.find("#paper").text
+    assert re.search(r"Pneumothorax <?\d+% likely", report)
+    assert not re.search(r"\b(no|yes)\b", report)
+    shown, threshold = re.search(r"Negative\n(.*)% abnormal · .* is (.*)%", report).groups()
+    assert float(shown) < float(threshold)
+
+
+def test_a_handover_shows_and_can_be_dropped(hunch, browser, serve, chest_model, film):
+    flags = ["--record", film.with_name("cases.jsonl"), "--case", "A-1041"]
+    hunch("ask", chest_model, film, *flags, stdin="no\n")
+    page = Page(browser, serve(chest_model), film)
+    assert "Handed over as A-1041 with 1 answer" in page.find(".handover").text
+    assert browser.execute_script(OUT_OF_REACH) == []
+    page.turn(lambda: (page.find("#afresh").click(), browser.switch_to.alert.accept()))
+    assert (page.all(".handover"), page.state()["steps"]) == ([], [])

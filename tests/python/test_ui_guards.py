@@ -1,6 +1,10 @@
 """Who hunch-ui answers, and its limits. Every request goes to the test's own server."""
 
+import http.client
+import os
 import re
+import socket
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,6 +21,44 @@ def test_it_listens_on_loopback_alone(serve, tiny_model):
     listening = [row[1] for row in rows if row[1].endswith(port) and row[3] == "0A"]
     assert listening == ["0100007F" + port]
     assert "token" not in server.link
+
+
+def door_for(user, server, path="/", **headers):
+    """The status that another user's browser gets. A socket belongs to whoever makes it."""
+    connection = http.client.HTTPConnection(server.host, timeout=60)
+    os.seteuid(user)
+    try:
+        connection.connect()
+    finally:
+        os.seteuid(0)
+    try:
+        connection.request("GET", path, headers=headers)
+        return connection.getresponse().status
+    finally:
+        connection.close()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_another_user_of_the_machine_is_kept_out_unless_named(serve, tiny_model):
+    server, kiosk = serve(tiny_model), serve(tiny_model, "--allow-user", 1000)
+    for path in ("/", "/api/records", "/api/cases"):
+        assert door_for(1000, server, path, Cookie=server.cookie) == 403
+        assert door_for(1001, kiosk, path, Cookie=kiosk.cookie) == 403
+        assert door_for(1000, kiosk, path, Cookie=kiosk.cookie) == 200
+
+
+def test_a_program_that_has_not_opened_the_page_gets_nothing(serve, tiny_model):
+    serve(tiny_model).api("GET", "records", status=403, Cookie="")
+
+
+def test_stalled_connections_lock_no_one_out(serve, tiny_model, crow):
+    server = serve(tiny_model)
+    upload = f"POST /api/upload HTTP/1.1\r\nHost: {server.host}\r\nCookie: {server.cookie}\r\n"
+    with ExitStack() as stack:
+        for start in ["", "GET / HT", upload + "Content-Length: 9000\r\n\r\nhalf"] * 100:
+            address = ("127.0.0.1", urlsplit(server.link).port)
+            stack.enter_context(socket.create_connection(address)).sendall(start.encode())
+        assert server.answer(server.open(crow.read_bytes()))["spent"] == 1
 
 
 def test_listen_needs_the_printed_token(serve, tiny_model, crow):

@@ -75,3 +75,49 @@ def test_new_images_come_once_each_and_in_order(serve, tiny_model, crow, inbox):
     assert names == ["b.jpg", "a.jpg", "c.jpg"]
     assert server.api("POST", "folder", status=422).startswith("notes: ")
     assert server.api("GET", "folder")["waiting"] == 0
+
+
+def take_all(server):
+    names = []
+    for _ in range(waiting(server)):
+        names.append(server.api("POST", "folder")["image"]["name"])
+    return names
+
+
+def test_a_hard_link_arrives_and_a_renamed_file_does_not_again(serve, tiny_model, crow, inbox):
+    server = serve(tiny_model, "--watch", inbox)
+    (inbox / "a.part").write_bytes(crow.read_bytes())
+    (inbox / "a.jpg").hardlink_to(inbox / "a.part")
+    (inbox / "a.part").unlink()
+    assert take_all(server) == ["a.jpg"]
+    (inbox / "a.jpg").rename(inbox / "b.jpg")
+    assert take_all(server) == []
+
+
+def test_a_folder_that_is_made_again_is_followed(serve, tiny_model, crow, inbox):
+    server = serve(tiny_model, "--watch", inbox)
+    inbox.rmdir()
+    assert server.api("GET", "folder")["waiting"] == 0
+    inbox.mkdir()
+    (inbox / "a.jpg").write_bytes(crow.read_bytes())
+    assert take_all(server) == ["a.jpg"]
+
+
+def test_files_that_came_while_it_was_down_are_offered(serve, tiny_model, crow, inbox):
+    server = serve(tiny_model, "--watch", inbox)
+    for name in ("taken.jpg", "waiting.jpg"):
+        (inbox / name).write_bytes(crow.read_bytes())
+    assert waiting(server) == 2
+    server.api("POST", "folder")
+    server.kill()
+    (inbox / "while-down.jpg").write_bytes(crow.read_bytes())
+    assert take_all(serve(tiny_model, "--watch", inbox)) == ["waiting.jpg", "while-down.jpg"]
+
+
+def test_more_files_wait_than_linux_tells_of(serve, tiny_model, inbox):
+    count = 6000  # Each makes three events, and Linux holds 16,384 by default.
+    server = serve(tiny_model, "--watch", inbox)
+    for i in range(count):
+        (inbox / f"{i}.jpg").write_bytes(b"x")
+    assert waiting(server) == count
+    assert server.api("POST", "folder", status=422).startswith("0.jpg: ")

@@ -5,15 +5,17 @@
 
 #include <pthread.h>
 
+#include "tools/common/store.h"
 #include "tools/hunch-ui/message.h"
 
 typedef struct ui_options {
     const char *model, *record;
-    const char *policy;  // NULL means policy.yaml beside the model, or else the default.
+    const char *policy;  // NULL means the model's own.
     const char *capture; // A shell command, or NULL.
     const char *watch;   // A folder, or NULL.
+    const char *author;  // Or NULL.
     size_t threads;
-    bool needs_token;
+    hn_progress progress;
 } ui_options;
 
 typedef struct ui_app {
@@ -22,7 +24,9 @@ typedef struct ui_app {
     hunch_model *model;
     hunch_policy *policy;
     hunch_engine *engine;
-    pthread_mutex_t engine_lock, capture_lock;
+    pthread_mutex_t image_lock; // Held to decode or to run the engine, which bounds their memory.
+    pthread_mutex_t capture_lock;
+    hn_store *store;
     struct ui_cases *cases;
     struct ui_folder *folder; // NULL without `watch`.
 } ui_app;
@@ -30,6 +34,9 @@ typedef struct ui_app {
 // Close the app whether or not this succeeds.
 hunch_status ui_app_open(ui_app *app, const ui_options *options, hunch_error *error);
 void ui_app_close(ui_app *app);
+
+// The cookie of a browser whose user needs no token. It is no secret, and of no use to anyone else.
+#define UI_TRUSTED_COOKIE "local"
 
 // Judges a request by its headers, before any of its body is read. Returns true and the size of the
 // body to read, or false and the response.

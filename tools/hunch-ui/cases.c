@@ -8,28 +8,32 @@ typedef enum worth {
     UNSAVED
 } worth;
 
-// While a case is taken, only its id and name may be read through its slot.
+// While a case is taken, only its id, its name and whether it was restored may be read
+// through its slot.
 typedef struct slot {
     ui_case *held;
     bool taken;
-    worth worth; // These three are as of when it was last put back.
+    worth worth; // These four are as of when it was last put back.
     size_t steps;
+    bool listed;
     uint64_t when;
 } slot;
 
 struct ui_cases {
+    ui_app *app;
     pthread_mutex_t lock; // Of all that follows.
     pthread_cond_t put_back;
     slot slots[UI_MAX_CASES];
     uint64_t clock;
 };
 
-hunch_status ui_cases_create(ui_cases **cases, hunch_error *error) {
+hunch_status ui_cases_create(ui_app *app, ui_cases **cases, hunch_error *error) {
     *cases = malloc(sizeof **cases);
     if (!*cases) {
         return ui_out_of_memory(error);
     }
-    **cases = (ui_cases){.lock = PTHREAD_MUTEX_INITIALIZER, .put_back = PTHREAD_COND_INITIALIZER};
+    **cases =
+        (ui_cases){app, .lock = PTHREAD_MUTEX_INITIALIZER, .put_back = PTHREAD_COND_INITIALIZER};
     return HUNCH_OK;
 }
 
@@ -43,8 +47,9 @@ void ui_cases_free(ui_cases *cases) {
 static slot slot_for(ui_cases *cases, ui_case *c) {
     const worth unless_saved = ui_case_is_unsaved(c) ? UNSAVED : UNANSWERED;
     return (slot){.held = c,
-                  .worth = c->saved ? SAVED : unless_saved,
-                  .steps = hunch_session_step_count(c->session),
+                  .worth = c->now.saved ? SAVED : unless_saved,
+                  .steps = hunch_session_step_count(c->now.session),
+                  .listed = ui_case_is_unsaved(c) || (c->restored && !c->now.saved),
                   .when = ++cases->clock};
 }
 
@@ -64,24 +69,53 @@ static hunch_status find_room(ui_cases *cases, slot **room, hunch_error *error) 
                          "%d cases are in progress; save or discard one under Cases", UI_MAX_CASES);
 }
 
-hunch_status ui_cases_check_room(ui_cases *cases, hunch_error *error) {
-    slot *room = NULL;
-    pthread_mutex_lock(&cases->lock);
-    const hunch_status status = find_room(cases, &room, error);
-    pthread_mutex_unlock(&cases->lock);
-    return status;
-}
-
-hunch_status ui_cases_add(ui_cases *cases, ui_case *c, hunch_error *error) {
+hunch_status ui_cases_reserve(ui_cases *cases, size_t *place, hunch_error *error) {
     slot *room = NULL;
     pthread_mutex_lock(&cases->lock);
     const hunch_status status = find_room(cases, &room, error);
     if (status == HUNCH_OK) {
-        ui_case_free(room->held);
-        *room = slot_for(cases, c);
+        room->taken = true;
+        *place = (size_t)(room - cases->slots);
     }
     pthread_mutex_unlock(&cases->lock);
     return status;
+}
+
+void ui_cases_fill(ui_cases *cases, size_t place, ui_case *c) {
+    slot *room = &cases->slots[place];
+    if (c && room->held) {
+        ui_case_close(cases->app, room->held,
+                      NULL); // If this fails it comes back at the next start.
+    }
+    pthread_mutex_lock(&cases->lock);
+    room->taken = false;
+    if (c) {
+        ui_case_free(room->held);
+        *room = slot_for(cases, c);
+    }
+    pthread_cond_broadcast(&cases->put_back);
+    pthread_mutex_unlock(&cases->lock);
+}
+
+// One that cannot be shown stays in the store, and holds up no other.
+static hunch_status restore(void *context, const hn_open_case *kept, hunch_error *error) {
+    ui_cases *cases = context;
+    ui_case *c = NULL;
+    size_t place = 0;
+    hunch_error why;
+    UI_TRY(ui_cases_reserve(cases, &place, error));
+    if (ui_case_restore(cases->app, kept, &c, &why) != HUNCH_OK) {
+        ui_error_set(error, why.status, "an open case could not be brought back: %.900s",
+                     why.message);
+        hn_progress_warn(cases->app->options.progress, error->message);
+    }
+    ui_cases_fill(cases, place, c);
+    return HUNCH_OK;
+}
+
+hunch_status ui_cases_restore(ui_cases *cases, hunch_error *error) {
+    return hn_store_adopt(cases->app->store, cases->app->model, UI_MAX_CASES, restore, cases,
+                          error);
 }
 
 static slot *find(ui_cases *cases, const char *id) {
@@ -125,23 +159,25 @@ json_t *ui_cases_list(ui_cases *cases) {
     json_t *list = json_array();
     pthread_mutex_lock(&cases->lock);
     for (const slot *s = cases->slots; s < cases->slots + UI_MAX_CASES; s++) {
-        if (s->worth == UNSAVED) {
-            json_array_append_new(list, json_pack("{ss so sI}", "id", s->held->id.text, "name",
+        if (s->listed) {
+            json_array_append_new(list, json_pack("{ss so sI sb}", "id", s->held->id.text, "name",
                                                   ui_json_text(s->held->name), "steps",
-                                                  (json_int_t)s->steps));
+                                                  (json_int_t)s->steps, "restored", s->held->restored));
         }
     }
     pthread_mutex_unlock(&cases->lock);
     return list;
 }
 
-hunch_status ui_cases_save_unfinished(ui_cases *cases, const char *path, size_t *count,
-                                      hunch_error *error) {
+hunch_status ui_cases_save_unfinished(ui_cases *cases, size_t *count, hunch_error *error) {
     *count = 0;
     for (const slot *s = cases->slots; s < cases->slots + UI_MAX_CASES; s++) {
-        if (s->worth == UNSAVED) {
-            UI_TRY(hunch_records_append(path, s->held->session, HUNCH_CASE_UNFINISHED, error));
+        if (s->worth == UNSAVED && !s->held->now.recorded) {
+            UI_TRY(hunch_records_append(cases->app->options.record, s->held->now.session,
+                                        HUNCH_CASE_UNFINISHED, error));
             ++*count;
+            s->held->now.recorded = true;
+            UI_TRY(ui_case_keep(cases->app, s->held, &s->held->now, NULL, error));
         }
     }
     return HUNCH_OK;

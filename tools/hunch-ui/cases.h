@@ -8,27 +8,31 @@
 
 typedef struct ui_cases ui_cases;
 
-hunch_status ui_cases_create(ui_cases **cases, hunch_error *error);
+hunch_status ui_cases_create(ui_app *app, ui_cases **cases, hunch_error *error);
+
+// Brings back the cases that were open when a program with this model and these records last ended.
+hunch_status ui_cases_restore(ui_cases *cases, hunch_error *error);
 
 // Accepts NULL.
 void ui_cases_free(ui_cases *cases);
 
-// Fails if ui_cases_add would.
-hunch_status ui_cases_check_room(ui_cases *cases, hunch_error *error);
+// Sets a place aside for a new case, before its picture is taken from its source. To make room it
+// closes the case that has lain longest, a saved one before one without answers, but never one
+// whose answers would be lost.
+hunch_status ui_cases_reserve(ui_cases *cases, size_t *place, hunch_error *error);
 
-// Takes the case over if it succeeds. To make room it closes the case that has lain longest, a
-// saved one before one without answers, but never one whose answers would be lost.
-hunch_status ui_cases_add(ui_cases *cases, ui_case *c, hunch_error *error);
+// Takes the case over, into that place. With NULL the place is given back as it was.
+void ui_cases_fill(ui_cases *cases, size_t place, ui_case *c);
 
 // Waits until the case is free. Returns NULL if there is none with this id.
 ui_case *ui_cases_take(ui_cases *cases, const char *id);
 void ui_cases_put_back(ui_cases *cases, ui_case *c);
 
-// [{"id", "name", "steps"}] for the cases with unsaved answers.
+// [{"id", "name", "steps", "restored"}] for the cases with unsaved answers or that were restored.
 json_t *ui_cases_list(ui_cases *cases);
 
-// Records those cases as unfinished, and counts them. No other thread may be running.
-hunch_status ui_cases_save_unfinished(ui_cases *cases, const char *path, size_t *count,
-                                      hunch_error *error);
+// Records the cases with unsaved answers as unfinished, unless they are already, and counts them.
+// No other thread may be running.
+hunch_status ui_cases_save_unfinished(ui_cases *cases, size_t *count, hunch_error *error);
 
 #endif

@@ -1,4 +1,5 @@
 // The records as a table for a spreadsheet.
+#include <math.h>
 #include <string.h>
 
 #include "tools/hunch-ui/records.h"
@@ -7,7 +8,7 @@
 static const char header[] = "\xef\xbb\xbf"
                              "case,time,finished,label,probability,decision,provisional,spent,"
                              "budget,answers,model,model_checksum,policy_checksum,image_checksum,"
-                             "notice\r\n";
+                             "notice,by,unfamiliar,excluded\r\n";
 
 static void write_escaped(FILE *stream, const char *text) {
     for (; text && *text; text++) {
@@ -74,7 +75,13 @@ static bool write_row(FILE *stream, const hunch_record *record) {
     write_text(stream, record->model_checksum, ",");
     write_text(stream, record->policy_checksum, ",");
     write_text(stream, record->image_checksum, ",");
-    write_text(stream, record->notice, "\r\n");
+    write_text(stream, record->notice, ",");
+    write_text(stream, record->author, ",");
+    fputs(isnan(record->familiarity)               ? ","
+          : record->familiarity < HUNCH_UNFAMILIAR ? "yes,"
+                                                   : "no,",
+          stream);
+    write_text(stream, record->excluded, "\r\n");
     const bool whole = json != NULL;
     json_decref(json);
     return whole;

@@ -10,6 +10,7 @@ json_t *ui_describe_model(const ui_app *app);
 json_t *ui_describe_case(const ui_app *app, ui_case *c);
 
 // What a record does not state: the leading labels, the concepts, and the reasons for the label.
-json_t *ui_describe_findings(const hunch_model *model, hunch_session *session);
+// Also any other `parts`.
+json_t *ui_describe_session(const hunch_model *model, hunch_session *session, unsigned parts);
 
 #endif

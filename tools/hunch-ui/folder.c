@@ -1,174 +1,277 @@
-// A file joins the queue when its writer closes it or renames it into place, and leaves if it is
-// written to again. Silence alone proves nothing: a detector can stall halfway for any time.
+// Linux tells of each file as it comes, and of whether its writer has finished: silence alone
+// proves nothing, since a detector can stall halfway for any time. The folder itself is read
+// whenever something may have gone untold.
 #include "tools/hunch-ui/folder.h"
 
-#include <errno.h>
+#include <dirent.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <math.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/inotify.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "tools/hunch-ui/folder_files.h"
+
 enum {
-    MAX_WAITING = 1024,
-    ARRIVES = IN_CLOSE_WRITE | IN_MOVED_TO,
-    LEAVES = IN_MODIFY | IN_MOVED_FROM | IN_DELETE,
+    EVENTS = IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVED_FROM | IN_MOVED_TO | IN_DELETE,
+    RESCAN_SECONDS = 3, // For a folder that another machine writes to, of which nothing is told.
 };
 
-// Seconds that a file must lie unchanged, for writers that open it again for each piece.
-static const double SETTLING_TIME = 0.5;
+typedef enum phase {
+    WRITING = 1,
+    ARRIVED,
+    WHOLE, // When it was last looked at.
+} phase;
 
 struct ui_folder {
-    int directory, events;
-    pthread_mutex_t lock; // Of the queue.
-    ui_name queue[MAX_WAITING];
-    size_t count;
+    char path[PATH_MAX];
+    hn_store *store;
+    pthread_mutex_t lock; // Of all that follows.
+    int events, watch, directory;
+    json_t *queue; // The phase of each file by its name, oldest first.
+    bool stale;    // The queue may lack some.
+    time_t scanned;
+    struct timespec modified; // The folder's time then.
+    uint32_t move;            // The last renaming, and the name that the file had.
+    char moved[NAME_MAX + 1];
 };
 
-hunch_status ui_folder_open(const char *path, ui_folder **folder, hunch_error *error) {
-    ui_folder *f = *folder = calloc(1, sizeof *f);
+static int64_t nanoseconds(struct timespec time) {
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static hn_file_state state_of(const ui_folder *f, const char *name, const struct stat *info) {
+    return (hn_file_state){f->path, name, info->st_size, nanoseconds(info->st_mtim)};
+}
+
+static void enqueue(ui_folder *f, const char *name, phase p) {
+    json_object_del(f->queue, name);
+    f->stale |= json_object_set_new_nocheck(f->queue, name, json_integer(p)) != 0;
+}
+
+// A hard link is only created. A file that is being written is also modified.
+static hunch_status note(ui_folder *f, const struct inotify_event *event, hunch_error *error) {
+    if (event->mask & IN_Q_OVERFLOW) {
+        json_object_clear(f->queue);
+        f->stale = true;
+    }
+    if (!event->len || event->wd != f->watch) {
+        return HUNCH_OK;
+    }
+    if (event->mask & (IN_DELETE | IN_MOVED_FROM)) {
+        json_object_del(f->queue, event->name);
+        f->move = event->cookie;
+        snprintf(f->moved, sizeof f->moved, "%s", event->name);
+        return event->cookie ? HUNCH_OK
+                             : hn_store_move_seen(f->store, f->path, event->name, NULL, error);
+    }
+    enqueue(f, event->name, event->mask & IN_MODIFY ? WRITING : ARRIVED);
+    return event->cookie && event->cookie == f->move
+               ? hn_store_move_seen(f->store, f->path, f->moved, event->name, error)
+               : HUNCH_OK;
+}
+
+static hunch_status read_events(ui_folder *f, hunch_error *error) {
+    _Alignas(struct inotify_event) char buffer[4096];
+    for (ssize_t size; (size = read(f->events, buffer, sizeof buffer)) > 0;) {
+        for (const char *at = buffer; at < buffer + size;) {
+            const struct inotify_event *event = (const struct inotify_event *)at;
+            UI_TRY(note(f, event, error));
+            at += sizeof *event + event->len;
+        }
+    }
+    return HUNCH_OK;
+}
+
+// Follows the path to a folder that has been made again, or mounted over. While there is none, the
+// descriptor is -1.
+static void follow_path(ui_folder *f) {
+    struct stat named = {0};
+    struct stat held = {0};
+    if (stat(f->path, &named) == 0 && fstat(f->directory, &held) == 0 &&
+        named.st_dev == held.st_dev && named.st_ino == held.st_ino) {
+        f->stale |= nanoseconds(named.st_mtim) != nanoseconds(f->modified) &&
+                    fabs(difftime(time(NULL), f->scanned)) >= RESCAN_SECONDS;
+        return;
+    }
+    inotify_rm_watch(f->events, f->watch);
+    close(f->directory);
+    json_object_clear(f->queue);
+    f->directory = open(f->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    f->watch = inotify_add_watch(f->events, f->path, EVENTS);
+    f->stale = true;
+}
+
+typedef struct entry {
+    const char *name;
+    struct stat info;
+} entry;
+
+static int oldest_first(const void *a, const void *b) {
+    const int64_t first = nanoseconds(((const entry *)a)->info.st_ctim);
+    const int64_t second = nanoseconds(((const entry *)b)->info.st_ctim);
+    return first != second ? (first > second) - (first < second)
+                           : strverscmp(((const entry *)a)->name, ((const entry *)b)->name);
+}
+
+// Queues the files that are not there yet, or with `passes_over` makes them seen.
+static hunch_status add_entries(ui_folder *f, struct dirent **names, size_t count, entry *entries,
+                                bool passes_over, hunch_error *error) {
+    entry *end = entries;
+    for (size_t i = 0; i < count; i++) {
+        bool seen = false;
+        end->name = names[i]->d_name;
+        if (!json_object_get(f->queue, end->name) &&
+            ui_file_is_candidate(f->directory, end->name, &end->info)) {
+            const hn_file_state state = state_of(f, end->name, &end->info);
+            UI_TRY(passes_over ? hn_store_see(f->store, state, error)
+                               : hn_store_has_seen(f->store, state, &seen, error));
+            end += !seen && !passes_over;
+        }
+    }
+    qsort(entries, (size_t)(end - entries), sizeof *entries, oldest_first);
+    for (const entry *e = entries; e < end; e++) {
+        enqueue(f, e->name, ARRIVED);
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status scan(ui_folder *f, bool passes_over, hunch_error *error) {
+    struct stat info;
+    struct dirent **names = NULL;
+    const int count =
+        fstat(f->directory, &info) == 0 ? scandirat(f->directory, ".", &names, NULL, NULL) : -1;
+    if (count < 0) {
+        return HUNCH_OK; // It is gone for now, and stays stale.
+    }
+    f->stale = false;
+    f->scanned = time(NULL);
+    f->modified = info.st_mtim;
+    entry *entries = calloc((size_t)count + 1, sizeof *entries);
+    const hunch_status status =
+        entries ? add_entries(f, names, (size_t)count, entries, passes_over, error)
+                : ui_out_of_memory(error);
+    for (int i = 0; i < count; i++) {
+        free(names[i]);
+    }
+    free((void *)names);
+    free(entries);
+    return status;
+}
+
+// Gives the file its phase, or 0 if it should leave the queue.
+static hunch_status look_at(ui_folder *f, const char *name, json_t *value, struct stat *info,
+                            hunch_error *error) {
+    bool seen = !ui_file_is_candidate(f->directory, name, info);
+    UI_TRY(seen ? HUNCH_OK : hn_store_has_seen(f->store, state_of(f, name, info), &seen, error));
+    json_integer_set(value, seen                                            ? 0
+                            : ui_file_has_settled(f->directory, name, info) ? WHOLE
+                                                                            : ARRIVED);
+    return HUNCH_OK;
+}
+
+// Counts the files that are whole. Given `first`, it stops at one, and makes sure of that.
+static hunch_status survey(ui_folder *f, size_t *count, ui_arrival *first, hunch_error *error) {
+    follow_path(f);
+    UI_TRY(read_events(f, error));
+    UI_TRY(f->stale ? scan(f, false, error) : HUNCH_OK);
+    const char *name = NULL;
+    json_t *value = NULL;
+    void *next = NULL;
+    json_object_foreach_safe(f->queue, next, name, value) {
+        struct stat info = {0};
+        if (json_integer_value(value) == ARRIVED || (first && json_integer_value(value) == WHOLE)) {
+            UI_TRY(look_at(f, name, value, &info, error));
+        }
+        *count += json_integer_value(value) == WHOLE;
+        if (first && *count) {
+            snprintf(first->name, sizeof first->name, "%s", name);
+            first->state = state_of(f, first->name, &info);
+            break;
+        }
+        if (json_integer_value(value) == 0) {
+            json_object_del(f->queue, name);
+        }
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status update(ui_folder *f, size_t *count, ui_arrival *first, hunch_error *error) {
+    *count = 0;
+    UI_TRY(hn_store_begin(f->store, error));
+    const hunch_status status = hn_store_end(f->store, survey(f, count, first, error), error);
+    if (status != HUNCH_OK) { // Events may have been read and not noted.
+        json_object_clear(f->queue);
+        f->stale = true;
+    }
+    return status;
+}
+
+hunch_status ui_folder_open(const char *path, hn_store *store, ui_folder **folder,
+                            hunch_error *error) {
+    ui_folder *f = *folder = malloc(sizeof *f);
     if (!f) {
         return ui_out_of_memory(error);
     }
-    pthread_mutex_init(&f->lock, NULL);
-    f->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    f->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (f->events < 0 || f->directory < 0 ||
-        inotify_add_watch(f->events, path, ARRIVES | LEAVES) < 0) {
+    *f = (ui_folder){.store = store,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .watch = -1,
+                     .directory = -1,
+                     .events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
+                     .queue = json_object()};
+    if (f->events >= 0 && f->queue && realpath(path, f->path)) {
+        follow_path(f);
+    }
+    if (f->directory < 0 || f->watch < 0) {
         return ui_fail(error, HUNCH_ERROR_IO, "%s: %m", path);
     }
-    return HUNCH_OK;
+    bool first = false;
+    UI_TRY(hn_store_begin(store, error));
+    const hunch_status status = hn_store_watch(store, f->path, &first, error);
+    return hn_store_end(store, status == HUNCH_OK ? scan(f, first, error) : status, error);
 }
 
 void ui_folder_free(ui_folder *folder) {
     if (folder) {
         close(folder->events);
         close(folder->directory);
+        json_decref(folder->queue);
         free(folder);
     }
 }
 
-// Names that programs give to unfinished files, and to the notes that they leave beside an image.
-static bool is_ignored(const char *name) {
-    return fnmatch("@(.*|*~|*.@(tmp|part|partial|filepart|crdownload|txt|xml|xmp|json|jsonl|log))",
-                   name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+hunch_status ui_folder_waiting(ui_folder *folder, size_t *count, hunch_error *error) {
+    pthread_mutex_lock(&folder->lock);
+    const hunch_status status = update(folder, count, NULL, error);
+    pthread_mutex_unlock(&folder->lock);
+    return status;
 }
 
-static void remove_at(ui_folder *folder, size_t index) {
-    ui_name *at = &folder->queue[index];
-    memmove(at, at + 1, (--folder->count - index) * sizeof *at);
-}
-
-static void note(ui_folder *folder, const struct inotify_event *event) {
-    for (size_t i = folder->count; i-- > 0;) {
-        if (strcmp(folder->queue[i].text, event->name) == 0) {
-            remove_at(folder, i);
-        }
-    }
-    if (event->mask & ARRIVES && !is_ignored(event->name)) {
-        if (folder->count == MAX_WAITING) {
-            remove_at(folder, 0);
-        }
-        snprintf(folder->queue[folder->count++].text, sizeof(ui_name), "%s", event->name);
-    }
-}
-
-static void catch_up(ui_folder *folder) {
-    _Alignas(struct inotify_event) char buffer[4096];
-    for (ssize_t size; (size = read(folder->events, buffer, sizeof buffer)) > 0;) {
-        for (const char *at = buffer; at < buffer + size;) {
-            const struct inotify_event *event = (const struct inotify_event *)at;
-            if (event->len) {
-                note(folder, event);
-            }
-            at += sizeof *event + event->len;
-        }
-    }
-}
-
-// Never follows a link out of the folder, or waits on a pipe.
-static int open_file(const ui_folder *folder, const ui_name *name) {
-    return openat(folder->directory, name->text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-}
-
-// A file can be renamed while it is open. Its owner can tell, by being refused a lease on it.
-static bool has_writer(const ui_folder *folder, const ui_name *name) {
-    const int file = open_file(folder, name);
-    if (file < 0) {
-        return false;
-    }
-    const bool refused = fcntl(file, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
-    close(file);
-    return refused;
-}
-
-static bool is_whole(const ui_folder *folder, const ui_name *name) {
-    struct stat info;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    if (fstatat(folder->directory, name->text, &info, AT_SYMLINK_NOFOLLOW) != 0) {
-        return false;
-    }
-    const double age = difftime(now.tv_sec, info.st_ctim.tv_sec) +
-                       (double)(now.tv_nsec - info.st_ctim.tv_nsec) * 1e-9;
-    return S_ISREG(info.st_mode) && info.st_size > 0 && fabs(age) >= SETTLING_TIME &&
-           !has_writer(folder, name);
-}
-
-size_t ui_folder_waiting(ui_folder *folder) {
+hunch_status ui_folder_take(ui_folder *folder, ui_arrival *arrival, hunch_error *error) {
     size_t count = 0;
     pthread_mutex_lock(&folder->lock);
-    catch_up(folder);
-    for (size_t i = 0; i < folder->count; i++) {
-        count += is_whole(folder, &folder->queue[i]);
+    hunch_status status = update(folder, &count, arrival, error);
+    if (status != HUNCH_OK || count == 0) {
+        pthread_mutex_unlock(&folder->lock);
+        return status != HUNCH_OK ? status
+                                  : ui_bad_request(error, "no image is waiting in the folder");
     }
-    pthread_mutex_unlock(&folder->lock);
-    return count;
-}
-
-static hunch_status read_whole(int input, const char *name, ui_bytes *file, hunch_error *error) {
-    struct stat info;
-    if (fstat(input, &info) != 0) {
-        return ui_fail(error, HUNCH_ERROR_IO, "%s: %m", name);
+    status = ui_file_read(folder->directory, arrival->name, &arrival->file, error);
+    if (status != HUNCH_OK) {
+        ui_folder_finish(folder, arrival, HUNCH_ERROR_INVALID);
     }
-    if ((uint64_t)info.st_size > UI_MAX_IMAGE_BYTES) {
-        return ui_fail(error, HUNCH_ERROR_LIMIT, "%s: is larger than %d MiB", name,
-                       UI_MAX_IMAGE_MIB);
-    }
-    const size_t size = (size_t)info.st_size;
-    char *data = malloc(size + 1);
-    if (!data || read(input, data, size + 1) != info.st_size) {
-        free(data);
-        return ui_fail(error, HUNCH_ERROR_IO, "%s: could not be read whole", name);
-    }
-    *file = (ui_bytes){data, size};
-    return HUNCH_OK;
-}
-
-hunch_status ui_folder_take(ui_folder *folder, ui_name *name, ui_bytes *file, hunch_error *error) {
-    bool found = false;
-    pthread_mutex_lock(&folder->lock);
-    catch_up(folder);
-    for (size_t i = 0; !found && i < folder->count; i++) {
-        found = is_whole(folder, &folder->queue[i]);
-        if (found) {
-            *name = folder->queue[i];
-            remove_at(folder, i);
-        }
-    }
-    pthread_mutex_unlock(&folder->lock);
-    if (!found) {
-        return ui_bad_request(error, "no image is waiting in the folder");
-    }
-    const int input = open_file(folder, name);
-    if (input < 0) {
-        return ui_fail(error, HUNCH_ERROR_IO, "%s: %m", name->text);
-    }
-    const hunch_status status = read_whole(input, name->text, file, error);
-    close(input);
     return status;
+}
+
+void ui_folder_finish(ui_folder *folder, const ui_arrival *arrival, hunch_status opened) {
+    const bool our_fault = opened == HUNCH_ERROR_IO || opened == HUNCH_ERROR_MEMORY;
+    if (opened == HUNCH_OK ||
+        (!our_fault && hn_store_see(folder->store, arrival->state, NULL) == HUNCH_OK)) {
+        json_object_del(folder->queue, arrival->name);
+    } else {
+        enqueue(folder, arrival->name, ARRIVED); // At the back, in case the trouble is its own.
+    }
+    pthread_mutex_unlock(&folder->lock);
 }

@@ -35,17 +35,24 @@ static hunch_status check_site(const ui_request *request, ui_response *response,
     return HUNCH_OK;
 }
 
-// The token comes once in a link, and in a cookie from then on.
+// The token comes once in a link, and in a cookie from then on. A trusted user's browser needs
+// none, but gets a cookie too, so that only the page acts for them and not any program that can be
+// talked into fetching an address.
 static hunch_status check_token(const ui_app *app, const ui_request *request, ui_response *response,
                                 hunch_error *error) {
     const bool front_door = strcmp(request->method, "GET") == 0 && strcmp(request->path, "/") == 0;
     if (front_door && ui_secret_matches(&app->token, request->token)) {
-        *response = (ui_response){.code = 303, .signs_in = true};
+        *response = (ui_response){.code = 303, .cookie = app->token.text};
         return HUNCH_OK;
     }
     if (ui_secret_matches(&app->token, request->cookie) ||
+        (request->trusted && request->cookie && strcmp(request->cookie, UI_TRUSTED_COOKIE) == 0) ||
         strcmp(request->path, "/style.css") == 0) { // The form that asks for the token needs it.
         return HUNCH_OK;
+    }
+    if (front_door && request->trusted) {
+        *response = (ui_response){.code = 200, .cookie = UI_TRUSTED_COOKIE};
+        return ui_reply_page_file(response, "/index.html", error);
     }
     response->code = 403;
     return front_door ? ui_reply_page_file(response, "/token.html", error)
@@ -71,9 +78,7 @@ static hunch_status check_size(const ui_request *request, size_t *size, ui_respo
 static hunch_status check(const ui_app *app, const ui_request *request, size_t *size,
                           ui_response *response, hunch_error *error) {
     UI_TRY(check_site(request, response, error));
-    if (app->options.needs_token) {
-        UI_TRY(check_token(app, request, response, error));
-    }
+    UI_TRY(check_token(app, request, response, error));
     return response->code ? HUNCH_OK : check_size(request, size, response, error);
 }
 

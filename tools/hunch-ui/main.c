@@ -2,8 +2,11 @@
 #include <arpa/inet.h>
 #include <getopt.h>
 #include <ifaddrs.h>
+#include <malloc.h>
+#include <pwd.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tools/hunch-ui/cases.h"
 #include "tools/hunch-ui/server.h"
@@ -14,12 +17,14 @@ static const char help[] =
     "Usage: hunch-ui MODEL [FLAGS]\n"
     "\n"
     "  MODEL                     A .hunch file, or the name of an installed model\n"
-    "      --policy FILE         The costs, budget and policy (default: policy.yaml\n"
-    "                            beside the model)\n"
+    "      --policy FILE         The costs, budget and policy (default: the model's)\n"
     "      --record FILE         Where saved cases go (default: cases.jsonl)\n"
+    "      --by NAME             Who answers, for the records\n"
     "      --capture COMMAND     Add a shutter button. The shell command writes an\n"
     "                            image to standard output: rpicam-still -n -o -\n"
     "      --watch DIR           Offer each image that is written into this folder\n"
+    "      --allow-user USER     Let this user of the machine in without the token, as\n"
+    "                            you are: a name or a number\n"
     "      --listen ADDRESS      Listen on this IPv4 address, not 127.0.0.1, and ask\n"
     "                            every browser for a token that is printed at start\n"
     "      --port N              0 takes any free port (default: 8642)\n"
@@ -30,8 +35,10 @@ static const char help[] =
 enum {
     POLICY,
     RECORD,
+    BY,
     CAPTURE,
     WATCH,
+    ALLOW_USER,
     LISTEN,
     PORT,
     THREADS,
@@ -44,6 +51,8 @@ enum {
 static const struct option flags[ARGUMENT_COUNT] = {
     [POLICY] = {.name = "policy", .has_arg = required_argument},
     [RECORD] = {.name = "record", .has_arg = required_argument},
+    [BY] = {.name = "by", .has_arg = required_argument},
+    [ALLOW_USER] = {.name = "allow-user", .has_arg = required_argument},
     [CAPTURE] = {.name = "capture", .has_arg = required_argument},
     [WATCH] = {.name = "watch", .has_arg = required_argument},
     [LISTEN] = {.name = "listen", .has_arg = required_argument},
@@ -96,8 +105,33 @@ static hunch_status read_number(const char *const *args, size_t flag, long least
     return HUNCH_OK;
 }
 
-static hunch_status understand(const char *const *args, ui_options *options,
-                               struct sockaddr_in *address, hunch_error *error) {
+static hunch_status read_user(const char *const *args, uid_t *user, hunch_error *error) {
+    const char *name = args[ALLOW_USER];
+    const struct passwd *entry = name ? getpwnam(name) : NULL;
+    size_t number = entry ? entry->pw_uid : UI_NO_USER;
+    if (!entry && read_number(args, ALLOW_USER, 0, INT32_MAX, &number, error) != HUNCH_OK) {
+        return ui_bad_request(error, "--allow-user: there is no user \"%s\"", name);
+    }
+    *user = (uid_t)number;
+    return HUNCH_OK;
+}
+
+static void warn(void *context, const char *message) {
+    (void)context;
+    fprintf(stderr, "hunch-ui: warning: %s\n", message);
+}
+
+static void announce(void *context, const char *stage, size_t done, size_t total) {
+    static bool said;
+    (void)context, (void)stage;
+    if (!said && total > done + 16) {
+        said = fputs("Indexing the records, once. This takes a little while.\n", stderr) >= 0;
+    }
+}
+
+static hunch_status understand(const char *const *args, ui_options *options, ui_server *server,
+                               hunch_error *error) {
+    struct sockaddr_in *address = &server->address;
     if (!args[MODEL]) {
         return ui_bad_request(error, "MODEL is missing");
     }
@@ -106,7 +140,10 @@ static hunch_status understand(const char *const *args, ui_options *options,
                             .record = args[RECORD] ? args[RECORD] : "cases.jsonl",
                             .capture = args[CAPTURE],
                             .watch = args[WATCH],
-                            .needs_token = args[LISTEN] != NULL};
+                            .author = args[BY],
+                            .progress = {.step = announce, .warn = warn}};
+    server->trusted[0] = args[LISTEN] ? UI_NO_USER : geteuid();
+    UI_TRY(read_user(args, &server->trusted[1], error));
     size_t port = 8642;
     UI_TRY(read_number(args, PORT, 0, UINT16_MAX, &port, error));
     UI_TRY(read_number(args, THREADS, 1, 1024, &options->threads, error));
@@ -119,7 +156,7 @@ static hunch_status understand(const char *const *args, ui_options *options,
 }
 
 static void print_link(const ui_server *server, struct in_addr host) {
-    const bool token = server->app->options.needs_token;
+    const bool token = server->trusted[0] == UI_NO_USER;
     printf("http://%s:%u/%s%s\n", inet_ntoa(host), ntohs(server->address.sin_port),
            token ? "?token=" : "", token ? server->app->token.text : "");
 }
@@ -151,8 +188,15 @@ static hunch_status serve(ui_server *server, const ui_options *options, hunch_er
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGIO, SIG_IGN);
 
+    // Otherwise the heap of each connection's thread keeps the room that its largest picture took.
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+
     UI_TRY(ui_app_open(server->app, options, error));
     UI_TRY(ui_server_start(server, error));
+    if (server->trusted[0] != UI_NO_USER) {
+        fprintf(stderr, "Other users of this machine need the token %s.\n",
+                server->app->token.text);
+    }
     fprintf(stderr, "Saved cases go to %s. Ctrl-C stops. Open this in a browser:\n",
             options->record);
     print_links(server);
@@ -160,8 +204,9 @@ static hunch_status serve(ui_server *server, const ui_options *options, hunch_er
     ui_server_stop(server);
 
     size_t count = 0;
-    if (ui_cases_save_unfinished(server->app->cases, options->record, &count, error) != HUNCH_OK) {
-        fprintf(stderr, "Saved %zu of the unfinished cases. The others are lost.\n", count);
+    if (ui_cases_save_unfinished(server->app->cases, &count, error) != HUNCH_OK) {
+        fputs("Not every unfinished case is in the records. All come back at the next start.\n",
+              stderr);
         return error->status;
     }
     if (count > 0) {
@@ -183,7 +228,7 @@ int main(int argc, char **argv) {
     if (status == HUNCH_OK && args[VERSION]) {
         return printf("hunch-ui %s\n", hunch_version()) < 0;
     }
-    if (status != HUNCH_OK || understand(args, &options, &server.address, &error) != HUNCH_OK) {
+    if (status != HUNCH_OK || understand(args, &options, &server, &error) != HUNCH_OK) {
         fprintf(stderr, "hunch-ui: %s (see hunch-ui --help)\n", error.message);
         return 2;
     }

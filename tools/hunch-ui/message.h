@@ -1,6 +1,6 @@
 // Requests, responses and failures, as plain data that knows nothing of sockets.
 //
-// hunch-ui reaches the library through hunch.h alone, as any program that embeds it would.
+// hunch-ui reaches the library through hunch.h and the case store alone.
 #ifndef HUNCH_TOOLS_HUNCH_UI_MESSAGE_H
 #define HUNCH_TOOLS_HUNCH_UI_MESSAGE_H
 
@@ -17,7 +17,8 @@ typedef struct ui_bytes {
     size_t size;
 } ui_bytes;
 
-// All of it but `local_address` is the client's word. Whatever the client left out is NULL.
+// All of it but `local_address` and `trusted` is the client's word. Whatever the client left out is
+// NULL.
 typedef struct ui_request {
     const char *method, *path;     // Never NULL.
     const char *local_address;     // Where it arrived, such as "127.0.0.1". Never NULL.
@@ -25,6 +26,7 @@ typedef struct ui_request {
     const char *length, *encoding; // Content-Length and Transfer-Encoding.
     const char *cookie;            // The value of ours.
     const char *token, *name;      // From the query.
+    bool trusted;                  // It comes from a user of this machine who needs no token.
     ui_bytes body;                 // A handler may take it, and leave it empty.
 } ui_request;
 
@@ -32,7 +34,7 @@ typedef struct ui_response {
     unsigned code; // 0 until it is decided.
     const char *type;
     ui_bytes body;
-    bool signs_in; // Sets the cookie, and sends the browser on to "/".
+    const char *cookie; // The value to set ours to, or NULL.
 } ui_response;
 
 #define UI_COUNT(array) (sizeof(array) / sizeof((array)[0]))

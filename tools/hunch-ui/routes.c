@@ -31,39 +31,33 @@ static hunch_status get_model(call *c, hunch_error *error) {
     return ui_reply_json(c->response, ui_describe_model(c->app), error);
 }
 
-// Comes before a picture is taken from its source, so that none is taken only to be lost.
-static hunch_status check_room(call *c, hunch_error *error) {
-    const hunch_status status = ui_cases_check_room(c->app->cases, error);
-    c->response->code = status == HUNCH_OK ? 0 : 429;
-    return status;
-}
+// Makes a case, or fails and leaves NULL.
+typedef hunch_status source(call *c, ui_case **opened, hunch_error *error);
 
-// Takes the file over.
-static hunch_status open_case(call *c, const char *name, ui_bytes file, hunch_error *error) {
+// Room comes first, so that no picture is taken from its source only to be lost.
+static hunch_status open_case(call *c, source *from, hunch_error *error) {
+    size_t place = 0;
+    if (ui_cases_reserve(c->app->cases, &place, error) != HUNCH_OK) {
+        c->response->code = 429;
+        return error->status;
+    }
     ui_case *opened = NULL;
-    UI_TRY(ui_case_open(c->app, name, file, &opened, error));
-    hunch_status status = ui_reply_json(c->response, ui_describe_case(c->app, opened), error);
+    hunch_status status = from(c, &opened, error);
     if (status == HUNCH_OK) {
-        status = ui_cases_add(c->app->cases, opened, error);
+        status = ui_reply_json(c->response, ui_describe_case(c->app, opened), error);
     }
-    if (status != HUNCH_OK) {
-        ui_case_free(opened);
-    }
+    ui_cases_fill(c->app->cases, place, opened);
     return status;
 }
 
-static hunch_status upload(call *c, hunch_error *error) {
-    UI_TRY(check_room(c, error));
+static hunch_status from_body(call *c, ui_case **opened, hunch_error *error) {
     const ui_bytes file = c->request->body;
     c->request->body = (ui_bytes){0};
-    return open_case(c, c->request->name ? c->request->name : "image", file, error);
+    return ui_case_open(c->app, c->request->name ? c->request->name : "image", file, NULL, opened,
+                        error);
 }
 
-static hunch_status capture(call *c, hunch_error *error) {
-    if (!c->app->options.capture) {
-        return ui_refuse(c->response, 404, error, "hunch-ui was started without --capture");
-    }
-    UI_TRY(check_room(c, error));
+static hunch_status from_camera(call *c, ui_case **opened, hunch_error *error) {
     if (pthread_mutex_trylock(&c->app->capture_lock) != 0) {
         return ui_refuse(c->response, 409, error, "the camera is busy");
     }
@@ -71,23 +65,38 @@ static hunch_status capture(call *c, hunch_error *error) {
     const hunch_status status = ui_capture(c->app->options.capture, &file, error);
     pthread_mutex_unlock(&c->app->capture_lock);
     UI_TRY(status);
-    return open_case(c, "Camera", file, error);
+    return ui_case_open(c->app, "Camera", file, NULL, opened, error);
+}
+
+static hunch_status from_folder(call *c, ui_case **opened, hunch_error *error) {
+    ui_arrival arrival;
+    UI_TRY(ui_folder_take(c->app->folder, &arrival, error));
+    const hunch_status status =
+        ui_case_open(c->app, arrival.name, arrival.file, &arrival.state, opened, error);
+    ui_folder_finish(c->app->folder, &arrival, status);
+    return status;
+}
+
+static hunch_status upload(call *c, hunch_error *error) {
+    return open_case(c, from_body, error);
+}
+
+static hunch_status capture(call *c, hunch_error *error) {
+    return c->app->options.capture
+               ? open_case(c, from_camera, error)
+               : ui_refuse(c->response, 404, error, "hunch-ui was started without --capture");
 }
 
 static hunch_status count_arrivals(call *c, hunch_error *error) {
-    const size_t count = c->app->folder ? ui_folder_waiting(c->app->folder) : 0;
+    size_t count = 0;
+    UI_TRY(c->app->folder ? ui_folder_waiting(c->app->folder, &count, error) : HUNCH_OK);
     return ui_reply_json(c->response, json_pack("{sI}", "waiting", (json_int_t)count), error);
 }
 
 static hunch_status take_arrival(call *c, hunch_error *error) {
-    if (!c->app->folder) {
-        return ui_refuse(c->response, 404, error, "hunch-ui was started without --watch");
-    }
-    UI_TRY(check_room(c, error));
-    ui_name name;
-    ui_bytes file = {0};
-    UI_TRY(ui_folder_take(c->app->folder, &name, &file, error));
-    return open_case(c, name.text, file, error);
+    return c->app->folder
+               ? open_case(c, from_folder, error)
+               : ui_refuse(c->response, 404, error, "hunch-ui was started without --watch");
 }
 
 static hunch_status list_cases(call *c, hunch_error *error) {
@@ -99,7 +108,7 @@ static hunch_status get_case(call *c, hunch_error *error) {
 }
 
 static hunch_status close_case(call *c, hunch_error *error) {
-    c->found->closed = true;
+    UI_TRY(ui_case_close(c->app, c->found, error));
     return ui_reply_json(c->response, json_object(), error);
 }
 
@@ -113,7 +122,7 @@ static hunch_status change_case(call *c, hunch_error *error) {
     hunch_status status = HUNCH_OK;
     if (!change) {
         status = ui_bad_request(error, "not JSON: %s", problem.text);
-    } else if (json_integer_value(revision) != c->found->revision) {
+    } else if (json_integer_value(revision) != c->found->now.revision) {
         status = ui_refuse(c->response, 409, error, "this case was changed in another tab");
     } else {
         status = ui_case_change(c->app, c->found, change, error);
@@ -130,7 +139,11 @@ static hunch_status get_picture(call *c, hunch_error *error) {
 
 static hunch_status get_model_view(call *c, hunch_error *error) {
     ui_picture picture;
-    UI_TRY(ui_picture_create(&c->found->image, c->app->model, &picture, error));
+    pthread_mutex_lock(&c->app->image_lock);
+    const hunch_status status =
+        ui_picture_create(&c->found->now.image, c->app->model, &picture, error);
+    pthread_mutex_unlock(&c->app->image_lock);
+    UI_TRY(status);
     c->response->type = picture.type;
     c->response->body = picture.file;
     return HUNCH_OK;

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 enum {
-    MAX_CONNECTIONS = 64,
     IDLE_SECONDS = 60,
 };
 
@@ -28,10 +27,32 @@ typedef struct exchange {
     size_t expected; // Bytes of body.
 } exchange;
 
-static void read_headers(const ui_server *server, struct MHD_Connection *connection, exchange *e) {
+static void track(void *context, struct MHD_Connection *connection, void **state,
+                  enum MHD_ConnectionNotificationCode event) {
+    ui_server *server = context;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+        *state = ui_connections_add(
+            &server->connections,
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    } else {
+        ui_connections_remove(&server->connections, *state);
+    }
+}
+
+// Finding out takes a while, so a connection that has shown the token is not asked about.
+static bool is_trusted(const ui_server *server, ui_connection *peer, const char *cookie) {
+    if (!peer->trusted && !ui_secret_matches(&server->app->token, cookie)) {
+        const uid_t user = ui_peer_user(peer->socket);
+        peer->trusted =
+            user != UI_NO_USER && (user == server->trusted[0] || user == server->trusted[1]);
+    }
+    return peer->trusted;
+}
+
+static void read_headers(const ui_server *server, struct MHD_Connection *connection,
+                         ui_connection *peer, exchange *e) {
     struct sockaddr_in local = {0};
-    getsockname(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
-                (struct sockaddr *)&local, &(socklen_t){sizeof local});
+    getsockname(peer->socket, (struct sockaddr *)&local, &(socklen_t){sizeof local});
     ui_request *r = &e->request;
     r->local_address = inet_ntop(AF_INET, &local.sin_addr, e->local_address, INET_ADDRSTRLEN);
     r->host = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host");
@@ -41,6 +62,7 @@ static void read_headers(const ui_server *server, struct MHD_Connection *connect
     r->cookie = MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, server->cookie_name);
     r->token = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "token");
     r->name = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "name");
+    r->trusted = is_trusted(server, peer, r->cookie);
 }
 
 static enum MHD_Result respond(const ui_server *server, struct MHD_Connection *connection,
@@ -57,11 +79,13 @@ static enum MHD_Result respond(const ui_server *server, struct MHD_Connection *c
     if (response->type) {
         MHD_add_response_header(reply, "Content-Type", response->type);
     }
-    if (response->signs_in) {
+    if (response->cookie) {
         char cookie[128];
         snprintf(cookie, sizeof cookie, "%s=%s; Path=/; HttpOnly; SameSite=Lax",
-                 server->cookie_name, server->app->token.text);
+                 server->cookie_name, response->cookie);
         MHD_add_response_header(reply, "Set-Cookie", cookie);
+    }
+    if (response->code == MHD_HTTP_SEE_OTHER) {
         MHD_add_response_header(reply, "Location", "/");
     }
     const enum MHD_Result result = MHD_queue_response(connection, response->code, reply);
@@ -74,24 +98,29 @@ static enum MHD_Result serve(void *context, struct MHD_Connection *connection, c
                              const char *method, const char *version, const char *piece,
                              size_t *piece_size, void **state) {
     (void)version;
-    const ui_server *server = context;
+    ui_server *server = context;
+    ui_connection *peer =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     ui_response response = {0};
     exchange *e = *state;
     if (!e) {
-        if (!(e = *state = calloc(1, sizeof *e))) {
+        if (!peer || !(e = *state = calloc(1, sizeof *e))) {
             return MHD_NO;
         }
         e->request = (ui_request){.method = method, .path = path};
-        read_headers(server, connection, e);
+        read_headers(server, connection, peer, e);
         if (!ui_admit(server->app, &e->request, &e->expected, &response)) {
             return respond(server, connection, &response);
         }
+        ui_connections_touch(&server->connections, peer, UI_ADMITTED);
         e->request.body.data = malloc(e->expected + 1);
         return e->request.body.data ? MHD_YES : MHD_NO;
     }
     ui_bytes *body = &e->request.body;
+    ui_connections_touch(&server->connections, peer, *piece_size ? UI_ADMITTED : UI_WORKING);
     if (*piece_size == 0) {
         ui_handle(server->app, &e->request, &response);
+        ui_connections_touch(&server->connections, peer, UI_ADMITTED);
         return respond(server, connection, &response);
     }
     if (*piece_size > e->expected - body->size) {
@@ -135,6 +164,7 @@ hunch_status ui_server_start(ui_server *server, hunch_error *error) {
     int listener = -1;
     UI_TRY(listen_at(&server->address, &listener, error));
 
+    ui_connections_init(&server->connections);
     // Browsers share cookies between ports, and one machine may serve two models.
     snprintf(server->cookie_name, sizeof server->cookie_name, "hunch%u",
              ntohs(server->address.sin_port));
@@ -144,8 +174,8 @@ hunch_status ui_server_start(ui_server *server, hunch_error *error) {
         0, NULL, NULL, serve, server,
         MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_NOTIFY_COMPLETED, forget, NULL,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
-        MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS / 2,
+        MHD_OPTION_NOTIFY_CONNECTION, track, server,
+        MHD_OPTION_CONNECTION_LIMIT, 8U * UI_MAX_CONNECTIONS, // With those that are on their way out.
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
         MHD_OPTION_END);
     // clang-format on

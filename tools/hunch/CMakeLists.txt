@@ -1,7 +1,7 @@
 # The table of subcommands, in the order of `hunch --help`. NAME.c defines cli_NAME_command.
 set(commands predict ask preview info selftest bench eval tune replay)
 if(HUNCH_CONVERTER)
-  list(APPEND commands convert)
+  list(APPEND commands convert pack)
 endif()
 
 set(sources
@@ -21,8 +21,10 @@ set(sources
     plot.c
     prediction.c
     recording.c
+    replay_compare.c
     report.c
     report_screening.c
+    safe_output.c
     terminal.c
     trial.c)
 
@@ -35,7 +37,7 @@ add_library(hunch_commands OBJECT ${sources} ${command_sources})
 hunch_configure_target(hunch_commands)
 target_include_directories(hunch_commands PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(hunch_commands PUBLIC
-  $<$<BOOL:${HUNCH_CONVERTER}>:hunch_quant> hunch_study hunch_runtime)
+  $<$<BOOL:${HUNCH_CONVERTER}>:hunch_quant> hunch_store hunch_study hunch_runtime)
 hunch_executable(hunch SOURCES main.c LINKS hunch_commands)
 
 # The man page and the completion script are written from the same tables as --help.

@@ -6,71 +6,7 @@
 #include "core/text.h"
 #include "core/typed.h"
 #include "policy/concepts.h"
-#include "policy/record/record.h"
 #include "tools/hunch/output.h"
-
-static size_t find_synonym(const hunch_question *question, const char *word) {
-    static const char *const no_yes[] = {"n", "y", "false", "true", "0", "1"};
-    for (size_t i = 0; question->kind == HUNCH_KIND_YES_NO && i < HN_COUNT(no_yes); i++) {
-        if (hn_text_matches(word, no_yes[i])) {
-            return i % 2;
-        }
-    }
-    double level = 0;
-    if (question->kind == HUNCH_KIND_GRADE && hn_parse_number(word, &level)) {
-        for (size_t i = 0; i < question->option_count; i++) {
-            if (question->options[i].level == level) {
-                return i;
-            }
-        }
-    }
-    return hn_names_find(HN_FIELD_NAMES(question->options, question->option_count, text), word,
-                         "option", NULL);
-}
-
-size_t cli_find_option(const hunch_question *question, const char *word, hunch_error *error) {
-    const size_t option = hunch_question_find_option(question, word, error);
-    return option != HUNCH_NOT_FOUND ? option : find_synonym(question, word);
-}
-
-static hunch_status add_option(size_t option, hunch_answer *answer) {
-    if (option == HUNCH_NOT_FOUND) {
-        return HUNCH_ERROR_INVALID;
-    }
-    answer->options |= UINT64_C(1) << option;
-    return HUNCH_OK;
-}
-
-// Options may have spaces and their texts commas, so each piece is tried whole before it is split.
-static hunch_status parse_options(const hunch_question *question, char *text,
-                                  cli_option_finder *find, hunch_answer *answer,
-                                  hunch_error *error) {
-    if (add_option(find(question, text, NULL), answer) == HUNCH_OK) {
-        return HUNCH_OK;
-    }
-    if (hn_text_matches(text, "none")) {
-        return HUNCH_OK;
-    }
-    while (text) {
-        char *piece = hn_text_trim(strsep(&text, ","));
-        if (add_option(find(question, piece, NULL), answer) == HUNCH_OK) {
-            continue;
-        }
-        char *rest = NULL;
-        for (char *word = strtok_r(piece, " \t", &rest); word;
-             word = strtok_r(NULL, " \t", &rest)) {
-            HN_TRY(add_option(find(question, word, error), answer));
-        }
-    }
-    return answer->options ? HUNCH_OK : hn_invalid(error, "the answer is empty");
-}
-
-hunch_status cli_parse_answer(const hunch_question *question, char *text, cli_option_finder *find,
-                              hunch_answer *answer, hunch_error *error) {
-    *answer = (hunch_answer){0};
-    HN_TRY(parse_options(question, hn_text_trim(text), find, answer, error));
-    return hn_check_answer(question, *answer, error);
-}
 
 static hunch_status parse_setting(const hunch_model *model, char *text, cli_settings *settings,
                                   hunch_error *error) {
@@ -88,7 +24,7 @@ static hunch_status parse_setting(const hunch_model *model, char *text, cli_sett
             return hn_invalid(error, "\"%s\" is set twice", question->id);
         }
     }
-    HN_TRY(cli_parse_answer(question, text, cli_find_option, &step.answer, error));
+    HN_TRY(hunch_answer_parse(question, text, &step.answer, error));
     HN_TRY(hn_check_answerable(model, question, error));
     settings->steps[settings->count++] = step;
     return HUNCH_OK;
@@ -149,8 +85,4 @@ void cli_print_answer(const hunch_question *question, hunch_answer answer) {
         printf("%s%s", left == answer.options ? "" : ", ",
                question->options[__builtin_ctzll(left)].text);
     }
-}
-
-json_t *cli_json_answer(const hunch_question *question, hunch_answer answer) {
-    return hn_answer_describe(question, answer);
 }

@@ -1,21 +1,8 @@
-// Answers as people type them and read them.
+// Starting a case, with the answers of --set, and printing answers.
 #ifndef HUNCH_TOOLS_HUNCH_ANSWERS_H
 #define HUNCH_TOOLS_HUNCH_ANSWERS_H
 
-#include <jansson.h>
-
 #include "tools/hunch/inputs.h"
-
-// The option with this id or text, a grade's with this level, or yes_no's for y, true, 1 and their
-// opposites. Otherwise HUNCH_NOT_FOUND, with a message that suggests the nearest id.
-size_t cli_find_option(const hunch_question *question, const char *word, hunch_error *error);
-
-typedef size_t cli_option_finder(const hunch_question *question, const char *word,
-                                 hunch_error *error);
-
-// Parses options that are separated by commas or spaces, or "none". Overwrites `text`.
-hunch_status cli_parse_answer(const hunch_question *question, char *text, cli_option_finder *find,
-                              hunch_answer *answer, hunch_error *error);
 
 // The interventions that --set gives.
 typedef struct cli_settings {
@@ -42,8 +29,5 @@ hunch_status cli_apply_settings(cli_inputs *inputs, cli_settings settings, hunch
 
 // Prints the options' texts, "none of these" or "cannot tell".
 void cli_print_answer(const hunch_question *question, hunch_answer answer);
-
-// A list of option ids, or null for "cannot tell".
-json_t *cli_json_answer(const hunch_question *question, hunch_answer answer);
 
 #endif

@@ -128,6 +128,9 @@ static hunch_status converse(cli_conversation *talk, const cli_dialect *dialect,
         } else if (reply.action == CLI_UNDO) {
             hunch_session_undo(session);
         }
+        if (reply.action != CLI_STOP) {
+            cli_keep_draft(&talk->recording, &talk->inputs);
+        }
     }
     return HUNCH_OK;
 }
@@ -149,8 +152,8 @@ static hunch_status ask(cli_conversation *talk, const cli_value *args, hunch_err
     cli_settings settings;
     HN_TRY(cli_open_model(inputs, args[MODEL].text, error));
     HN_TRY(cli_open_policy(inputs, args[POLICY].text, error));
-    if (!inputs->policy_path) {
-        cli_warn("%s has no policy.yaml beside it, so questions come from untuned CooP",
+    if (!inputs->policy_path && !hunch_model_has_policy(inputs->model)) {
+        cli_warn("%s has no policy inside or beside it, so questions come from untuned CooP",
                  inputs->model_path);
     }
     HN_TRY(cli_parse_settings(inputs, &args[SET], &settings, error));
@@ -161,7 +164,7 @@ static hunch_status ask(cli_conversation *talk, const cli_value *args, hunch_err
         .region = args[REGION].region, .flip = args[FLIP].given, .force = args[FORCE].given};
     if (args[RECORD].given) {
         signal(SIGPIPE, SIG_IGN); // A reader that goes away must not take the case with it.
-        HN_TRY(cli_start_recorded_case(inputs, args[IMAGE].text, view, args + RECORD, error));
+        HN_TRY(cli_start_recorded_case(&talk->recording, inputs, args[IMAGE].text, view, error));
         HN_TRY(cli_apply_settings(inputs, settings, error));
         HN_TRY(cli_defer_interrupts(talk->replies, error));
     } else {
@@ -176,7 +179,7 @@ static hunch_status ask(cli_conversation *talk, const cli_value *args, hunch_err
 
     // So that no answer is lost, a case is saved even if the conversation broke down, and its
     // result is shown even if it could not be saved.
-    talk->receipt = cli_save_case(inputs, args + RECORD, talk->cut_off || talked != HUNCH_OK);
+    talk->receipt = cli_save_case(&talk->recording, inputs, talk->cut_off || talked != HUNCH_OK);
     HN_TRY(talked);
     HN_TRY(dialect->conclude(talk, error));
     *error = talk->receipt.error;
@@ -187,12 +190,13 @@ static int run(const cli_value *args) {
     if (cli_check_record_flags(args + RECORD) != CLI_EXIT_OK) {
         return CLI_EXIT_USAGE;
     }
-    cli_conversation talk = {0};
+    cli_conversation talk = {.recording.flags = args + RECORD};
     hunch_error error;
     const int exit_status = cli_report(ask(&talk, args, &error), &error);
     if (talk.replies && talk.replies != stdin) {
         fclose(talk.replies);
     }
+    hn_store_free(talk.recording.store);
     cli_close(&talk.inputs);
     cli_obey_interrupts();
     return exit_status;

@@ -22,6 +22,7 @@ typedef struct cli_conversation {
     const char *replies_name;
     size_t line_number; // Of the last reply.
     bool cut_off;       // Input ended while a question stood.
+    cli_recording recording;
     cli_receipt receipt;
 } cli_conversation;
 

@@ -1,8 +1,7 @@
 // `ask --json`: one JSON object a line in each direction.
 #include <string.h>
 
-#include "policy/concepts.h"
-#include "tools/hunch/answers.h"
+#include "policy/text/answer.h"
 #include "tools/hunch/ask.h"
 #include "tools/hunch/output.h"
 #include "tools/hunch/prediction.h"
@@ -13,83 +12,23 @@ static void add_state(json_t **event, const cli_conversation *talk) {
     cli_json_set(event, "budget_left", json_real(hunch_session_budget_left(talk->inputs.session)));
 }
 
-static json_t *separated_labels(const cli_inputs *inputs, size_t question) {
-    size_t labels[2];
-    if (!hunch_session_separates(inputs->session, question, labels)) {
-        return json_null();
-    }
-    return json_pack("[ss]", hunch_model_label(inputs->model, labels[0]),
-                     hunch_model_label(inputs->model, labels[1]));
+// One member of the case's description.
+static json_t *described(const cli_conversation *talk, hunch_part part, const char *key) {
+    json_t *all = hn_session_describe(talk->inputs.session, part);
+    json_t *member = json_incref(json_object_get(all, key));
+    json_decref(all);
+    return member;
 }
 
 static hunch_status ask(const cli_conversation *talk, const hunch_choice *choice,
                         hunch_error *error) {
-    const hunch_question *question = hunch_model_question(talk->inputs.model, choice->question);
-    json_t *ids = json_array();
-    json_t *texts = json_array();
-    for (size_t i = 0; i < question->option_count; i++) {
-        cli_json_append(&ids, json_string(question->options[i].id));
-        cli_json_append(&texts, json_string(question->options[i].text));
-    }
-    json_t *event =
-        json_pack("{ss ss ss ss so so sf sf sf sf}", "event", "question", "question", question->id,
-                  "text", question->text, "kind", hn_kind_names[question->kind], "options", ids,
-                  "option_texts", texts, "cost", choice->cost, "cpu", choice->cpu, "cis",
-                  choice->cis, "score", choice->score);
-    cli_json_set(&event, "separates", separated_labels(&talk->inputs, choice->question));
+    (void)choice;
+    json_t *event = json_pack("{ss}", "event", "question");
+    hn_json_merge(&event, described(talk, HUNCH_PART_NEXT, "next"));
     cli_json_set(&event, "weighs_certainty",
                  json_boolean(hunch_policy_weighs_certainty(talk->inputs.policy)));
     add_state(&event, talk);
     return cli_json_print(event, error);
-}
-
-static hunch_status add_option(const hunch_question *question, const json_t *item,
-                               hunch_answer *answer, hunch_error *error) {
-    size_t option = HUNCH_NOT_FOUND;
-    if (json_is_string(item)) {
-        option = cli_find_option(question, json_string_value(item), error);
-    } else if (json_is_number(item)) { // A level or a numeric id, never a place in the list.
-        option =
-            cli_find_option(question, hn_format_number(json_number_value(item), 0).text, error);
-    } else if (json_is_boolean(item) && question->kind == HUNCH_KIND_YES_NO) {
-        option = json_is_true(item);
-    } else {
-        return hn_invalid(error, "expected a list of option ids, or null");
-    }
-    if (option == HUNCH_NOT_FOUND) {
-        return HUNCH_ERROR_INVALID;
-    }
-    answer->options |= UINT64_C(1) << option;
-    return HUNCH_OK;
-}
-
-static hunch_status parse_answer(const hunch_question *question, const json_t *value,
-                                 hunch_answer *answer, hunch_error *error) {
-    *answer = (hunch_answer){.cannot_tell = json_is_null(value)};
-    if (!json_is_array(value) && !answer->cannot_tell) {
-        HN_TRY(add_option(question, value, answer, error));
-    }
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        HN_TRY(add_option(question, json_array_get(value, i), answer, error));
-    }
-    if (question->kind == HUNCH_KIND_YES_NO && !answer->cannot_tell && !answer->options) {
-        answer->options = 1; // Its one concept is not true: no.
-    }
-    return hn_check_answer(question, *answer, error);
-}
-
-static hunch_status parse_certainty(const json_t *value, hunch_certainty *certainty,
-                                    hunch_error *error) {
-    *certainty = HUNCH_CERTAINTY_UNSTATED;
-    for (size_t i = 0; json_is_string(value) && i < HN_CERTAINTY_COUNT; i++) {
-        if (hn_text_matches(json_string_value(value), hn_certainty_names[i])) {
-            *certainty = (hunch_certainty)i;
-            return HUNCH_OK;
-        }
-    }
-    return !value || json_is_null(value)
-               ? HUNCH_OK
-               : hn_invalid(error, "certainty: expected guessing, probably or definitely");
 }
 
 static hunch_status parse_object(const hunch_question *question, json_t *object, cli_reply *reply,
@@ -100,25 +39,26 @@ static hunch_status parse_object(const hunch_question *question, json_t *object,
     if (meant && !(json_is_string(meant) && strcmp(json_string_value(meant), question->id) == 0)) {
         return hn_invalid(error, "the question being asked is \"%s\"", question->id);
     }
-    hunch_certainty certainty;
-    HN_TRY(parse_certainty(json_object_get(object, "certainty"), &certainty, error));
     json_object_del(object, "question");
-    json_object_del(object, "certainty");
-    if (json_object_size(object) != 1) {
+    const bool stated = json_object_get(object, "certainty");
+    if (json_object_size(object) != 1U + stated) {
         return hn_invalid(error,
                           "expected an object with one of \"answer\", \"undo\" and \"stop\"");
     }
-    const char *key = json_object_iter_key(json_object_iter(object));
+    void *member = json_object_iter(object);
+    if (strcmp(json_object_iter_key(member), "certainty") == 0) {
+        member = json_object_iter_next(object, member);
+    }
+    const char *key = json_object_iter_key(member);
     const size_t action = hn_names_find(HN_NAMES(keys, HN_COUNT(keys)), key, "key", error);
     if (action == HUNCH_NOT_FOUND) {
         return HUNCH_ERROR_INVALID;
     }
     reply->action = (cli_action)action;
-    const json_t *value = json_object_get(object, key);
+    json_t *value = json_object_iter_value(member);
     if (action == CLI_ANSWER) {
-        HN_TRY(hn_within("answer", parse_answer(question, value, &reply->answer, error), error));
-        reply->answer.certainty = certainty;
-        return HUNCH_OK;
+        json_object_set(object, "answer", value); // In whatever case its key was typed.
+        return hn_answer_from_json(question, object, &reply->answer, error);
     }
     return json_is_true(value) ? HUNCH_OK : hn_invalid(error, "%s: expected true", key);
 }
@@ -147,25 +87,13 @@ static hunch_status refuse(const cli_conversation *talk, const hunch_choice *cho
 }
 
 static hunch_status conclude(const cli_conversation *talk, hunch_error *error) {
-    static const char *const stops[] = {
-        [HUNCH_STOP_NONE] = "stopped",
-        [HUNCH_STOP_NO_QUESTIONS] = "no_questions",
-        [HUNCH_STOP_BUDGET] = "budget",
-        [HUNCH_STOP_CONFIDENT] = "confident",
-        [HUNCH_STOP_NOT_WORTH_IT] = "not_worth_it",
-    };
-    json_t *answers = json_array();
-    for (size_t i = 0; i < hunch_session_step_count(talk->inputs.session); i++) {
-        const hunch_step *step = hunch_session_step(talk->inputs.session, i);
-        const hunch_question *question = hunch_model_question(talk->inputs.model, step->question);
-        const hunch_certainty certainty = step->answer.certainty;
-        cli_json_append(&answers, json_pack("{ss so ss* sf}", "question", question->id, "answer",
-                                            cli_json_answer(question, step->answer), "certainty",
-                                            certainty ? hn_certainty_names[certainty] : NULL,
-                                            "cost", step->cost));
+    json_t *answers = described(talk, HUNCH_PART_STEPS, "steps");
+    for (size_t i = 0; i < json_array_size(answers); i++) {
+        cli_json_omit_null(json_array_get(answers, i), "certainty");
     }
-    json_t *event = json_pack("{ss ss}", "event", "result", "stop",
-                              stops[hunch_session_stop_reason(talk->inputs.session)]);
+    json_t *stop = described(talk, HUNCH_PART_NEXT, "stop");
+    json_t *event = json_pack("{ss so}", "event", "result", "stop",
+                              json_is_null(stop) ? json_string("stopped") : stop);
     add_state(&event, talk);
     cli_json_set(&event, "answers", answers);
     if (talk->receipt.path) {

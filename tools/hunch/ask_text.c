@@ -1,9 +1,9 @@
 // `ask` for a person at a terminal.
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "policy/concepts.h"
+#include "policy/text/answer.h"
 #include "tools/hunch/answers.h"
 #include "tools/hunch/ask.h"
 #include "tools/hunch/output.h"
@@ -51,7 +51,7 @@ static size_t find_option(const hunch_question *question, const char *word, hunc
     double number = 0;
     if (!is_numbered(question) || strspn(word, "0123456789") != strlen(word) ||
         !hn_parse_number(word, &number)) {
-        return cli_find_option(question, word, error);
+        return hn_find_option(question, word, error);
     }
     if (number < 1 || number > (double)question->option_count) {
         hn_error_set(error, HUNCH_ERROR_INVALID, "there is no option %s: choose from 1 to %zu",
@@ -69,34 +69,10 @@ static bool names_option(const hunch_question *question, const char *text) {
     return question && find_option(question, text, NULL) != HUNCH_NOT_FOUND;
 }
 
-// Takes a certainty off either end of the line: "probably black", or "1 3, guessing".
-static hunch_certainty take_certainty(const hunch_question *question, char **line) {
-    static const char gaps[] = " \t,";
-    const size_t length = strlen(*line);
-    for (size_t i = HUNCH_CERTAINTY_GUESSING; i < HN_CERTAINTY_COUNT; i++) {
-        const char *word = hn_certainty_names[i];
-        const size_t size = strlen(word);
-        if (length <= size || names_option(question, word) || names_option(question, *line)) {
-            continue;
-        }
-        if (strncasecmp(*line, word, size) == 0 && strchr(gaps, (*line)[size])) {
-            *line += size + strspn(*line + size, gaps);
-            return (hunch_certainty)i;
-        }
-        char *end = *line + length - size;
-        if (hn_text_matches(end, word) && strchr(gaps, end[-1])) {
-            while (end > *line && strchr(gaps, end[-1])) {
-                *--end = '\0';
-            }
-            return (hunch_certainty)i;
-        }
-    }
-    return HUNCH_CERTAINTY_UNSTATED;
-}
-
 static hunch_status parse(const hunch_question *question, char *line, cli_reply *reply,
                           hunch_error *error) {
-    const hunch_certainty certainty = take_certainty(question, &line);
+    const hunch_certainty certainty =
+        question ? hn_take_certainty(question, find_option, &line) : HUNCH_CERTAINTY_UNSTATED;
     const bool is_option = names_option(question, line);
     for (size_t i = 0; !is_option && i < HN_COUNT(shortcuts); i++) {
         for (size_t w = 0; w < HN_COUNT(shortcuts[i].words) && shortcuts[i].words[w]; w++) {
@@ -111,7 +87,7 @@ static hunch_status parse(const hunch_question *question, char *line, cli_reply 
         return hn_invalid(error, "press Enter to finish, or type u to undo the last answer");
     }
     reply->action = CLI_ANSWER;
-    HN_TRY(cli_parse_answer(question, line, find_option, &reply->answer, error));
+    HN_TRY(hn_answer_from_text(question, line, find_option, &reply->answer, error));
     reply->answer.certainty = certainty;
     return HUNCH_OK;
 }

@@ -88,7 +88,7 @@ static double gmacs_a_second(const cli_operator *row) {
 static json_t *shape_json(hn_shape shape) {
     json_t *dims = json_array();
     for (size_t i = 0; i < shape.rank; i++) {
-        cli_json_append(&dims, json_integer((json_int_t)shape.dims[i]));
+        hn_json_append(&dims, json_integer((json_int_t)shape.dims[i]));
     }
     return dims;
 }
@@ -97,7 +97,7 @@ json_t *cli_profile_json(const cli_profile *profile) {
     json_t *rows = json_array();
     for (const cli_operator *o = profile->operators; o < profile->operators + profile->count; o++) {
         // clang-format off
-        cli_json_append(&rows, json_pack("{s:o, s:s, s:s, s:s, s:o, s:o, s:I, s:f, s:o}",
+        hn_json_append(&rows, json_pack("{s:o, s:s, s:s, s:s, s:o, s:o, s:I, s:f, s:o}",
             "name", cli_json_text(o->name),
             "operator", o->kind,
             "type", o->type,
@@ -106,7 +106,7 @@ json_t *cli_profile_json(const cli_profile *profile) {
             "output", shape_json(o->output),
             "macs", (json_int_t)o->macs,
             "median_us", o->seconds * 1e6,
-            "gmac_per_second", cli_json_number(gmacs_a_second(o))));
+            "gmac_per_second", hn_json_number(gmacs_a_second(o))));
         // clang-format on
     }
     return rows;

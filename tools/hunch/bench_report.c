@@ -56,10 +56,10 @@ static json_t *timing_json(cli_timing t, const unit *u) {
 static json_t *timeline_json(const cli_measurement *m) {
     json_t *timeline = json_array();
     for (const cli_slice *s = m->slices; s < m->slices + m->slice_count; s++) {
-        cli_json_append(&timeline, json_pack("{s:f, s:o, s:o, s:o}", "seconds", s->seconds,
-                                             "runs_per_second", cli_json_number(s->runs_per_second),
-                                             "temperature_c", cli_json_number(s->sensors.celsius),
-                                             "clock_mhz", cli_json_number(s->sensors.megahertz)));
+        hn_json_append(&timeline, json_pack("{s:f, s:o, s:o, s:o}", "seconds", s->seconds,
+                                            "runs_per_second", hn_json_number(s->runs_per_second),
+                                            "temperature_c", hn_json_number(s->sensors.celsius),
+                                            "clock_mhz", hn_json_number(s->sensors.megahertz)));
     }
     return timeline;
 }
@@ -78,8 +78,8 @@ json_t *cli_measurement_json(const cli_measurement *m) {
         "threads", (json_int_t)m->threads,
         "runs", (json_int_t)m->runs,
         "cpu", cli_cpu_json(m->cpu),
-        "peak_memory_mib", cli_json_number(m->peak_memory_mib),
-        "temperature_c", cli_json_number(hottest(m)),
+        "peak_memory_mib", hn_json_number(m->peak_memory_mib),
+        "temperature_c", hn_json_number(hottest(m)),
         "throttled", isnan(throttling(m)) ? json_null() : json_boolean(throttling(m) > 0),
         "timeline", timeline_json(m));
     // clang-format on

@@ -80,14 +80,14 @@ typedef struct cli_command {
     .help = "A .hunch file, or the name of an installed model, such as birds"}
 #define CLI_JSON_FLAG {.name = "json", .help = "Write JSON"}
 #define CLI_POLICY_FLAG {.name = "policy", .value = "FILE", \
-    .help = "The costs, budget and policy (default: policy.yaml beside the model)"}
+    .help = "The costs, budget and policy (default: the model's own)"}
 #define CLI_THREADS_FLAG {.name = "threads", .value = "N", .type = CLI_INTEGER, .positive = true, \
     .most = CLI_MAX_THREADS, .help = "How many threads to use (default: one for each core)"}
 #define CLI_REGION_FLAG {.name = "region", .value = "X,Y,W,H", .type = CLI_REGION, \
     .help = "Use only this part of the upright image, in pixels from its top left"}
 #define CLI_FLIP_FLAG {.name = "flip", .help = "Mirror the image, or the region, left to right"}
 #define CLI_FORCE_FLAG {.name = "force", \
-    .help = "Use a DICOM image even if its modality or body part is not what the model is for"}
+    .help = "Use an image even if its tags or pixels say that the model is not for it"}
 // clang-format on
 #define CLI_MAX_THREADS 256
 

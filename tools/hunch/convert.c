@@ -84,10 +84,10 @@ static json_t *fit_json(hn_unaided fitted) {
     // clang-format off
     return !fitted.cases ? json_null() : json_pack("{s:I, s:o, s:o, s:o, s:o}",
         "cases", (json_int_t)fitted.cases,
-        "accuracy", cli_json_number(fitted.accuracy),
-        "rmse", cli_json_number(fitted.rmse),
-        "concept_error", cli_json_number(fitted.concept_error),
-        "concept_rmse", cli_json_number(fitted.concept_rmse));
+        "accuracy", hn_json_number(fitted.accuracy),
+        "rmse", hn_json_number(fitted.rmse),
+        "concept_error", hn_json_number(fitted.concept_error),
+        "concept_rmse", hn_json_number(fitted.concept_rmse));
     // clang-format on
 }
 
@@ -97,7 +97,7 @@ static json_t *as_json(const char *path, const hn_conversion *c) {
     if (c->agreement.images) {
         agreement = json_pack("{s:I, s:I, s:o}", "images", (json_int_t)c->agreement.images,
                               "same_label", (json_int_t)c->agreement.same_label, "error",
-                              cli_json_number(c->agreement.error));
+                              hn_json_number(c->agreement.error));
     }
     return json_pack("{s:o, s:s, s:I, s:I, s:o, s:I, s:I, s:o, s:o}", "model", cli_json_text(path),
                      "precision", hn_precision_names[model->precision], "bytes",

@@ -40,7 +40,7 @@ static const cli_flag flags[] = {
     [POLICY] = {.name = "policy",
                 .value = "FILE",
                 .repeats = true,
-                .help = "Each policy to play; by default, policy.yaml beside the model"},
+                .help = "Each policy to play; by default, the model's own"},
     [BASELINES] = {.name = "baselines",
                    .value = "NAME",
                    CLI_CHOICES(baseline_names),
@@ -207,6 +207,7 @@ static hunch_status check_outputs(const cli_trial *trial, const cli_value *args,
         HN_TRY(cli_check_spares(path, trial->inputs.model_path, error));
         HN_TRY(cli_check_spares(path, args[TABLE].text, error));
         HN_TRY(cli_check_spares(path, trial->inputs.policy_path, error));
+        HN_TRY(cli_check_replaceable(path, error));
         for (size_t i = 0; i < args[POLICY].count; i++) {
             HN_TRY(cli_check_spares(path, args[POLICY].all[i].text, error));
         }

@@ -53,7 +53,7 @@ static size_t list_fitted(const hn_fit *fit, const char *names[static 5]) {
 static json_t *strings_json(const char *const *strings, size_t count) {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++) {
-        cli_json_append(&array, json_string(strings[i]));
+        hn_json_append(&array, json_string(strings[i]));
     }
     return array;
 }
@@ -61,7 +61,7 @@ static json_t *strings_json(const char *const *strings, size_t count) {
 static json_t *floats_json(const float *values, size_t count) {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++) {
-        cli_json_append(&array, json_real(shortest(values[i])));
+        hn_json_append(&array, json_real(shortest(values[i])));
     }
     return array;
 }
@@ -81,9 +81,9 @@ static json_t *image_json(const hn_preprocessing *p) {
 static json_t *head_json(const hn_head *head) {
     json_t *layers = json_array();
     for (const hn_layer *l = head->layers; l < head->layers + head->layer_count; l++) {
-        cli_json_append(&layers, json_pack("{s:i, s:i, s:s}", "inputs", (int)l->inputs, "outputs",
-                                           (int)l->outputs, "activation",
-                                           hn_activation_names[l->activation]));
+        hn_json_append(&layers, json_pack("{s:i, s:i, s:s}", "inputs", (int)l->inputs, "outputs",
+                                          (int)l->outputs, "activation",
+                                          hn_activation_names[l->activation]));
     }
     return json_pack("{s:s, s:o}", "input", hn_head_input_names[head->input], "layers", layers);
 }
@@ -93,8 +93,8 @@ static json_t *question_json(const hunch_question *question) {
     for (size_t i = 0; i < question->option_count; i++) {
         const hunch_option *option = &question->options[i];
         json_t *level = question->kind == HUNCH_KIND_GRADE ? json_real(option->level) : NULL;
-        cli_json_append(&options, json_pack("{s:s, s:s, s:o*}", "id", option->id, "text",
-                                            option->text, "level", level));
+        hn_json_append(&options, json_pack("{s:s, s:s, s:o*}", "id", option->id, "text",
+                                           option->text, "level", level));
     }
     return json_pack("{s:s, s:s, s:s, s:o}", "id", question->id, "text", question->text, "kind",
                      hn_kind_names[question->kind], "options", options);
@@ -103,14 +103,17 @@ static json_t *question_json(const hunch_question *question) {
 static json_t *model_json(const hunch_model *model) {
     json_t *questions = json_array();
     for (size_t i = 0; i < model->question_count; i++) {
-        cli_json_append(&questions, question_json(&model->questions[i]));
+        hn_json_append(&questions, question_json(&model->questions[i]));
     }
     const char *fitted[5];
     const size_t fitted_count = list_fitted(&model->fit, fitted);
-    const hn_codes modality = model->preprocessing.expected[HN_TAG_MODALITY];
-    const hn_codes body_part = model->preprocessing.expected[HN_TAG_BODY_PART];
+    const hn_preprocessing *p = &model->preprocessing;
+    const hn_codes modality = p->expected[HN_TAG_MODALITY];
+    const hn_codes body_part = p->expected[HN_TAG_BODY_PART];
+    const hn_codes view = p->expected[HN_TAG_VIEW];
     // clang-format off
-    return json_pack("{s:s, s:s?, s:o, s:s, s:I, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
+    return json_pack("{s:s, s:s?, s:o, s:s, s:I, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o,"
+                     " s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o}",
         "name", model->name,
         "notice", model->notice,
         "policy_path", model->policy_path ? cli_json_text(model->policy_path) : json_null(),
@@ -121,6 +124,11 @@ static json_t *model_json(const hunch_model *model) {
         "image", model->graph ? image_json(&model->preprocessing) : json_null(),
         "modality", strings_json(modality.codes, modality.count),
         "body_part", strings_json(body_part.codes, body_part.count),
+        "view", strings_json(view.codes, view.count),
+        "min_age", hn_json_number(p->min_age > 0 ? p->min_age : NAN),
+        "max_age", hn_json_number(p->max_age > 0 ? p->max_age : NAN),
+        "carries_policy", model->policy.text.size > 0,
+        "known_answer", model->known.outputs.count > 0,
         "head", head_json(&model->head),
         "fit", strings_json(fitted, fitted_count),
         "questions", questions,
@@ -174,12 +182,16 @@ static void print_preprocessing(const hn_preprocessing *p) {
     print_floats("mean", p->mean, p->channels);
     print_floats(", std", p->std, p->channels);
     putchar('\n');
-    static const char *const titles[HN_TAG_COUNT] = {"Modality", "Body part"};
+    static const char *const titles[HN_TAG_COUNT] = {"Modality", "Body part", "View"};
     for (hn_tag tag = 0; tag < HN_TAG_COUNT; tag++) {
         const hn_codes expected = p->expected[tag];
         if (expected.count) {
             print_names(HN_NAMES(expected.codes, expected.count), print_key(titles[tag]));
         }
+    }
+    if (p->min_age > 0 || p->max_age > 0) {
+        print_key("Age");
+        printf(p->max_age > 0 ? "%g to %g years\n" : "from %g years\n", p->min_age, p->max_age);
     }
 }
 
@@ -204,7 +216,8 @@ static void print_model(const hunch_model *model) {
     printf("%s, %.2f MiB, checksum %s\n", model->name, (double)model->file.size / HN_MIB,
            model->checksum);
     print_key("Policy");
-    cli_print_plain(model->policy_path ? model->policy_path : "none beside it: untuned CooP");
+    const char *own = model->policy.text.size ? "inside the model" : "none: untuned CooP";
+    cli_print_plain(model->policy_path ? model->policy_path : own);
     putchar('\n');
     if (model->notice) {
         print_key("Notice");

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/format.h"
+#include "policy/record/record.h"
 #include "runtime/image/image.h"
 
 hunch_status cli_open_model(cli_inputs *inputs, const char *path, hunch_error *error) {
@@ -64,4 +66,29 @@ hunch_status cli_check_spares(const char *output, const char *input, hunch_error
     return output && input && same_file(output, input)
                ? hn_invalid(error, "%s: is also an input; write to another file", output)
                : HUNCH_OK;
+}
+
+static const char *precious_contents(hn_mapping file) {
+    static const char key[] = "\"" HN_RECORD_KEY "\"";
+    static const char database[] = "SQLite format 3";
+    const size_t start = file.size < HN_MAX_RECORD_SIZE ? file.size : HN_MAX_RECORD_SIZE;
+    if (hn_format_is_model(file)) {
+        return "a model";
+    }
+    if (file.size > sizeof database && memcmp(file.data, database, sizeof database) == 0) {
+        return "a database";
+    }
+    return start && memmem(file.data, start, key, strlen(key)) ? "records" : NULL;
+}
+
+hunch_status cli_check_replaceable(const char *output, hunch_error *error) {
+    struct stat info;
+    hn_mapping file = {0};
+    if (output && stat(output, &info) == 0 && S_ISREG(info.st_mode)) {
+        HN_TRY(hn_file_map(output, SIZE_MAX / 2, &file, error));
+    }
+    const char *contents = precious_contents(file);
+    hn_file_unmap(&file);
+    return contents ? hn_invalid(error, "%s: holds %s; write to another file", output, contents)
+                    : HUNCH_OK;
 }

@@ -11,7 +11,7 @@
 typedef struct cli_inputs {
     const char *model_path;
     hunch_model *model;
-    const char *policy_path; // NULL for the default policy.
+    const char *policy_path; // NULL unless the policy has a file of its own.
     hunch_policy *policy;
     hunch_engine *engine;
     hunch_session *session;
@@ -20,7 +20,7 @@ typedef struct cli_inputs {
 
 hunch_status cli_open_model(cli_inputs *inputs, const char *path, hunch_error *error);
 
-// Reads `path`; if that is NULL, policy.yaml beside the model; without that, takes the default.
+// Reads `path`; if that is NULL, the model's own policy; without one, takes the default.
 hunch_status cli_open_policy(cli_inputs *inputs, const char *path, hunch_error *error);
 
 // 0 threads means one for each core.
@@ -38,5 +38,8 @@ hunch_status cli_open_image(const char *argument, hunch_image *image, hn_bytes *
 
 // Fails if writing `output` would replace the file `input`. Either may be NULL.
 hunch_status cli_check_spares(const char *output, const char *input, hunch_error *error);
+
+// Fails if writing `output` would replace records, open cases or a model. Accepts NULL.
+hunch_status cli_check_replaceable(const char *output, hunch_error *error);
 
 #endif

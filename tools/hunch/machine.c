@@ -77,7 +77,7 @@ static const char *kernels_name(void) {
 json_t *cli_cpu_json(hn_processor cpu) {
     json_t *features = json_array();
     for (size_t i = 0; i < cpu.feature_count; i++) {
-        cli_json_append(&features, json_string(cpu.features[i]));
+        hn_json_append(&features, json_string(cpu.features[i]));
     }
     const line board = read_board();
     return json_pack("{s:o, s:o, s:I, s:o, s:b, s:s?}", "name", cli_json_text(cpu.name), "board",

@@ -4,6 +4,7 @@
 
 #include "tools/hunch/command.h"
 #include "tools/hunch/output.h"
+#include "tools/hunch/safe_output.h"
 #include "tools/hunch/terminal.h"
 
 static int print_overview(void) {
@@ -42,6 +43,7 @@ static int dispatch(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // A write past a size limit then fails, and is cleaned up after.
+    cli_make_output_safe();
     const int exit_status = dispatch(argc - 1, argv + 1);
     hunch_error error;
     if (cli_flush(&error) != HUNCH_OK && exit_status == CLI_EXIT_OK) {

@@ -9,6 +9,7 @@
 #include "core/json.h"
 #include "core/text.h"
 #include "tools/hunch/command.h"
+#include "tools/hunch/safe_output.h"
 #include "tools/hunch/terminal.h"
 
 static void print_message(const char *kind, const char *message) {
@@ -55,11 +56,12 @@ void cli_print_plain(const char *text) {
 }
 
 hunch_status cli_flush(hunch_error *error) {
-    if (fflush(stdout) != 0) {
+    if (fflush(stdout) != 0 || fflush(cli_raw_output()) != 0) {
         return hn_fail_errno(error, "standard output");
     }
-    return ferror(stdout) ? hn_fail(error, HUNCH_ERROR_IO, "standard output: a write failed")
-                          : HUNCH_OK;
+    return ferror(stdout) || ferror(cli_raw_output())
+               ? hn_fail(error, HUNCH_ERROR_IO, "standard output: a write failed")
+               : HUNCH_OK;
 }
 
 // The length of the UTF-8 character at `text`, or 0 if jansson accepts none there.
@@ -90,19 +92,11 @@ json_t *cli_json_text(const char *text) {
     return string;
 }
 
-json_t *cli_json_number(double number) {
-    return isfinite(number) ? json_real(number) : json_null();
-}
-
 void cli_json_set(json_t **object, const char *key, json_t *value) {
     if (json_object_set_new(*object, key, value) != 0) {
         json_decref(*object);
         *object = NULL;
     }
-}
-
-void cli_json_append(json_t **array, json_t *value) {
-    hn_json_append(array, value);
 }
 
 hunch_status cli_json_write(FILE *stream, json_t *value, hunch_error *error) {

@@ -2,10 +2,9 @@
 #ifndef HUNCH_TOOLS_HUNCH_OUTPUT_H
 #define HUNCH_TOOLS_HUNCH_OUTPUT_H
 
-#include <jansson.h>
 #include <stdio.h>
 
-#include "core/error.h"
+#include "core/json.h"
 
 // Prints the message if `status` is a failure. Returns the exit status that it calls for.
 int cli_report(hunch_status status, const hunch_error *error);
@@ -29,13 +28,14 @@ hunch_status cli_flush(hunch_error *error);
 // A JSON string for any bytes, such as a file's name. What is not UTF-8 becomes U+FFFD.
 json_t *cli_json_text(const char *text);
 
-// A JSON number, or null for NaN and infinity, which JSON lacks.
-json_t *cli_json_number(double number);
-
-// These add `value`, and take it over. If that fails they release the container and leave NULL,
-// so that building goes on and the failure is reported once, when it is written.
+// As hn_json_append, for a member of an object.
 void cli_json_set(json_t **object, const char *key, json_t *value);
-void cli_json_append(json_t **array, json_t *value);
+
+static inline void cli_json_omit_null(json_t *object, const char *key) {
+    if (json_is_null(json_object_get(object, key))) {
+        json_object_del(object, key);
+    }
+}
 
 // Writes `value` on one line and releases it. Numbers get 9 digits, which keep any float exactly.
 // NULL, as jansson gives when memory runs out, is an error. The stream remembers a failed write.

@@ -80,8 +80,9 @@ static double y_of(const plot *p, double value) {
 }
 
 static void write_text(FILE *stream, const char *text) {
-    for (; *text; text++) {
-        fprintf(stream, strchr("&<>\"", *text) ? "&#%d;" : "%c", *text);
+    for (; *text; text += hn_text_hazard(text) ? HN_HAZARD_SIZE : 1) {
+        fprintf(stream, strchr("&<>\"", *text) ? "&#%d;" : "%c",
+                hn_text_hazard(text) ? '?' : *text);
     }
 }
 

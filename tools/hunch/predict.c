@@ -30,8 +30,7 @@ static const cli_flag flags[] = {
                  .help = "Say which concepts count most, and what would change the label"},
     [POLICY] = {.name = "policy",
                 .value = "FILE",
-                .help =
-                    "The allowed labels and the threshold (default: policy.yaml beside the model)"},
+                .help = "The allowed labels and the threshold (default: the model's own policy)"},
     [REGION] = CLI_REGION_FLAG,
     [FLIP] = CLI_FLIP_FLAG,
     [FORCE] = CLI_FORCE_FLAG,
@@ -40,13 +39,12 @@ static const cli_flag flags[] = {
 };
 
 enum {
-    REASONS = 5,
     WIDEST_COLUMN = 32,
 };
 
 typedef struct explanation {
     size_t runner_up; // HUNCH_NOT_FOUND for regression.
-    hunch_reason reasons[REASONS];
+    hunch_reason reasons[HN_REASONS];
     size_t reason_count;
     bool can_flip;
     hunch_flip flip;
@@ -56,45 +54,18 @@ static explanation explain(hunch_session *session) {
     explanation why = {0};
     hunch_prediction top[2];
     why.runner_up = hunch_session_top(session, top, 2) == 2 ? top[1].label : HUNCH_NOT_FOUND;
-    why.reason_count = hunch_session_explain(session, why.reasons, REASONS);
+    why.reason_count = hunch_session_explain(session, why.reasons, HN_REASONS);
     why.can_flip = hunch_session_find_flip(session, &why.flip);
     return why;
 }
 
-static json_t *json_flip(const hunch_model *model, const hunch_flip *flip) {
-    const hunch_question *question = hunch_model_question(model, flip->question);
-    return json_pack("{ss so sf ss sf}", "question", question->id, "answer",
-                     cli_json_answer(question, flip->answer), "chance", flip->chance, "label",
-                     hunch_model_label(model, flip->prediction.label), "probability",
-                     flip->prediction.probability);
-}
-
-static json_t *json_explanation(const cli_inputs *inputs) {
-    const explanation why = explain(inputs->session);
-    json_t *reasons = json_array();
-    for (size_t i = 0; i < why.reason_count; i++) {
-        const size_t c = why.reasons[i].concept_index;
-        cli_json_append(&reasons,
-                        json_pack("{ss sf sf}", "concept", hunch_model_concept(inputs->model, c),
-                                  "value", hunch_session_concept(inputs->session, c), "weight",
-                                  why.reasons[i].weight));
-    }
-    return json_pack("{ss? so so}", "runner_up", hunch_model_label(inputs->model, why.runner_up),
-                     "reasons", reasons, "flip",
-                     why.can_flip ? json_flip(inputs->model, &why.flip) : json_null());
-}
-
 static json_t *json_case(const cli_inputs *inputs, const char *image, bool explained) {
-    json_t *concepts = json_object();
-    for (size_t c = 0; c < hunch_model_concept_count(inputs->model); c++) {
-        cli_json_set(&concepts, hunch_model_concept(inputs->model, c),
-                     cli_json_number(hunch_session_concept(inputs->session, c)));
-    }
     json_t *line = json_pack("{so}", "image", cli_json_text(image));
     cli_json_add_leaders(&line, inputs);
-    cli_json_set(&line, "concepts", concepts);
+    hn_json_merge(&line, hn_session_describe(inputs->session, HUNCH_PART_CONCEPTS));
     if (explained) {
-        cli_json_set(&line, "explanation", json_explanation(inputs));
+        cli_json_set(&line, "explanation",
+                     hn_session_describe(inputs->session, HUNCH_PART_REASONS | HUNCH_PART_FLIP));
     }
     return line;
 }
@@ -105,10 +76,11 @@ static void print_seen(const hunch_session *session, const hunch_question *quest
     size_t best = 0;
     for (size_t i = 0; i < question->concept_count; i++) {
         p[i] = hunch_session_concept(session, question->first_concept + i);
+        p[i] = question->kind == HUNCH_KIND_GRADE ? p[i] : fmin(fmax(p[i], 0.001), 0.999);
         best = p[i] > p[best] ? i : best;
     }
     if (question->kind == HUNCH_KIND_GRADE) {
-        fputs(hn_format_number(p[0], 3).text, stdout);
+        printf("about %s", hn_format_number(p[0], 3).text);
     } else if (question->kind == HUNCH_KIND_YES_NO) {
         printf("%s %s", p[0] > 0.5 ? "yes" : "no", cli_percent(p[0] > 0.5 ? p[0] : 1 - p[0]).text);
     } else if (question->kind == HUNCH_KIND_ANY && p[best] <= 0.5) {
@@ -126,7 +98,7 @@ static void print_seen(const hunch_session *session, const hunch_question *quest
 
 static const hunch_step *find_setting(cli_settings settings, size_t question) {
     for (size_t i = 0; i < settings.count; i++) {
-        if (settings.steps[i].question == question) {
+        if (settings.steps[i].question == question && !settings.steps[i].answer.cannot_tell) {
             return &settings.steps[i];
         }
     }
@@ -140,6 +112,7 @@ static void print_concepts(const cli_inputs *inputs, cli_settings settings) {
         const size_t length = strlen(hunch_model_question(inputs->model, q)->id);
         width = length > width && length <= WIDEST_COLUMN ? length : width;
     }
+    printf("  %sThe model's guesses:%s\n", cli_style(CLI_DIM), cli_style(CLI_PLAIN));
     for (size_t q = 0; q < count; q++) {
         const hunch_question *question = hunch_model_question(inputs->model, q);
         const hunch_step *setting = find_setting(settings, q);
@@ -226,8 +199,11 @@ static hunch_status predict_all(cli_inputs *inputs, const cli_value *args, size_
     HN_TRY(cli_open_model(inputs, args[MODEL].text, error));
     HN_TRY(cli_parse_settings(inputs, &args[SET], &settings, error));
     // The default policy would change nothing here, and would refuse a model that takes no answers.
-    if (args[POLICY].given || hunch_model_policy_path(inputs->model)) {
+    if (args[POLICY].given || hunch_model_has_policy(inputs->model)) {
         HN_TRY(cli_open_policy(inputs, args[POLICY].text, error));
+    } else if (hunch_model_label_count(inputs->model) == 2) {
+        cli_warn("%s has no policy inside or beside it, so no threshold decides between its labels",
+                 inputs->model_path);
     }
     HN_TRY(cli_open_session(inputs, error));
     HN_TRY(cli_open_engine(inputs, args[THREADS].integer, error));

@@ -1,7 +1,7 @@
 #include "tools/hunch/prediction.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "policy/decision.h"
 #include "policy/policy.h"
@@ -39,9 +39,17 @@ void cli_print_prediction(const hunch_model *model, hunch_prediction prediction)
     }
 }
 
-// Finer than a whole percentage, so that a case near a cut is seen to be on its side of it.
-static hn_number_text fine_percent(double probability) {
-    return hn_format_number(100 * probability, 3);
+// The fewest digits, from 3, with which the case is seen to be on its side of each cut.
+static int digits_to_tell(double positive, hunch_threshold cuts) {
+    int digits = 3;
+    for (; digits < 9; digits++) {
+        const hn_number_text shown = hn_format_number(100 * positive, digits);
+        if (strcmp(shown.text, hn_format_number(100 * cuts.refer_low, digits).text) != 0 &&
+            strcmp(shown.text, hn_format_number(100 * cuts.refer_high, digits).text) != 0) {
+            break;
+        }
+    }
+    return digits;
 }
 
 void cli_print_result(const cli_inputs *inputs) {
@@ -50,26 +58,28 @@ void cli_print_result(const cli_inputs *inputs) {
         cli_print_prediction(inputs->model, hunch_session_prediction(inputs->session));
         return;
     }
-    const hunch_threshold threshold = hunch_policy_threshold(inputs->policy);
-    const double positive = fmin(hn_positive_probability(inputs->session), 0.999);
-    printf("%s (%s%% %s; ",
-           decision == HUNCH_DECISION_REFER
-               ? "refer"
-               : hunch_model_label(inputs->model, decision == HUNCH_DECISION_POSITIVE),
-           fine_percent(positive).text, hunch_model_label(inputs->model, 1));
-    if (threshold.refer_low < threshold.refer_high) {
-        printf("the band for referral is %s%% to %s%%)", fine_percent(threshold.refer_low).text,
-               fine_percent(threshold.refer_high).text);
+    const hunch_threshold cuts = hunch_session_threshold(inputs->session);
+    const double positive = hn_positive_probability(inputs->session);
+    const int digits = digits_to_tell(positive, cuts);
+    const hn_number_text shown = hn_format_number(100 * positive, digits);
+    const hn_number_text low = hn_format_number(100 * cuts.refer_low, digits);
+    printf("%s (%s%% %s; ", hunch_decision_name(decision),
+           strcmp(shown.text, "100") == 0 ? ">99.9" : shown.text,
+           hunch_model_label(inputs->model, 1));
+    if (isinf(cuts.refer_high)) {
+        fputs("the policy has no cuts for these answers)", stdout);
+    } else if (cuts.refer_low < cuts.refer_high) {
+        printf("the band for referral is %s%% to %s%%)", low.text,
+               hn_format_number(100 * cuts.refer_high, digits).text);
     } else {
-        printf("the threshold is %s%%)", fine_percent(threshold.value).text);
+        printf("the threshold is %s%%)", low.text);
     }
 }
 
 void cli_print_caveat(const cli_inputs *inputs) {
     if (hunch_session_is_provisional(inputs->session)) {
-        printf(
-            "\n%sProvisional:%s questions remain, and a tuned threshold holds only after them.\n",
-            cli_style(CLI_BOLD), cli_style(CLI_PLAIN));
+        printf("\n%sProvisional:%s questions remain, and their answers may change this.\n",
+               cli_style(CLI_BOLD), cli_style(CLI_PLAIN));
     }
 }
 
@@ -87,19 +97,27 @@ void cli_json_add_notice(json_t **object, const hunch_model *model) {
 }
 
 void cli_print_leaders(const cli_inputs *inputs) {
-    hunch_prediction top[CLI_TOP_LABELS];
+    hunch_prediction top[HN_TOP_LABELS];
     const size_t count = hunch_session_top(inputs->session, top, HN_COUNT(top));
     if (count == 0) {
         printf("  Predicted value: %s", cli_style(CLI_BOLD));
         cli_print_prediction(inputs->model, hunch_session_prediction(inputs->session));
         printf("%s\n", cli_style(CLI_PLAIN));
     }
+    const bool decides = hunch_session_decision(inputs->session) != HUNCH_DECISION_NONE;
     for (size_t i = 0; i < count; i++) {
-        printf("  %s", cli_style(i == 0 ? CLI_GREEN : CLI_DIM));
+        const bool leads = i == 0 && !decides; // A decision may go against the likelier label.
+        printf("  %s", cli_style(leads ? CLI_GREEN : CLI_DIM));
         cli_print_bar(top[i].probability, BAR_WIDTH);
-        printf("%s%s %4s  %s%s\n", cli_style(CLI_PLAIN), i == 0 ? cli_style(CLI_BOLD) : "",
+        printf("%s%s %4s  %s%s\n", cli_style(CLI_PLAIN), leads ? cli_style(CLI_BOLD) : "",
                label_percent(top[i]).text, hunch_model_label(inputs->model, top[i].label),
                cli_style(CLI_PLAIN));
+    }
+    const char *excluded =
+        hunch_model_label(inputs->model, hunch_session_excluded(inputs->session));
+    if (excluded) {
+        printf("\n  %sNot on the list:%s it looks more like %s, which the policy leaves out.\n",
+               cli_style(CLI_BOLD), cli_style(CLI_PLAIN), excluded);
     }
     if (hunch_session_familiarity(inputs->session) < HUNCH_UNFAMILIAR) {
         printf("\n  %sUnfamiliar:%s the concepts seen fit no known label well. The image may be\n"
@@ -109,10 +127,10 @@ void cli_print_leaders(const cli_inputs *inputs) {
 }
 
 void cli_print_shortlist(const cli_inputs *inputs) {
-    hunch_prediction top[2 * CLI_TOP_LABELS];
+    hunch_prediction top[2 * HN_TOP_LABELS];
     const size_t length = hunch_session_shortlist_length(inputs->session);
     if (length == 0) {
-        if (inputs->policy->shortlist.coverage > 0) {
+        if (inputs->policy->shortlist.coverage > 0 && !inputs->policy->shortlist.floor_count) {
             puts("There is no shortlist until hunch tune has fitted one.");
         }
         return;
@@ -130,55 +148,14 @@ void cli_print_shortlist(const cli_inputs *inputs) {
     puts(".");
 }
 
-// The names of the `length` likeliest labels.
-static json_t *json_shortlist(const cli_inputs *inputs, size_t length) {
-    hunch_prediction *top = calloc(length, sizeof *top);
-    json_t *names = top ? json_array() : NULL;
-    const size_t count = top ? hunch_session_top(inputs->session, top, length) : 0;
-    for (size_t i = 0; i < count; i++) {
-        cli_json_append(&names, json_string(hunch_model_label(inputs->model, top[i].label)));
-    }
-    free(top);
-    return names;
-}
-
-static json_t *json_label(const hunch_model *model, hunch_prediction prediction) {
-    return prediction.label == HUNCH_NOT_FOUND
-               ? cli_json_number(prediction.value)
-               : json_string(hunch_model_label(model, prediction.label));
-}
-
-json_t *cli_json_prediction(const hunch_model *model, hunch_prediction prediction) {
-    return json_pack("{so so}", "label", json_label(model, prediction), "probability",
-                     cli_json_number(prediction.probability));
-}
-
 void cli_json_add_leaders(json_t **object, const cli_inputs *inputs) {
-    const hunch_prediction prediction = hunch_session_prediction(inputs->session);
-    cli_json_set(object, "label", json_label(inputs->model, prediction));
-    cli_json_set(object, "probability", cli_json_number(prediction.probability));
-
-    hunch_prediction top[CLI_TOP_LABELS];
-    const size_t count = hunch_session_top(inputs->session, top, HN_COUNT(top));
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) {
-        cli_json_append(&list, cli_json_prediction(inputs->model, top[i]));
-    }
-    cli_json_set(object, "top", list);
-    const size_t length = hunch_session_shortlist_length(inputs->session);
-    if (length > 0) {
-        cli_json_set(object, "shortlist", json_shortlist(inputs, length));
-    }
-
-    const double familiarity = hunch_session_familiarity(inputs->session);
-    cli_json_set(object, "familiarity", cli_json_number(familiarity));
-    cli_json_set(object, "unfamiliar", json_boolean(familiarity < HUNCH_UNFAMILIAR));
-
-    const char *decision = hunch_decision_name(hunch_session_decision(inputs->session));
-    if (decision) {
-        cli_json_set(object, "decision", json_string(decision));
-        cli_json_set(object, "provisional",
-                     json_boolean(hunch_session_is_provisional(inputs->session)));
+    hn_json_merge(object,
+                  hn_session_describe(inputs->session, HUNCH_PART_RESULT | HUNCH_PART_RANKING));
+    cli_json_omit_null(*object, "shortlist");
+    if (hunch_session_decision(inputs->session) == HUNCH_DECISION_NONE) {
+        json_object_del(*object, "decision");
+        json_object_del(*object, "cuts");
+        json_object_del(*object, "provisional");
     }
     cli_json_add_notice(object, inputs->model);
 }

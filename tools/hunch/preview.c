@@ -5,6 +5,7 @@
 #include "runtime/image/image.h"
 #include "tools/hunch/inputs.h"
 #include "tools/hunch/output.h"
+#include "tools/hunch/safe_output.h"
 
 enum {
     IMAGE,
@@ -43,6 +44,7 @@ static hunch_status write_preview(const cli_value *args, cli_inputs *inputs, hn_
         HN_TRY(cli_check_spares(args[OUTPUT].text, inputs->model_path, error));
     }
     HN_TRY(cli_check_spares(args[OUTPUT].text, args[IMAGE].text, error));
+    HN_TRY(cli_check_replaceable(args[OUTPUT].text, error));
     hunch_image image = {.region = args[REGION].region, .flip = args[FLIP].given};
     HN_TRY(cli_open_image(args[IMAGE].text, &image, bytes, error));
     const hunch_preview_options options = {.model = inputs->model,
@@ -51,7 +53,7 @@ static hunch_status write_preview(const cli_value *args, cli_inputs *inputs, hn_
     HN_TRY(hunch_preview_create(&image, &options, preview, error));
     const hunch_pixels *pixels = &(*preview)->pixels;
     return strcmp(args[OUTPUT].text, "-") == 0
-               ? hn_png_write(stdout, pixels, error)
+               ? hn_png_write(cli_raw_output(), pixels, error)
                : hn_file_replace(args[OUTPUT].text, hn_png_write, pixels, error);
 }
 

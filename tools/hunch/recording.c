@@ -2,125 +2,102 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "policy/record/identity.h"
 #include "runtime/image/image.h"
 #include "tools/hunch/answers.h"
 #include "tools/hunch/output.h"
+#include "tools/hunch/terminal.h"
 
 int cli_check_record_flags(const cli_value *flags) {
-    const char *stray = flags[CLI_RECORD_CASE].given         ? "case"
-                        : flags[CLI_RECORD_UNFINISHED].given ? "unfinished"
-                        : flags[CLI_RECORD_RESUME].given     ? "resume"
-                                                             : NULL;
-    if (stray && !flags[CLI_RECORD_FILE].given) {
-        return cli_bad_usage("--%s needs --record FILE", stray);
-    }
-    hunch_error error;
-    if (hn_check_case_id(flags[CLI_RECORD_CASE].text, &error) != HUNCH_OK) {
-        return cli_bad_usage("--case: %s", error.message);
-    }
-    if (flags[CLI_RECORD_CASE].given && !*flags[CLI_RECORD_CASE].text) {
-        return cli_bad_usage("--case: the case id is empty");
-    }
-    return CLI_EXIT_OK;
-}
-
-// A search for the last record of a case. The image must match even when the id does, so that no
-// slip of the keyboard can put one patient's answers beside another's image.
-typedef struct search {
-    const char *path, *case_id, *checksum;
-    const hunch_image *view;
-
-    bool id_seen, image_seen;
-    char *json; // Of the last that matches.
-    char found_id[HUNCH_MAX_CASE_ID + 1];
-    size_t line;
-} search;
-
-static hunch_status consider(search *s, const hunch_record *record, hunch_error *error) {
-    const char *id = record->case_id ? record->case_id : "";
-    if (s->case_id && strcmp(s->case_id, id) != 0) {
-        return HUNCH_OK;
-    }
-    s->id_seen = true;
-    if (!record->image_checksum || strcmp(record->image_checksum, s->checksum) != 0) {
-        return HUNCH_OK;
-    }
-    s->image_seen = true;
-    if (record->flip != s->view->flip ||
-        memcmp(&record->region, &s->view->region, sizeof record->region) != 0) {
-        return HUNCH_OK;
-    }
-    if (s->json && strcmp(s->found_id, id) != 0) {
-        return hn_invalid(error,
-                          "%s: cases \"%s\" and \"%s\" both have this image; choose with --case",
-                          s->path, s->found_id, id);
-    }
-    free(s->json);
-    s->json = strdup(record->json);
-    s->line = record->line;
-    snprintf(s->found_id, sizeof s->found_id, "%s", id);
-    return s->json ? HUNCH_OK : hn_out_of_memory(error);
-}
-
-static hunch_status find(search *s, hunch_error *error) {
-    hunch_records *records = NULL;
-    hunch_status status = hunch_records_open(s->path, &records, error);
-    const hunch_record *record = NULL;
-    while (status == HUNCH_OK && hunch_records_next(records, &record, error)) {
-        if (record) {
-            status = consider(s, record, error);
-        } else {
-            cli_warn("%s", error->message);
+    static const cli_flag names[] = {CLI_RECORD_FLAGS};
+    for (size_t i = 0; i < CLI_RECORD_FLAG_COUNT; i++) {
+        hunch_error error;
+        if (flags[i].given && !flags[CLI_RECORD_FILE].given) {
+            return cli_bad_usage("--%s needs --record FILE", names[i].name);
+        }
+        if (!flags[i].given || (i != CLI_RECORD_CASE && i != CLI_RECORD_BY)) {
+            continue;
+        }
+        const char *what = i == CLI_RECORD_CASE ? "the case id" : "the name";
+        if (hn_check_record_name(flags[i].text, what, &error) != HUNCH_OK) {
+            return cli_bad_usage("--%s: %s", names[i].name, error.message);
+        }
+        if (!*flags[i].text) {
+            return cli_bad_usage("--%s: %s is empty", names[i].name, what);
         }
     }
-    hunch_records_free(records);
-    if (status != HUNCH_OK || s->json) {
+    return flags[CLI_RECORD_RESUME].given && flags[CLI_RECORD_AFRESH].given
+               ? cli_bad_usage("give --resume or --afresh, not both")
+               : CLI_EXIT_OK;
+}
+
+static hunch_status resume(hunch_session *session, const char *path, const hunch_record *record,
+                           const hn_case_name *name, hunch_error *error) {
+    const hunch_status status = hunch_session_resume(session, record->json, error);
+    if (status != HUNCH_OK) {
+        hn_error_prefix(error, "%s:%zu", path, record->line);
         return status;
     }
-    if (s->image_seen) {
-        return hn_invalid(error, "%s: this image was recorded with another --region or --flip",
-                          s->path);
-    }
-    if (s->case_id) {
-        return hn_invalid(error, "%s: case \"%s\" %s", s->path, s->case_id,
-                          s->id_seen ? "was recorded with another image" : "has no record");
-    }
-    return hn_invalid(error, "%s: no record has this image", s->path);
+    HN_TRY(name->id ? hunch_session_set_case_id(session, name->id, error) : HUNCH_OK);
+    return hunch_session_set_fingerprint(session, name->fingerprint, error);
 }
 
-static hunch_status resume(cli_inputs *inputs, search *s, hunch_error *error) {
-    HN_TRY(find(s, error));
-    const hunch_status status = hunch_session_resume(inputs->session, s->json, error);
-    if (status != HUNCH_OK) {
-        hn_error_prefix(error, "%s:%zu", s->path, s->line);
+// Another part of the image is another case, such as the other knee. The whole image, where a part
+// is waiting, is likelier to be a slip.
+static hunch_status check_view(const char *path, const hunch_record **handover,
+                               const hn_case_name *name, hunch_error *error) {
+    const hunch_record *r = *handover;
+    if (!r || (r->flip == name->flip && memcmp(&r->region, &name->region, sizeof r->region) == 0)) {
+        return HUNCH_OK;
     }
-    return status;
+    *handover = NULL;
+    return name->region.width || name->flip
+               ? HUNCH_OK
+               : hn_invalid(
+                     error,
+                     "%s:%zu: this image has an unfinished record with a --region or --flip; "
+                     "give the same, or --afresh",
+                     path, r->line);
 }
 
-static hunch_status start(cli_inputs *inputs, const hunch_image *image, const cli_value *flags,
-                          hunch_error *error) {
+static hunch_status start(const cli_recording *recording, cli_inputs *inputs, hunch_image image,
+                          hn_found *found, hunch_error *error) {
+    const cli_value *flags = recording->flags;
     const char *path = flags[CLI_RECORD_FILE].text;
-    const char *case_id = flags[CLI_RECORD_CASE].text;
-    hn_checksum checksum;
-    HN_TRY(hunch_image_checksum(image, checksum.text, error));
+    hn_case_name name = {.id = flags[CLI_RECORD_CASE].text};
+    HN_TRY(hunch_session_set_author(inputs->session, flags[CLI_RECORD_BY].text, error));
+    HN_TRY(hn_case_name_image(&name, &image, error));
     if (flags[CLI_RECORD_RESUME].given) {
-        search s = {.path = path, .case_id = case_id, .checksum = checksum.text, .view = image};
-        const hunch_status status = resume(inputs, &s, error);
-        free(s.json);
-        HN_TRY(status);
-    } else {
-        HN_TRY(cli_run_image(inputs, image, error));
-        HN_TRY(hunch_session_set_case_id(inputs->session, case_id, error));
-        HN_TRY(hunch_session_set_image(inputs->session, checksum.text, image, error));
+        HN_TRY(hn_store_find_last(recording->store, &name, found, error));
+        return resume(inputs->session, path, found->record, &name, error);
     }
-    return hunch_records_create(path, error);
+    HN_TRY(hn_store_check_id(recording->store, &name, error));
+    if (!flags[CLI_RECORD_AFRESH].given) {
+        HN_TRY(hn_store_find_handover(recording->store, inputs->model, &name, found, error));
+    }
+    const hunch_record *handover = found->record;
+    HN_TRY(check_view(path, &handover, &name, error));
+    image.force |= handover && handover->force;
+    HN_TRY(cli_run_image(inputs, &image, error));
+    if (!handover) {
+        return hn_case_name_session(&name, &image, inputs->session, error);
+    }
+    cli_warn(
+        "%s:%zu: carrying on from this unfinished record and its %zu answer%s; --afresh starts again",
+        path, handover->line, handover->step_count, cli_plural(handover->step_count));
+    return resume(inputs->session, path, handover, &name, error);
 }
 
 // The file is read once, so that the checksum is of the very bytes that the engine sees.
-hunch_status cli_start_recorded_case(cli_inputs *inputs, const char *argument, hunch_image view,
-                                     const cli_value *flags, hunch_error *error) {
+hunch_status cli_start_recorded_case(cli_recording *recording, cli_inputs *inputs,
+                                     const char *argument, hunch_image view, hunch_error *error) {
+    const hn_store_options options = {recording->flags[CLI_RECORD_FILE].text, .may_forget = true,
+                                      .progress = cli_progress()};
+    if (recording->flags[CLI_RECORD_RESUME].given && access(options.records, F_OK) != 0) {
+        return hn_fail_errno(error, options.records);
+    }
     hn_bytes bytes = {0};
     HN_TRY(cli_open_image(argument, &view, &bytes, error));
     if (!bytes.data) {
@@ -128,12 +105,36 @@ hunch_status cli_start_recorded_case(cli_inputs *inputs, const char *argument, h
         view.data = bytes.data;
         view.size = bytes.size;
     }
-    const hunch_status status = start(inputs, &view, flags, error);
+    hn_found found = {0};
+    hunch_status status = hn_store_open(options, &recording->store, error);
+    if (status == HUNCH_OK) {
+        status = start(recording, inputs, view, &found, error);
+    }
+    hn_found_free(&found);
     free(bytes.data);
     return status;
 }
 
-cli_receipt cli_save_case(const cli_inputs *inputs, const cli_value *flags, bool cut_off) {
+void cli_keep_draft(cli_recording *recording, const cli_inputs *inputs) {
+    if (!recording->store) {
+        return;
+    }
+    hunch_error error;
+    char *record = NULL;
+    hunch_status status =
+        hunch_session_describe(inputs->session, HUNCH_PART_RECORD, &record, &error);
+    recording->draft.record = record;
+    if (status == HUNCH_OK) {
+        status = hn_store_keep(recording->store, inputs->model, &recording->draft, NULL, &error);
+    }
+    if (status != HUNCH_OK) {
+        cli_warn("the answers so far are not on the disk: %s", error.message);
+    }
+    hunch_text_free(record);
+}
+
+cli_receipt cli_save_case(const cli_recording *recording, const cli_inputs *inputs, bool cut_off) {
+    const cli_value *flags = recording->flags;
     cli_receipt receipt = {
         .path = flags[CLI_RECORD_FILE].text,
         .state = cut_off || flags[CLI_RECORD_UNFINISHED].given ? HUNCH_CASE_UNFINISHED
@@ -143,6 +144,11 @@ cli_receipt cli_save_case(const cli_inputs *inputs, const cli_value *flags, bool
                                                          receipt.state, &receipt.error) == HUNCH_OK;
     if (receipt.error.status != HUNCH_OK) {
         hn_error_prefix(&receipt.error, "the case was not saved");
+    }
+    hunch_error error;
+    if (receipt.saved && recording->draft.key &&
+        hn_store_drop(recording->store, recording->draft.key, &error) != HUNCH_OK) {
+        cli_warn("%s", error.message);
     }
     return receipt;
 }

@@ -160,10 +160,10 @@ static json_t *budget_json(double budget) {
 static json_t *point_json(const hn_point *point) {
     return json_pack(
         "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "budget", budget_json(point->budget), "value",
-        cli_json_number(point->metric.value), "low", cli_json_number(point->metric.low), "high",
-        cli_json_number(point->metric.high), "spent", cli_json_number(point->spent),
-        "calibration_error", cli_json_number(point->calibration_error), "coverage",
-        cli_json_number(point->coverage), "shortlist_length", cli_json_number(point->shortlist));
+        hn_json_number(point->metric.value), "low", hn_json_number(point->metric.low), "high",
+        hn_json_number(point->metric.high), "spent", hn_json_number(point->spent),
+        "calibration_error", hn_json_number(point->calibration_error), "coverage",
+        hn_json_number(point->coverage), "shortlist_length", hn_json_number(point->shortlist));
 }
 
 static json_t *entry_json(const cli_results *results, const cli_entry *entry) {
@@ -175,7 +175,7 @@ static json_t *entry_json(const cli_results *results, const cli_entry *entry) {
         if (study->model->label_count == 2) {
             cli_json_add_screening(&point, &entry->curve.points[b].screening);
         }
-        cli_json_append(&points, point);
+        hn_json_append(&points, point);
     }
     // clang-format off
     return json_pack("{s:s, s:s, s:s, s:I, s:s, s:I, s:o, s:{s:o, s:o, s:o}, s:o, s:o, s:o}",
@@ -186,11 +186,11 @@ static json_t *entry_json(const cli_results *results, const cli_entry *entry) {
         "costs", hn_cost_model_names[study->draws.costs],
         "draws", (json_int_t)entry->curve.draws,
         "curve", points,
-        "area", "value", cli_json_number(area.value), "low", cli_json_number(area.low),
-                "high", cli_json_number(area.high),
-        "concept_error", cli_json_number(results->unaided.concept_error),
-        "concept_rmse", cli_json_number(results->unaided.concept_rmse),
-        "calibration_error", cli_json_number(results->unaided.calibration_error));
+        "area", "value", hn_json_number(area.value), "low", hn_json_number(area.low),
+                "high", hn_json_number(area.high),
+        "concept_error", hn_json_number(results->unaided.concept_error),
+        "concept_rmse", hn_json_number(results->unaided.concept_rmse),
+        "calibration_error", hn_json_number(results->unaided.calibration_error));
     // clang-format on
 }
 
@@ -209,19 +209,19 @@ hunch_status cli_write_json(FILE *stream, const void *context, hunch_error *erro
 
 // Regression has a value, and null for the label and its probability.
 static json_t *value_json(const hunch_model *model, hunch_prediction prediction) {
-    return model->task == HUNCH_TASK_REGRESSION ? cli_json_number(prediction.value) : NULL;
+    return model->task == HUNCH_TASK_REGRESSION ? hn_json_number(prediction.value) : NULL;
 }
 
 static json_t *step_json(const hunch_model *model, const hn_trace_step *step) {
     // clang-format off
     return json_pack("{s:s, s:o, s:o, s:o, s:o, s:s?, s:o, s:o*}",
         "question", model->questions[step->choice.question].id,
-        "cpu", cli_json_number(step->choice.cpu),
-        "cis", cli_json_number(step->choice.cis),
-        "cost", cli_json_number(step->choice.cost),
-        "score", cli_json_number(step->choice.score),
+        "cpu", hn_json_number(step->choice.cpu),
+        "cis", hn_json_number(step->choice.cis),
+        "cost", hn_json_number(step->choice.cost),
+        "score", hn_json_number(step->choice.score),
         "label_after", hunch_model_label(model, step->after.label),
-        "probability_after", cli_json_number(step->after.probability),
+        "probability_after", hn_json_number(step->after.probability),
         "value_after", value_json(model, step->after));
     // clang-format on
 }
@@ -231,14 +231,14 @@ static json_t *trace_json(const cli_results *results, const cli_entry *entry, si
     const hn_trace *trace = &entry->curve.traces[index];
     json_t *steps = json_array();
     for (size_t i = 0; i < trace->step_count; i++) {
-        cli_json_append(&steps, step_json(model, &trace->steps[i]));
+        hn_json_append(&steps, step_json(model, &trace->steps[i]));
     }
     // clang-format off
     return json_pack("{s:s*, s:o, s:s?, s:o, s:o*, s:o}",
         "name", results->count > 1 ? entry->name : NULL,
         "id", cli_json_text(results->study->cases[index].id),
         "label", hunch_model_label(model, trace->before.label),
-        "probability", cli_json_number(trace->before.probability),
+        "probability", hn_json_number(trace->before.probability),
         "value", value_json(model, trace->before),
         "steps", steps);
     // clang-format on

@@ -19,15 +19,15 @@ void cli_print_threshold(const hunch_model *model, hunch_threshold threshold) {
 }
 
 void cli_print_screening(hunch_threshold threshold, const hn_point *points, size_t count) {
+    const bool decides = !isnan(threshold.value);
     printf("%s  budget  sensitivity  specificity%s%s\n", cli_style(CLI_BOLD),
-           has_band(threshold) ? "     referred       missed false alarms" : "",
-           cli_style(CLI_PLAIN));
+           decides ? "     referred       missed false alarms" : "", cli_style(CLI_PLAIN));
     for (const hn_point *point = points; point < points + count; point++) {
         const hn_screening *s = &point->screening;
         const double shares[] = {s->sensitivity, s->specificity, s->referred, s->missed,
                                  s->false_alarms};
         printf("%8g", point->budget);
-        for (size_t i = 0; i < (has_band(threshold) ? HN_COUNT(shares) : 2); i++) {
+        for (size_t i = 0; i < (decides ? HN_COUNT(shares) : 2); i++) {
             printf("%13s", isnan(shares[i])
                                ? "-"
                                : cli_format_metric(HN_METRIC_ACCURACY, shares[i], true).text);
@@ -37,11 +37,11 @@ void cli_print_screening(hunch_threshold threshold, const hn_point *points, size
 }
 
 void cli_json_add_screening(json_t **object, const hn_screening *screening) {
-    cli_json_set(object, "sensitivity", cli_json_number(screening->sensitivity));
-    cli_json_set(object, "specificity", cli_json_number(screening->specificity));
-    cli_json_set(object, "referred", cli_json_number(screening->referred));
-    cli_json_set(object, "missed", cli_json_number(screening->missed));
-    cli_json_set(object, "false_alarms", cli_json_number(screening->false_alarms));
+    cli_json_set(object, "sensitivity", hn_json_number(screening->sensitivity));
+    cli_json_set(object, "specificity", hn_json_number(screening->specificity));
+    cli_json_set(object, "referred", hn_json_number(screening->referred));
+    cli_json_set(object, "missed", hn_json_number(screening->missed));
+    cli_json_set(object, "false_alarms", hn_json_number(screening->false_alarms));
 }
 
 void cli_json_add_threshold(json_t **object, hunch_threshold threshold) {

@@ -35,7 +35,8 @@ hunch_status cli_open_trial(cli_trial *trial, const char *table, const cli_value
     const hunch_model *model = trial->inputs.model;
     const cli_value *metric = &flags[CLI_TRIAL_METRIC];
     const cli_value *threads = &flags[CLI_TRIAL_THREADS];
-    HN_TRY(hn_table_read(model, table, HN_TABLE_TRUTH | HN_TABLE_INPUTS, &trial->table, error));
+    HN_TRY(hn_table_read(model, table, HN_TABLE_TRUTH | HN_TABLE_INPUTS, cli_progress(),
+                         &trial->table, error));
     hn_study *study = &trial->study;
     *study = (hn_study){
         .model = model,

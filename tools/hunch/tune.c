@@ -55,13 +55,26 @@ static hunch_status measure(cli_trial *trial, const hunch_policy *policy, double
     return HUNCH_OK;
 }
 
+static hunch_status screen(cli_trial *trial, hunch_policy *policy, hn_targets targets,
+                           hn_point *reached, hunch_error *error) {
+    HN_TRY(hn_tune_threshold(&trial->study, policy, targets, error));
+    const hn_evaluation evaluation = {
+        .policy = policy, .budgets = &policy->budget, .budget_count = 1};
+    hn_curve curve;
+    HN_TRY(hn_evaluate(&trial->study, &evaluation, &trial->inputs.arena, &curve, error));
+    *reached = curve.points[0];
+    return HUNCH_OK;
+}
+
 static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy **policy,
                          hunch_error *error) {
     const char *output = args[OUTPUT].text;
     HN_TRY(cli_open_model(&trial->inputs, args[MODEL].text, error));
     HN_TRY(cli_check_spares(output, trial->inputs.model_path, error));
     HN_TRY(cli_check_spares(output, args[TABLE].text, error));
-    HN_TRY(cli_read_policy(trial, args[POLICY].text, policy, error));
+    HN_TRY(cli_check_replaceable(output, error));
+    HN_TRY(hn_policy_read(trial->inputs.model, args[POLICY].text, &trial->inputs.policy, error));
+    HN_TRY(hn_policy_copy(trial->inputs.policy, policy, error));
     HN_TRY(cli_open_trial(trial, args[TABLE].text, args + SHARED, error));
 
     const hn_study *study = &trial->study;
@@ -77,21 +90,19 @@ static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy *
     HN_TRY(measure(trial, *policy, &before, error));
     HN_TRY(hn_tune(&trial->study, *policy, error));
     HN_TRY(measure(trial, *policy, &after, error));
-    hn_point reached = {.budget = (*policy)->budget};
-    if (screens) {
-        HN_TRY(hn_tune_threshold(&trial->study, *policy, targets, &reached.screening, error));
-    }
+    hn_point reached = {0};
+    HN_TRY(screens ? screen(trial, *policy, targets, &reached, error) : HUNCH_OK);
 
     char summary[256];
     snprintf(summary, sizeof summary, "Tuned on %zu cases%s. Their mean %s up to the budget is %s",
              study->count, cli_costs_phrase(study->draws.costs), cli_metric_word(study->metric),
              cli_format_metric(study->metric, after, true).text);
-    HN_TRY(hn_policy_save(*policy, summary, output, error));
+    HN_TRY(hn_policy_save(*policy, trial->inputs.policy, summary, output, error));
     if (args[SHARED + CLI_TRIAL_JSON].given) {
         json_t *line = json_pack("{s:s, s:s, s:I, s:o, s:o, s:o}", "policy", (*policy)->rule->name,
                                  "metric", hn_metric_names[study->metric], "cases",
-                                 (json_int_t)study->count, "area_before", cli_json_number(before),
-                                 "area", cli_json_number(after), "output", cli_json_text(output));
+                                 (json_int_t)study->count, "area_before", hn_json_number(before),
+                                 "area", hn_json_number(after), "output", cli_json_text(output));
         if (screens) {
             cli_json_add_threshold(&line, (*policy)->threshold);
             cli_json_add_screening(&line, &reached.screening);
@@ -110,6 +121,7 @@ static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy *
     fputs("Wrote ", stdout);
     cli_print_plain(output);
     puts((*policy)->rule->weighs_answers ? ", and the answer model that it names, beside it" : "");
+    puts("To make it the model's default wherever that is copied, see `hunch pack`.");
     cli_print_notice(study->model);
     return HUNCH_OK;
 }

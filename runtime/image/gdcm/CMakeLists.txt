@@ -7,7 +7,7 @@ if(NOT HUNCH_GDCM_INCLUDE_DIR)
   message(FATAL_ERROR "DICOM needs GDCM 3 (libgdcm-dev). Install it, or set -DHUNCH_DICOM=OFF.")
 endif()
 
-add_executable(hunch-dicom describe.cpp main.cpp parse.cpp samples.cpp)
+add_executable(hunch-dicom describe.cpp main.cpp parse.cpp samples.cpp subject.cpp)
 set_target_properties(hunch-dicom PROPERTIES
   CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,15 +1,11 @@
-// What an image is of, and how its stored values are to be shown (PS3.3 C.11).
+// How an image's stored values are to be shown (PS3.3 C.11).
 #include <algorithm>
 #include <cmath>
 
 #include "runtime/image/gdcm/program.h"
 
 constexpr attribute SOP_CLASS{0x0008, 0x0016, "SOP Class UID"};
-constexpr attribute MODALITY{0x0008, 0x0060, "Modality"};
 constexpr attribute INTENT{0x0008, 0x0068, "Presentation Intent Type"};
-constexpr attribute CODE_MEANING{0x0008, 0x0104, "Code Meaning"};
-constexpr attribute ANATOMIC_REGIONS{0x0008, 0x2218, "Anatomic Region Sequence"};
-constexpr attribute BODY_PART{0x0018, 0x0015, "Body Part Examined"};
 constexpr attribute FRAMES{0x0028, 0x0008, "Number of Frames"};
 constexpr attribute WINDOW_CENTER{0x0028, 0x1050, "Window Center"};
 constexpr attribute WINDOW_WIDTH{0x0028, 0x1051, "Window Width"};
@@ -90,10 +86,6 @@ static bool can_be_negative(const hn_dicom_reply &r) {
     return !r.modality_lut.count && std::min(lowest * r.slope, highest * r.slope) + r.intercept < 0;
 }
 
-static void put(hn_dicom_text &to, const std::string &text) {
-    text.copy(to.text, sizeof to.text - 1);
-}
-
 static void read_window(const gdcm::DataSet &set, hn_dicom_reply &reply) {
     reply.window_center = number_of(set, WINDOW_CENTER, NAN);
     reply.window_width = number_of(set, WINDOW_WIDTH, NAN);
@@ -107,10 +99,7 @@ static void read_window(const gdcm::DataSet &set, hn_dicom_reply &reply) {
 }
 
 void describe(const gdcm::DataSet &set, hn_dicom_reply &reply) {
-    const std::string part = text_of(set, BODY_PART);
-    put(reply.body_part,
-        part.empty() ? text_of(item_of(set, ANATOMIC_REGIONS), CODE_MEANING) : part);
-    put(reply.modality, text_of(set, MODALITY));
+    describe_subject(set, reply);
     if (reply.channels != 1) {
         return;
     }

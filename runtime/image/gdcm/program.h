@@ -56,7 +56,14 @@ void check_kind(const gdcm::DataSet &set);
 // Sets the reply's fields from `width` to `is_signed`. The samples last as long as `dicom` does.
 std::string_view read_samples(const parsed &dicom, hn_dicom_reply &reply);
 
-// Sets the reply's other fields.
+inline void put(hn_dicom_text &to, const std::string &text) {
+    text.copy(to.text, sizeof to.text - 1);
+}
+
+// Sets the reply's fields from `modality` to `age`.
+void describe_subject(const gdcm::DataSet &set, hn_dicom_reply &reply);
+
+// Sets those and the reply's other fields.
 void describe(const gdcm::DataSet &set, hn_dicom_reply &reply);
 
 #endif

@@ -20,6 +20,11 @@ typedef struct hn_dicom_text {
     char text[68];
 } hn_dicom_text;
 
+// What a file says in a plain attribute, and in the code that may go with it or stand for it.
+typedef struct hn_dicom_term {
+    hn_dicom_text plain, code, meaning;
+} hn_dicom_term;
+
 typedef struct hn_dicom_lut {
     uint32_t count, bits;
     int32_t first;
@@ -30,7 +35,9 @@ typedef struct hn_dicom_reply {
     uint32_t status; // A hunch_status. After a failure, only the message counts.
     char message[256];
 
-    hn_dicom_text modality, body_part;
+    hn_dicom_term modality, body_part, view;
+    hn_dicom_text across, down; // Patient Orientation: where the rows run, and the columns.
+    double age;                 // In years. NaN if the file does not say.
     uint32_t width, height;
     uint32_t channels, sample_size; // Colour is 8-bit RGB, and needs no greyscale.
     uint32_t place; // Where the samples lie in the DICOM file, ready for use. If 0, they follow.

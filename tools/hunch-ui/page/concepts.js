@@ -2,7 +2,7 @@
 import { model } from "./api.js";
 import { $, fill, h } from "./dom.js";
 import { swatch } from "./swatch.js";
-import { briefly, capital, fromId, hasConceptPerOption, lastStep } from "./words.js";
+import { briefly, capital, fromId, hasConceptPerOption, lastStep, percent } from "./words.js";
 
 const rows = new Map();
 
@@ -21,10 +21,11 @@ export function buildConcepts(correct) {
   fill($("concept-list"), [...rows.values()].map(({ row }) => row));
 }
 
-// Unlike a label, a concept can be certain: a person has said so.
-function showChip(chip, question, value) {
+// Only a person's word is certain. The model's guess is never 0% or 100%.
+function showChip(chip, question, value, told) {
   const share = Math.round(value * 100);
-  const text = question.kind === "grade" ? value.toFixed(1) : `${share}%`;
+  const graded = `${told ? "" : "≈"}${value.toFixed(1)}`;
+  const text = question.kind === "grade" ? graded : told ? (value < 0.5 ? "no" : "yes") : percent(value);
   if (chip.lastChild.textContent !== text) {
     chip.lastChild.textContent = text;
     chip.dataset.level = question.kind === "grade" || share >= 50 ? "on" : share >= 15 ? "maybe" : "off";
@@ -41,6 +42,7 @@ export function showConcepts(state) {
       source.textContent = text;
     }
     row.disabled = state.finished;
-    chips.forEach((chip, i) => showChip(chip, question, state.concepts[question.first_concept + i]));
+    chips.forEach((chip, i) =>
+      showChip(chip, question, state.concepts[question.first_concept + i], Boolean(step?.answer)));
   }
 }

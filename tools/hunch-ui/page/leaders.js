@@ -1,7 +1,6 @@
 // The leading labels. A label keeps its row from one answer to the next, so it slides into place.
-import { model } from "./api.js";
 import { $, fill, h } from "./dom.js";
-import { outcome, percent, thresholdText } from "./words.js";
+import { outcome, percent, positiveShare, thresholdText } from "./words.js";
 
 const SHOWN = 5; // A small screen cuts the list short.
 
@@ -22,14 +21,9 @@ function showRanking({ top }) {
 }
 
 // The second label's probability, on a scale that marks where the decision changes.
-function gauge({ label, probability }) {
-  const { positive, value, refer_low, refer_high } = model.threshold;
-  const banded = refer_low < refer_high;
-  return h("div.gauge", {
-    "--share": label === positive ? probability : 1 - probability,
-    "--low": banded ? refer_low : value,
-    "--high": banded ? refer_high : value,
-  });
+function gauge(state) {
+  const [low, high] = state.cuts ?? [0, 1];
+  return h("div.gauge", { "--share": positiveShare(state), "--low": low, "--high": high });
 }
 
 export function showLeaders(state) {
@@ -39,5 +33,5 @@ export function showLeaders(state) {
   const { title, detail } = outcome(state);
   fill($("leaders"), h("div.verdict",
     h("p.row", h("b", title), h("span", detail)),
-    state.decision && [gauge(state), h("p.small.muted", thresholdText())]));
+    state.decision && [gauge(state), h("p.small.muted", thresholdText(state))]));
 }

@@ -6,7 +6,7 @@ import { $, fill, isPressed, press, say } from "./dom.js";
 import "./keys.js";
 import { showLeaders } from "./leaders.js";
 import { asking, correcting } from "./question.js";
-import { mismatch, result, showBudget } from "./result.js";
+import { handover, mismatch, result, showBudget } from "./result.js";
 import { buildViewer, showPicture } from "./viewer.js";
 
 const FOLDER_POLL_MS = 700;
@@ -37,17 +37,18 @@ function render() {
     return;
   }
   $("progress").hidden = $("leaders").hidden = $("concepts").hidden = Boolean(state.mismatch);
-  $("unfamiliar").hidden = !state.unfamiliar;
+  $("unfamiliar").hidden = !state.unfamiliar && !state.excluded;
+  $("unfamiliar").textContent = state.excluded ? `More like ${state.excluded}` : "Unfamiliar image";
   showPicture(state);
   if (!state.mismatch) {
     showLeaders(state);
     showConcepts(state);
     showBudget(state, isAsking() ? state.next.cost : 0);
-    $("undo").disabled = state.steps.length === 0 || state.finished;
+    $("undo").disabled = state.steps.length <= state.given || state.finished;
     $("finish").disabled = !state.next || state.finished || Boolean(corrected);
     $("finish").textContent = finishing && !$("finish").disabled ? "Ask more" : "Finish";
   }
-  fill($("sheet"), sheet());
+  fill($("sheet"), handover(state, change), sheet());
   $("title").focus({ preventScroll: true });
 }
 
@@ -196,6 +197,9 @@ buildViewer(change);
 buildConcepts(correct);
 addEventListener("hashchange", () => work(() => load(location.hash.slice(1))));
 await work(() => load(location.hash.slice(1)));
+if (!state && (await call("GET", "cases")).some((open) => open.restored)) {
+  await showCases(); // Those that were open before a power cut.
+}
 if (model.watches) {
   followFolder();
 }

@@ -2,7 +2,7 @@
 import { questions } from "./api.js";
 import { $, h } from "./dom.js";
 import { findings, showReport } from "./report.js";
-import { answerText, capital, fromId, outcome, thresholdText, when } from "./words.js";
+import { answerText, capital, count, fromId, outcome, thresholdText, when } from "./words.js";
 
 const STOPS = {
   budget: "The budget buys no more questions.",
@@ -11,17 +11,18 @@ const STOPS = {
   not_worth_it: "No other question is worth its cost.",
 };
 
-const given = ({ steps }) => [
-  h("h3", "Your answers"),
-  h("ul.given", steps.map((step) => h("li",
-    h("span.muted", capital(fromId(step.question)), step.source === "set" && ", corrected"),
+const given = (state) => [
+  h("h3", state.given > 0 ? "Answers" : "Your answers"),
+  h("ul.given", state.steps.map((step, place) => h("li",
+    h("span.muted", capital(fromId(step.question)), step.source === "set" && ", corrected",
+      place < state.given && ", handed over"),
     h("b", answerText(step, questions.get(step.question)))))),
 ];
 
-function saving(change) {
+function saving(state, change) {
   const input = h("input", {
     id: "case-id", placeholder: "Case ID (optional)", "aria-label": "Case ID, optional",
-    autocomplete: "off",
+    autocomplete: "off", value: state.case,
   });
   const onsubmit = (event) => {
     event.preventDefault();
@@ -44,11 +45,23 @@ export function result(state, change, close) {
   return [
     h("div.scroll.result",
       h("h2", { id: "title", tabindex: -1 }, title),
-      h("p.detail", detail, state.decision && h("span.muted", ` · ${thresholdText()}`)),
+      h("p.detail", detail, state.decision && h("span.muted", ` · ${thresholdText(state)}`)),
       findings(state), state.steps.length > 0 && given(state)),
     status,
-    state.finished ? saved(state, close) : saving(change),
+    state.finished ? saved(state, close) : saving(state, change),
   ];
+}
+
+// Says that the case carries on from an unfinished record, and offers not to.
+export function handover(state, change) {
+  const onclick = () => {
+    if (confirm(`Start again, without the ${count(state.steps.length, "answer")} so far?`)) {
+      change({ action: "view" });
+    }
+  };
+  return state.given > 0 && !state.finished && h("p.row.handover.small",
+    h("span", "Handed over ", state.case && ["as ", h("b", state.case), " "], `with ${count(state.given, "answer")}`),
+    h("button.quiet", { id: "afresh", onclick }, "Start afresh"));
 }
 
 export const mismatch = (state, change, close) => [

@@ -37,24 +37,50 @@ export const lastStep = (state, question) => state.steps.findLast((s) => s.quest
 
 const questionAt = (index) => model.questions.findLast((q) => q.first_concept <= index);
 
-// A concept as it stands: "black", "not grey", "yes" or "2.4".
+// Whether a person has said what a question's concepts are. Otherwise they are the model's guess.
+export const isTold = (state, question) => Boolean(lastStep(state, question)?.answer);
+
+// A concept as it stands: "black", "not grey", "yes" or "2.4". A guess never reads as a finding: it
+// is "31% likely", "black 90% likely" or "about 2.4".
 export function conceptValue(state, index) {
   const [question, value] = [questionAt(index), state.concepts[index]];
-  if (hasConceptPerOption(question)) {
-    return (value < 0.5 ? "not " : "") + briefly(question.options[index - question.first_concept]);
+  const told = isTold(state, question);
+  if (question.kind === "grade") {
+    return `${told ? "" : "about "}${value.toFixed(1)}`;
   }
-  return question.kind === "grade" ? value.toFixed(1) : value < 0.5 ? "no" : "yes";
+  if (hasConceptPerOption(question)) {
+    const name = briefly(question.options[index - question.first_concept]);
+    return told ? (value < 0.5 ? "not " : "") + name : `${name} ${percent(value)} likely`;
+  }
+  return told ? (value < 0.5 ? "no" : "yes") : `${percent(value)} likely`;
 }
 
-export const conceptText = (state, index) =>
-  `${capital(fromId(questionAt(index).id))}: ${conceptValue(state, index)}`;
+export function conceptText(state, name) {
+  const index = model.concepts.indexOf(name);
+  const guess = isTold(state, questionAt(index)) ? "" : " (a guess)";
+  return `${capital(fromId(questionAt(index).id))}: ${conceptValue(state, index)}${guess}`;
+}
 
-// The model of a live case is this one, and goes unstated.
-export const isOurs = (record) => !record.model || record.model.checksum === model.checksum;
+// A model that has been packed since has another checksum, and the findings that come with its record.
+export const isOurs = (record) => record.model.checksum === model.checksum || Boolean(record.concepts);
 
 export const questionOf = (record, step) => (isOurs(record) ? questions.get(step.question) : null);
 
-// A headline and the figure behind it. A threshold's decision stands before the likeliest label.
+export const positiveShare = ({ label, probability }) =>
+  (label === model.positive ? probability : 1 - probability);
+
+// A percentage with the fewest digits, from 3, that show the case to be on its side of each cut.
+function finely(record, share) {
+  const text = (value, digits) => String(Number((100 * value).toPrecision(digits)));
+  let digits = 3;
+  while (digits < 9 && record.cuts?.some((cut) => text(cut, digits) === text(positiveShare(record), digits))) {
+    digits++;
+  }
+  return text(share, digits) === "100" && share < 1 ? ">99.9%" : `${text(share, digits)}%`;
+}
+
+// A headline and the figure behind it. A decision may go against the likelier label, so it is named
+// for itself.
 function verdict(record) {
   const { label, probability, decision } = record;
   if (probability === null) {
@@ -63,14 +89,10 @@ function verdict(record) {
   if (!decision) {
     return { title: label, detail: `${percent(probability)} likely` };
   }
-  if (!isOurs(record)) {
-    return { title: capital(decision), detail: `${percent(probability)} ${label}` };
-  }
-  const { positive } = model.threshold;
-  return {
-    title: decision === "refer" ? "Refer" : model.threshold[decision],
-    detail: `${percent(label === positive ? probability : 1 - probability)} ${positive}`,
-  };
+  const detail = record.model.name === model.name
+    ? `${finely(record, positiveShare(record))} ${model.positive}`
+    : `${percent(probability)} ${label}`;
+  return { title: capital(decision), detail };
 }
 
 export function outcome(record) {
@@ -78,19 +100,22 @@ export function outcome(record) {
   return { title, detail: record.provisional ? `${detail}, provisional` : detail };
 }
 
-export const PROVISIONAL = "Questions remained, and the threshold holds only after them.";
+export const PROVISIONAL = "Questions remained, and their answers might have changed this.";
 
-export function thresholdText() {
-  const { value, refer_low, refer_high } = model.threshold;
-  return refer_low < refer_high
-    ? `Referred from ${percent(refer_low)} to ${percent(refer_high)}`
-    : `The threshold is ${percent(value)}`;
+export function thresholdText(record) {
+  if (!record.cuts) {
+    return "The policy has no cuts for these answers";
+  }
+  const [low, high] = record.cuts.map((cut) => finely(record, cut));
+  return low === high ? `The threshold is ${low}` : `Referred from ${low} to ${high}`;
 }
 
-export function shortlistText({ top, shortlist }) {
-  const more = shortlist > top.length ? ` and ${shortlist - top.length} more` : "";
-  return top.slice(0, shortlist).map(({ label }) => label).join(", ") + more;
+export function shortlistText({ shortlist }) {
+  const shown = shortlist.slice(0, 12);
+  return shown.join(", ") + (shortlist.length > 12 ? ` and ${shortlist.length - 12} more` : "");
 }
+
+export const excludedText = ({ excluded }) => `It looks more like ${excluded}, which the policy leaves out.`;
 
 export const UNFAMILIAR = "What the model sees fits no label well. The image may be unclear, or " +
   "show something that it does not know.";

@@ -53,7 +53,7 @@ class Image:
     """The part to use: x, y, width and height, from the top left of the upright image."""
     flip: bool = False
     force: bool = False
-    """Uses a DICOM image even if its modality or body part is not what the model is for."""
+    """Uses an image even if its tags or pixels say that the model is not for it."""
     bgr: bool = False
     """Whether a frame's blue comes first, as in OpenCV."""
     detector: Detector | None = None

@@ -64,6 +64,8 @@ class Model:
         self.path = Path(os.fsdecode(_c.call("model_path", model)))
         self.policy_path = Path(os.fsdecode(policy)).absolute() if policy else None
         """The policy.yaml beside the model, if there is one."""
+        self.has_policy: bool = _c.call("model_has_policy", model)
+        """Whether it has that file, or carries a policy inside it."""
         self.name: str = _c.call("model_name", model).decode()
         self.checksum: str = _c.call("model_checksum", model).decode()
         self.notice: str | None = notice.decode() if notice else None
@@ -86,14 +88,21 @@ class Threshold(NamedTuple):
     refer_high: float
 
 
+def read_threshold(found: Any) -> Threshold | None:
+    return (
+        None
+        if math.isnan(found.value)
+        else Threshold(found.value, found.refer_low, found.refer_high)
+    )
+
+
 class Policy:
-    """A policy file. Without a path, the one beside the model, or else untuned CooP."""
+    """A policy file. Without a path, the one beside or inside the model, or else untuned CooP."""
 
     def __init__(self, model: Model, path: StrPath | None = None) -> None:
         path = model.policy_path if path is None else path
         encoded = None if path is None else c_path(path)
         self._object = policy = _c.Object("policy_load", model._object, encoded)
-        limits = _c.call("policy_threshold", policy)
         self.model = model
         self.budget: float = _c.call("policy_budget", policy)
         self.costs: dict[str, float] = {
@@ -103,8 +112,4 @@ class Policy:
         self.coverage: float | None = _c.call("policy_coverage", policy) or None
         """The share of cases whose shortlist holds the true label."""
         self.weighs_certainty: bool = _c.call("policy_weighs_certainty", policy)
-        self.threshold = (
-            None
-            if math.isnan(limits.value)
-            else Threshold(limits.value, limits.refer_low, limits.refer_high)
-        )
+        self.threshold = read_threshold(_c.call("policy_threshold", policy))

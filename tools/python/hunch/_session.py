@@ -9,7 +9,17 @@ from typing import Any, Literal
 
 from hunch import _c
 from hunch._image import Image, Source, c_image
-from hunch._model import Model, Option, Policy, Question, StrPath, c_path, number
+from hunch._model import (
+    Model,
+    Option,
+    Policy,
+    Question,
+    StrPath,
+    Threshold,
+    c_path,
+    number,
+    read_threshold,
+)
 
 Certainty = Literal["guessing", "probably", "definitely"]
 Stop = Literal["no_questions", "budget", "confident", "not_worth_it"]
@@ -17,7 +27,12 @@ CERTAINTIES: tuple[Certainty | None, ...] = (None, "guessing", "probably", "defi
 STOPS: tuple[Stop | None, ...] = (None, "no_questions", "budget", "confident", "not_worth_it")
 
 Answer = Option | str | bool | Iterable[Option | str] | None
-"""The options that are true, or their ids. True is "yes", False is "no", None "cannot tell"."""
+"""The options that are true, or their ids, or text as a person types it: "black, white".
+
+True is "yes", False is "no", and None is "cannot tell".
+"""
+
+ALL_BUT_THE_RECORD = (1 << 7) - 1  # Of hunch_part.
 
 UNFAMILIAR = 0.1
 """Below this familiarity, the image may show nothing that the model knows."""
@@ -72,7 +87,7 @@ def chosen(question: Question, answer: Any) -> tuple[str, ...]:
 def option_ids(answer: Answer) -> list[str]:
     if isinstance(answer, bool):
         return ["yes" if answer else "no"]
-    if isinstance(answer, Option | str):
+    if isinstance(answer, Option):
         answer = [answer]
     if isinstance(answer, Mapping) or not isinstance(answer, Iterable | None):
         raise TypeError(f"an answer is the options that are true, or their ids, not {answer!r}")
@@ -99,13 +114,21 @@ class Session:
         name = _c.string(question.id if isinstance(question, Question) else question)
         return int(_c.call("model_find_question", self.model._object, name))
 
-    def _take(self, how: str, question: Question | str, answer: Answer, certainty: int) -> None:
-        index = self._index(question)
+    def _take(
+        self, how: str, question: Question | str, answer: Answer, certainty: Certainty | None
+    ) -> None:
+        index, parsed = self._index(question), _c.Answer()
         asked = _c.call("model_question", self.model._object, index)
-        options = 0
-        for option in option_ids(answer):
-            options |= 1 << _c.call("question_find_option", asked, _c.string(option))
-        self._call(how, index, _c.Answer(options, answer is None, certainty))
+        if isinstance(answer, str):
+            _c.call("answer_parse", asked, _c.string(answer), parsed)
+            parsed.certainty = CERTAINTIES.index(certainty) or parsed.certainty
+        else:
+            given = {
+                "answer": None if answer is None else option_ids(answer),
+                "certainty": certainty,
+            }
+            _c.call("answer_parse_json", asked, json.dumps(given).encode(), parsed)
+        self._call(how, index, parsed)
 
     def _prediction(self, found: Any) -> Prediction:
         if found.label == _c.NOT_FOUND:
@@ -135,11 +158,11 @@ class Session:
         """Takes the answer to any open question that the budget allows, and spends its cost."""
         if certainty not in CERTAINTIES:
             raise ValueError(f"certainty is one of {CERTAINTIES}, not {certainty!r}")
-        self._take("answer", question, answer, CERTAINTIES.index(certainty))
+        self._take("answer", question, answer, certainty)
 
     def intervene(self, question: Question | str, answer: Answer) -> None:
         """Sets a question's concepts at no cost. None gives them back to the backbone."""
-        self._take("intervene", question, answer, 0)
+        self._take("intervene", question, answer, None)
 
     def undo(self) -> bool:
         """Takes back the last answer or intervention, if there is one."""
@@ -168,8 +191,28 @@ class Session:
 
     @property
     def provisional(self) -> bool:
-        """Whether the decision comes while a question remains, so that no threshold holds yet."""
+        """Whether the decision comes while a question remains, which may change it."""
         return bool(self._call("is_provisional"))
+
+    @property
+    def threshold(self) -> Threshold | None:
+        """The cuts that hold for what is known now. Without any, the band is from 0 to infinity."""
+        return read_threshold(self._call("threshold"))
+
+    @property
+    def excluded(self) -> str | None:
+        """A label that the policy leaves out, if those are likelier than the ones it allows."""
+        label = self._call("excluded")
+        return None if label == _c.NOT_FOUND else str(self.model.labels[label])
+
+    def describe(self) -> dict[str, Any]:
+        """The case as `hunch` and its records describe it, with its steps and next question."""
+        text = ctypes.c_void_p()
+        self._call("describe", ALL_BUT_THE_RECORD, text)
+        try:
+            return dict(json.loads(ctypes.string_at(text)))
+        finally:
+            _c.call("text_free", text)
 
     @property
     def concepts(self) -> dict[str, float]:
@@ -235,8 +278,9 @@ class Session:
         case_id: str | None = None,
         image: Image | Source | None = None,
         finished: bool = True,
+        by: str | None = None,
     ) -> None:
-        """Appends the case to a file of records. Of the image it keeps a checksum and the view."""
+        """Appends the case to a file of records. Of the image it keeps checksums and the view."""
         with self._object.lock:
             if case_id is not None:
                 self._call("set_case_id", _c.string(case_id))
@@ -244,6 +288,9 @@ class Session:
                 view, checksum = c_image(image), ctypes.create_string_buffer(17)
                 _c.call("image_checksum", view, checksum)
                 self._call("set_image", checksum, view)
+                _c.call("image_fingerprint", view, checksum)
+                self._call("set_fingerprint", checksum)
+            self._call("set_author", _c.string(by or ""))
             _c.call("records_append", c_path(path), self._object, not finished)
 
     def resume(self, record: dict[str, Any]) -> None:
