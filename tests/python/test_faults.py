@@ -135,9 +135,7 @@ def test_a_model_in_use_may_be_copied_over(serve, v1, content):
     assert (after["top"], after["next"]) == (before["top"], before["next"])
 
 
-@pytest.mark.parametrize(
-    "command", ["predict model.hunch photo.png", "eval model.hunch cases.csv"]
-)
+@pytest.mark.parametrize("command", ["predict model.hunch photo.png", "eval model.hunch cases.csv"])
 def test_a_thread_that_cannot_be_made_is_done_without(hunch, v1, command):
     words = [*command.split(), "--threads=4"]
     strace = ["strace", "-o", os.devnull, "-e", "inject=/^clone:error=EAGAIN", hunch.path]

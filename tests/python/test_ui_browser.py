@@ -220,6 +220,17 @@ def test_tabs_keep_their_own_cases(browser, serve, tiny_model, crow, tmp_path):
     assert page.state()["steps"] == []
 
 
+def test_cases_that_were_open_before_a_crash_are_offered(browser, serve, tiny_model, crow):
+    server = serve(tiny_model)
+    state = server.answer(server.open(crow.read_bytes()))
+    server.kill()
+    page = Page(browser, serve(tiny_model))
+    page.until(lambda: page.find("#cases a.entry").is_displayed())
+    page.find("#cases a.entry").click()
+    page.find("#title")
+    assert page.state()["steps"] == state["steps"]
+
+
 def test_the_link_signs_in_and_an_idle_page_follows_the_folder(
     browser, serve, tiny_model, crow, tmp_path
 ):
