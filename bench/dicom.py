@@ -22,10 +22,11 @@ MOST_EXTRA_MS, MOST_MIB = 100, 150
 
 
 def make_radiograph(path: Path) -> Path:
-    """Noise, which is the worst case for looking up each value's brightness."""
+    """Noise, which is the worst case for looking up each value's brightness, on a slope."""
     film = pydicom.Dataset()
     film.SOPClassUID = pydicom.uid.DigitalXRayImageStorageForPresentation
-    values = np.random.default_rng(0).integers(0, 1 << 16, (SIDE, SIDE), np.uint16)
+    values = np.random.default_rng(0).integers(0, 1 << 15, (SIDE, SIDE), np.uint16)
+    values += np.linspace(0, 1 << 15, SIDE, dtype=np.uint16)
     film.set_pixel_data(values, "MONOCHROME1", bits_stored=16)
     film.WindowCenter, film.WindowWidth = 30000, 50000
     film.save_as(path, enforce_file_format=True)

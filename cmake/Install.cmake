@@ -5,7 +5,8 @@ install(TARGETS libhunch libhunch-static libhunch-policy libhunch-policy-static 
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ TYPE INCLUDE)
 
-foreach(program hunch hunch-dicom hunch-ui) # Each is optional.
+get_property(decoders GLOBAL PROPERTY HUNCH_DECODERS)
+foreach(program hunch hunch-ui ${decoders}) # Each is optional.
   if(TARGET ${program})
     install(TARGETS ${program})
   endif()

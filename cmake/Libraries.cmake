@@ -45,7 +45,7 @@ function(hunch_public_library name file)
   endif()
 endfunction()
 
-set(policy_needs jansson xxhash yaml m pthread)
+set(policy_needs jansson utf8proc xxhash yaml m pthread)
 hunch_public_library(policy hunch-policy PARTS policy core NEEDS ${policy_needs})
 hunch_public_library(hunch hunch PARTS runtime image policy core ARCHIVES ${hunch_xnnpack_archives}
                      NEEDS ${hunch_xnnpack_needs} jpeg png z exif ${policy_needs})

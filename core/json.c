@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "core/c_locale.h"
+#include "core/unicode.h"
 
 json_t *hn_json_load(const char *text, size_t length, size_t flags, json_error_t *problem) {
     locale_t host = uselocale(hn_c_locale());
@@ -17,6 +18,13 @@ char *hn_json_write(const json_t *json, size_t flags) {
     char *text = json_dumps(json, flags);
     uselocale(host);
     return text;
+}
+
+json_t *hn_json_text(const char *text) {
+    char *mended = hn_text_mend(text);
+    json_t *string = json_string(mended);
+    free(mended);
+    return string;
 }
 
 hunch_status hn_json_parse(const char *text, size_t length, json_t **json, hunch_error *error) {

@@ -14,6 +14,9 @@ char *hn_json_write(const json_t *json, size_t flags);
 // Parses JSON that Hunch wrote, and so calls any other text damaged.
 hunch_status hn_json_parse(const char *text, size_t length, json_t **json, hunch_error *error);
 
+// A JSON string for any bytes, such as a file's name. What is not UTF-8 becomes U+FFFD.
+json_t *hn_json_text(const char *text);
+
 // A member of an object, or NULL if it is null or absent.
 static inline json_t *hn_json_member(const json_t *object, const char *key) {
     json_t *value = json_object_get(object, key);

@@ -56,6 +56,7 @@ typedef struct hn_preprocessing {
     size_t height, width;  // The central crop, padded with black where the image is smaller.
     size_t channels;       // 1 or 3.
     float mean[3], std[3]; // For pixels scaled to 0..1.
+    bool unwindowed; // A film's stored values are scaled to 0..1, and not shown as a viewer would.
     hn_codes expected[HN_TAG_COUNT];
     double min_age, max_age; // The patient's, in years. Each is 0 for no limit.
 } hn_preprocessing;

@@ -223,7 +223,10 @@ static hunch_status read_preprocessing(const reader *r, json_t *image, hn_shape 
         HN_TRY(read_codes(r, image, hn_tag_names[tag], &p->expected[tag]));
         HN_TRY(hn_codes_check(p->expected[tag], tag, r->error));
     }
-    HN_TRY(unpack(r, image, "{s?F, s?F}", "min_age", &p->min_age, "max_age", &p->max_age));
+    int windowed = true;
+    HN_TRY(unpack(r, image, "{s?F, s?F, s?b}", "min_age", &p->min_age, "max_age", &p->max_age,
+                  "window", &windowed));
+    p->unwindowed = !windowed;
     return hn_preprocessing_check(p, r->error);
 }
 

@@ -13,46 +13,8 @@ enum {
     MOST_LISTED = 8,       // With more names than this, a message does not list them all.
 };
 
-// The length of the C0, DEL or C1 control character at `text`, or 0.
-static size_t control_length(const char *text) {
-    const unsigned char *at = (const unsigned char *)text;
-    if (at[0] < 0x20 || at[0] == 0x7f) {
-        return 1;
-    }
-    return at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f ? 2 : 0;
-}
-
-bool hn_text_is_plain(const char *text) {
-    while (*text && !control_length(text)) {
-        text++;
-    }
-    return !*text;
-}
-
-unsigned hn_text_hazard(const char *text) {
-    const unsigned char *at = (const unsigned char *)text;
-    if ((at[0] & 0xf0) != 0xe0 || (at[1] & 0xc0) != 0x80 || (at[2] & 0xc0) != 0x80) {
-        return 0;
-    }
-    const unsigned code = (at[0] & 0xfU) << 12 | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU);
-    const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    return reorders || code >= 0xfffe ? code : 0;
-}
-
-void hn_text_make_plain(char *text) {
-    for (; *text; text++) {
-        memset(text, '?', hn_text_hazard(text) ? HN_HAZARD_SIZE : control_length(text));
-    }
-}
-
 static int lower(char c) {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
-bool hn_text_matches(const char *a, const char *b) {
-    for (; *a && lower(*a) == lower(*b); a++, b++) {
-    }
-    return !*a && !*b;
 }
 
 bool hn_parse_number(const char *text, double *value) {

@@ -2,21 +2,7 @@
 #ifndef HUNCH_CORE_TEXT_H
 #define HUNCH_CORE_TEXT_H
 
-#include "core/error.h"
-
-// Whether `text` is free of control characters, and so safe to show on one line of a terminal.
-bool hn_text_is_plain(const char *text);
-
-// The code of the character at `text` if it is one that reverses the text after it, or that XML
-// forbids. Otherwise 0. Each takes HN_HAZARD_SIZE bytes. Names may hold them, and output may not.
-#define HN_HAZARD_SIZE 3
-unsigned hn_text_hazard(const char *text);
-
-// Replaces each byte of a control character or a hazard with '?'.
-void hn_text_make_plain(char *text);
-
-// Equality that ignores the case of ASCII letters.
-bool hn_text_matches(const char *a, const char *b);
+#include "core/unicode.h"
 
 // Parses all of `text` as a finite number with a decimal point.
 bool hn_parse_number(const char *text, double *value);
@@ -38,7 +24,7 @@ typedef struct hn_names {
 #define HN_NAMES(strings, count) ((hn_names){(strings), (count), sizeof(const char *)})
 #define HN_FIELD_NAMES(items, count, field) ((hn_names){&(items)->field, (count), sizeof *(items)})
 
-// The index of `name`, or else of the only name that differs from it just in case. Otherwise gives
+// The index of `name`, or else of the only name that hn_text_matches it. Otherwise gives
 // HUNCH_NOT_FOUND and the message: unknown WHAT "name"; did you mean "nearest"?
 size_t hn_names_find(hn_names names, const char *name, const char *what, hunch_error *error);
 

@@ -54,26 +54,6 @@ char *hn_text_trim(char *text) {
     return text;
 }
 
-bool hn_text_is_utf8(const char *text) {
-    static const uint32_t lowest[] = {0, 0x80, 0x800, 0x10000}; // By the bytes after the first.
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        const unsigned first = *at++;
-        const unsigned more = (first >= 0xc0) + (first >= 0xe0) + (first >= 0xf0);
-        uint32_t code = first & 0x7fU >> more;
-        for (unsigned i = 0; i < more; i++, at++) {
-            if ((*at & 0xc0) != 0x80) {
-                return false;
-            }
-            code = code << 6 | (*at & 0x3fU);
-        }
-        const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-        if ((first & 0xc0) == 0x80 || code < lowest[more] || code > 0x10ffff || surrogate) {
-            return false;
-        }
-    }
-    return true;
-}
-
 void hn_path_normalise(char *path) {
     while ((path = strchr(path, '\\')) != NULL) {
         *path = '/';

@@ -3,6 +3,7 @@
 #define HUNCH_CORE_TYPED_H
 
 #include "core/file.h"
+#include "core/unicode.h"
 
 // Reads a file of at most `limit` bytes into the arena, without its byte-order mark and with '\n'
 // for each kind of line ending. Refuses a file with a zero byte, as UTF-16 has.
@@ -11,8 +12,6 @@ hunch_status hn_file_read_text(hn_arena *arena, const char *path, size_t limit, 
 
 // Drops white space and no-break spaces from both ends, in place.
 char *hn_text_trim(char *text);
-
-bool hn_text_is_utf8(const char *text);
 
 // Turns a path's backslashes into slashes, in place.
 void hn_path_normalise(char *path);

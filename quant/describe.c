@@ -78,6 +78,7 @@ static json_t *describe_image(const hn_preprocessing *p) {
             json = with(json, hn_tag_names[tag], describe_texts(expected.codes, expected.count));
         }
     }
+    json = p->unwindowed ? with(json, "window", json_false()) : json;
     json = p->min_age > 0 ? with(json, "min_age", json_real(p->min_age)) : json;
     return p->max_age > 0 ? with(json, "max_age", json_real(p->max_age)) : json;
 }

@@ -241,7 +241,7 @@ static hunch_status read_channels(const hn_yaml *node, double least, float value
 }
 
 static hunch_status read_image(const hn_yaml *node, hn_preprocessing *image, hunch_error *error) {
-    static const char *const keys[] = {"resize", "crop", "filter", "mean", "std"};
+    static const char *const keys[] = {"resize", "crop", "filter", "mean", "std", "window"};
     *image = (hn_preprocessing){.std = {1, 1, 1}};
     HN_TRY(hn_yaml_keys(node, KEYS(keys), error));
     const hn_yaml *resize = hn_yaml_optional(node, "resize");
@@ -255,6 +255,9 @@ static hunch_status read_image(const hn_yaml *node, hn_preprocessing *image, hun
     HN_TRY(hn_yaml_choice(hn_yaml_optional(node, "filter"), KEYS(hn_filter_names), "filter",
                           &filter, error));
     image->filter = (hn_filter)filter;
+    bool windowed = true;
+    HN_TRY(hn_yaml_bool(hn_yaml_optional(node, "window"), &windowed, error));
+    image->unwindowed = !windowed;
     HN_TRY(read_channels(hn_yaml_optional(node, "mean"), -FLT_MAX, image->mean, &image->channels,
                          error));
     return read_channels(hn_yaml_optional(node, "std"), 1e-6, image->std, &image->channels, error);

@@ -3,15 +3,16 @@
 
 build_tools=(gcc libc6-dev cmake ninja-build pkg-config protobuf-c-compiler)
 libraries=(libjansson-dev libyaml-dev libxxhash-dev libcsv-dev libjpeg-dev libpng-dev libexif-dev
-    libsqlite3-dev libprotobuf-c-dev libonnx-dev libcmocka-dev)
+    libutf8proc-dev libsqlite3-dev libprotobuf-c-dev libonnx-dev libcmocka-dev)
 simde=(libsimde-dev) # Only headers, which the C tests need on x86.
-dicom=(g++ libgdcm-dev zlib1g-dev)
+dicom=(g++ libgdcm-dev libopenjp2-7-dev zlib1g-dev)
+pictures=(libwebp-dev libheif-dev libtiff-dev)
 ui=(libmicrohttpd-dev)
 system_xnnpack=(libxnnpack-dev libpthreadpool-dev libcpuinfo-dev)
 # XNNPACK's own build runs two scripts in Python, which need only its standard library.
 xnnpack_build_tools=(g++ git ca-certificates python3 libfxdiv-dev)
 
-test_tools=(locales python3-venv strace time)
+test_tools=(locales openjph-tools python3-venv strace time)
 browser_tools=(chromium chromium-driver fonts-dejavu-core)
 lint_tools=(git clang-format clang-tidy shellcheck)
 install_tools=(git groff-base)

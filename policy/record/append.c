@@ -165,16 +165,22 @@ hunch_status hn_records_append_text(const char *path, const char *text, hunch_er
     return status;
 }
 
-hunch_status hunch_records_append(const char *path, hunch_session *session, hunch_case_state state,
-                                  hunch_error *error) {
+hunch_status hn_record_write(hunch_session *session, hunch_case_state state, char **text,
+                             hunch_error *error) {
     if (!hn_session_has_case(session)) {
         return hn_fail(error, HUNCH_ERROR_ARGUMENT, "no case has been started");
     }
     json_t *json = hn_record_describe(session, state);
-    char *text = hn_json_write(json, JSON_REAL_PRECISION(9)); // Enough for any float.
+    *text = hn_json_write(json, JSON_REAL_PRECISION(9)); // Enough for any float.
     json_decref(json);
-    const hunch_status status =
-        text ? hn_records_append_text(path, text, error) : hn_out_of_memory(error);
+    return *text ? HUNCH_OK : hn_out_of_memory(error);
+}
+
+hunch_status hunch_records_append(const char *path, hunch_session *session, hunch_case_state state,
+                                  hunch_error *error) {
+    char *text = NULL;
+    HN_TRY(hn_record_write(session, state, &text, error));
+    const hunch_status status = hn_records_append_text(path, text, error);
     free(text);
     return status;
 }

@@ -23,6 +23,10 @@ static inline unsigned hn_record_framing(const json_t *json) {
 // The record of the case that the session has, as it stands. NULL if memory runs out.
 json_t *hn_record_describe(hunch_session *session, hunch_case_state state);
 
+// The line that hunch_records_append would add, without its line break, for the caller to free.
+hunch_status hn_record_write(hunch_session *session, hunch_case_state state, char **text,
+                             hunch_error *error);
+
 // As hunch_records_append, for a record that has been written as text, without a line break.
 hunch_status hn_records_append_text(const char *path, const char *text, hunch_error *error);
 

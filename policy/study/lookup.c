@@ -3,26 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/unicode.h"
 #include "hunch/model.h"
 
-// The next byte, in lower case, with a space for an underscore or a no-break space.
-static int next_folded(const char **text) {
-    const unsigned char c = (unsigned char)*(*text)++;
-    if (c == 0xc2 && (unsigned char)**text == 0xa0) {
-        ++*text;
-        return ' ';
-    }
-    return c == '_' ? ' ' : c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 static int compare_folded(const char *a, const char *b) {
-    for (;;) {
-        const int first = next_folded(&a);
-        const int second = next_folded(&b);
-        if (first != second || !first) {
-            return first - second;
-        }
-    }
+    return hn_text_compare(a, b, '_');
 }
 
 static int compare(const char *a, const char *b) {

@@ -14,7 +14,7 @@ typedef struct hn_lookup {
 hunch_status hn_lookup_create(hn_arena *arena, const char *const *names, size_t count,
                               hn_lookup *lookup, hunch_error *error);
 
-// The index of `name`, or else of the only name that differs from it just in letter case and in
+// The index of `name`, or else of the only name that matches it by hn_text_compare, with
 // underscores for spaces. Otherwise HUNCH_NOT_FOUND.
 size_t hn_lookup_find(const hn_lookup *lookup, const char *name);
 

@@ -4,34 +4,32 @@ hunch_library(image
         bands.c
         blend.c
         checksum.c
+        delegated.c
         dicom.c
-        dicom_program.c
-        exif.c
         format.c
         greyscale.c
         image.c
         isolate.c
         jpeg.c
+        orientation.c
         picture.c
         pixels.c
         plan.c
         png.c
+        png_text.c
         preview.c
+        program.c
         resize.c
+        samples.c
+        shutter.c
         subject_pixels.c
         subject_tags.c
-    LINKS hunch_core JPEG::JPEG PNG::PNG PkgConfig::exif Threads::Threads)
+    LINKS hunch_core JPEG::JPEG PNG::PNG PkgConfig::exif Threads::Threads ZLIB::ZLIB)
 
-# Where hunch-dicom is if it is not beside the library: where it is installed, seen from the
-# library's folder, or inside another project, where it is built.
+# Where a program that decodes images is if it is not beside the library: where it is installed,
+# seen from the library's folder, or inside another project, where it is built.
 file(RELATIVE_PATH folder ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 if(NOT PROJECT_IS_TOP_LEVEL)
   set(folder ${PROJECT_BINARY_DIR})
 endif()
-set_source_files_properties(dicom_program.c PROPERTIES
-  COMPILE_DEFINITIONS HN_DICOM_FOLDER="${folder}")
-
-if(HUNCH_DICOM)
-  add_subdirectory(gdcm)
-  add_dependencies(hunch_image hunch-dicom) # So that building any one program is enough.
-endif()
+set_source_files_properties(program.c PROPERTIES COMPILE_DEFINITIONS HN_PROGRAM_FOLDER="${folder}")

@@ -4,7 +4,7 @@
 
 #include "runtime/image/format.h"
 
-#define BAND_BYTES (16 * HN_MIB)
+#define BAND_BYTES (4 * HN_MIB)
 
 typedef struct banding {
     hn_image_job *job;
@@ -111,6 +111,19 @@ hunch_status hn_image_read_rows(hn_image_job *job, hn_row_source source, hunch_e
     read_more(&b, 0);
     job->picture = held(&b, 0, b.end);
     return HUNCH_OK;
+}
+
+static void copy_rows(void *context, hn_picture rows) {
+    hn_picture *left = context;
+    hn_picture_copy(*left, rows);
+    left->data = hn_picture_at(*left, 0, rows.height);
+}
+
+hunch_status hn_image_copy_rows(hn_image_job *job, hn_picture whole, hunch_error *error) {
+    hn_picture window = hn_picture_cut(whole, job->plan.window);
+    hn_picture layout = window;
+    layout.y_step = (ptrdiff_t)layout.width * layout.x_step;
+    return hn_image_read_rows(job, (hn_row_source){copy_rows, &window, layout, 0}, error);
 }
 
 hunch_status hn_image_check_memory(size_t size, const char *what, hunch_error *error) {

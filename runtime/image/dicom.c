@@ -1,10 +1,13 @@
-// DICOM. The program in gdcm/ parses and decompresses, and this shows what it found. A bad file may
-// have led that program astray, so nothing in its reply is trusted to be in range.
+// DICOM. The program in tools/hunch-dicom/ parses and decompresses, and this shows what it found.
 #include "core/text.h"
 #include "runtime/image/format.h"
-#include "runtime/image/gdcm/reply.h"
 #include "runtime/image/greyscale.h"
+#include "runtime/image/program.h"
+#include "runtime/image/shutter.h"
 #include "runtime/image/subject.h"
+
+static const hn_decoder_program program = {"hunch-dicom", "HUNCH_DICOM_PROGRAM", "DICOM file",
+                                           "GDCM", sizeof(hn_dicom_reply)};
 
 #define ENDS(text) (memchr(text, 0, sizeof(text)) != NULL)
 
@@ -17,20 +20,12 @@ static bool is_sound_term(const hn_dicom_term *term) {
 }
 
 static bool is_sound(const hn_dicom_reply *r, size_t size, size_t file_size) {
-    if (size < sizeof *r || r->status > HUNCH_ERROR_MEMORY || !ENDS(r->message)) {
-        return false;
-    }
-    if (r->status != HUNCH_OK) {
-        return true;
-    }
-    const bool grey = r->channels == 1 && (r->sample_size == 1 || r->sample_size == 2);
-    const bool colour = r->channels == 3 && r->sample_size == 1;
-    const uint64_t bytes = (uint64_t)r->width * r->height * r->channels * r->sample_size;
-    return (grey || colour) && r->width <= UINT16_MAX && r->height <= UINT16_MAX &&
-           (r->place ? r->place + bytes <= file_size : sizeof *r + bytes == size) &&
-           is_sound_term(&r->modality) && is_sound_term(&r->body_part) && is_sound_term(&r->view) &&
-           ENDS(r->across.text) && ENDS(r->down.text) && ENDS(r->window_function.text) &&
-           is_sound_lut(&r->modality_lut) && is_sound_lut(&r->voi_lut);
+    const size_t bytes = hn_reply_bytes(&r->head);
+    return (r->place ? r->place + bytes <= file_size : sizeof *r + bytes == size) &&
+           r->shutter.corner_count <= HN_DICOM_MOST_CORNERS && is_sound_term(&r->modality) &&
+           is_sound_term(&r->body_part) && is_sound_term(&r->view) && ENDS(r->across.text) &&
+           ENDS(r->down.text) && ENDS(r->window_function.text) && is_sound_lut(&r->modality_lut) &&
+           is_sound_lut(&r->voi_lut);
 }
 
 static hn_lut lut_of(const hn_dicom_lut *lut) {
@@ -51,7 +46,10 @@ static hunch_status greyscale_of(const hn_dicom_reply *r, hn_greyscale *greyscal
     }
     *greyscale = (hn_greyscale){.bits = r->bits,
                                 .low_bit = r->low_bit,
+                                .range_bits = r->range_bits,
                                 .is_signed = r->is_signed,
+                                .first_padding = r->first_padding,
+                                .padding_count = r->padding_count,
                                 .modality_lut = lut_of(&r->modality_lut),
                                 .slope = r->slope,
                                 .intercept = r->intercept,
@@ -61,46 +59,47 @@ static hunch_status greyscale_of(const hn_dicom_reply *r, hn_greyscale *greyscal
     return HUNCH_OK;
 }
 
+static hunch_status render(const hn_dicom_reply *r, hn_picture stored, hn_image_job *job,
+                           hunch_error *error) {
+    const bool unwindowed = job->preprocessing && job->preprocessing->unwindowed;
+    const hunch_region window = job->plan.window;
+    if (stored.channels == 1) {
+        hn_greyscale greyscale;
+        HN_TRY(greyscale_of(r, &greyscale, error));
+        greyscale.unwindowed = unwindowed;
+        HN_TRY(hn_greyscale_apply(&greyscale, stored, window, &job->arena, &job->picture, error));
+    } else {
+        job->picture = hn_picture_cut(stored, window);
+        HN_TRY(hn_picture_alloc(&job->picture, &job->arena, error));
+        hn_picture_copy(hn_picture_cut(stored, window), job->picture);
+    }
+    if (!unwindowed) {
+        hn_shutter_apply(&r->shutter, (hn_dicom_point){(int32_t)window.x, (int32_t)window.y},
+                         job->picture);
+    }
+    return HUNCH_OK;
+}
+
 static hunch_status show(hn_mapping output, const unsigned char *file, size_t size,
                          hn_image_job *job, hunch_error *error) {
     const hn_dicom_reply *r = (const hn_dicom_reply *)output.data;
     if (!is_sound(r, output.size, size)) {
-        return hn_invalid(error, "the DICOM file is damaged, or " HN_DICOM_PROGRAM " is");
+        return hn_decoder_program_astray(&program, error);
     }
-    if (r->status != HUNCH_OK) {
-        return hn_fail(error, (hunch_status)r->status, "%s", r->message);
-    }
+    const hn_picture stored =
+        hn_reply_picture(&r->head, r->place ? file + r->place : output.data + sizeof *r);
+    const unsigned orientation = job->first_framing ? 1 : hn_dicom_orientation(r);
+    HN_TRY(hn_image_plan(
+        job, (hn_image_header){stored.width, stored.height, .orientation = orientation}, error));
     if (job->preprocessing && !job->image->force) {
         HN_TRY(hn_check_tags(r, job->preprocessing, error));
     }
-    const unsigned orientation = job->first_framing ? 1 : hn_dicom_orientation(r);
-    HN_TRY(hn_image_plan(job, (hn_image_header){r->width, r->height, .orientation = orientation},
-                         error));
-    const ptrdiff_t pixel_size = r->channels * r->sample_size;
-    const unsigned char *samples = r->place ? file + r->place : output.data + sizeof *r;
-    const hn_picture stored = {.data = (unsigned char *)samples,
-                               .width = r->width,
-                               .height = r->height,
-                               .x_step = pixel_size,
-                               .y_step = pixel_size * r->width,
-                               .channels = r->channels,
-                               .sample_size = r->sample_size};
     if (job->fingerprint) {
         const bool masked = stored.channels == 1 && r->bits <= 16 && r->low_bit < 16;
         return hn_fingerprint_add(job->fingerprint, stored, masked ? r->low_bit : 0,
                                   masked ? r->bits : 16, error);
     }
-    if (stored.channels == 1) {
-        hn_greyscale greyscale;
-        HN_TRY(greyscale_of(r, &greyscale, error));
-        return hn_greyscale_apply(&greyscale, stored, job->plan.window, &job->arena, &job->picture,
-                                  error);
-    }
-    const hn_picture window = hn_picture_cut(stored, job->plan.window);
-    job->picture = window;
-    HN_TRY(hn_picture_alloc(&job->picture, &job->arena, error));
-    hn_picture_copy(window, job->picture);
-    return HUNCH_OK;
+    return render(r, stored, job, error);
 }
 
 // Where the samples seem to begin, if they are uncompressed and end the file: after the tag of
@@ -121,15 +120,15 @@ static size_t guess_place(const unsigned char *data, size_t size) {
 static hunch_status get_reply(const unsigned char *data, size_t size, hn_arena *arena,
                               hn_mapping *output, hunch_error *error) {
     const size_t place = guess_place(data, size);
-    if (place < size &&
-        hn_dicom_program_run((hn_input){data, size, place}, arena, output, NULL) == HUNCH_OK) {
+    if (place < size && hn_decoder_program_run(&program, (hn_input){data, size, place}, arena,
+                                               output, NULL) == HUNCH_OK) {
         const hn_dicom_reply *r = (const hn_dicom_reply *)output->data;
-        if (output->size >= sizeof *r && r->place == place) {
+        if (r->place == place && place + hn_reply_bytes(&r->head) + 1 >= size) {
             return HUNCH_OK;
         }
         hn_file_unmap(output);
     }
-    return hn_dicom_program_run((hn_input){data, size, size}, arena, output, error);
+    return hn_decoder_program_run(&program, (hn_input){data, size, size}, arena, output, error);
 }
 
 hunch_status hn_dicom_decode(const unsigned char *data, size_t size, hn_image_job *job,

@@ -16,23 +16,25 @@ static const format formats[] = {
     {"a JPEG image", AT(0, "\xff\xd8\xff"), hn_jpeg_decode},
     {"a PNG image", AT(0, "\x89PNG"), hn_png_decode},
     // Without its header, a DICOM file begins with a tag of group 2 or 8, in either byte order.
+    {"a DICOM file", AT(0, "DICM"), hn_dicom_decode},
     {"a DICOM file", AT(0, "\2\0"), hn_dicom_decode},
     {"a DICOM file", AT(0, "\10\0"), hn_dicom_decode},
     {"a DICOM file", AT(0, "\0\10\0"), hn_dicom_decode},
-    {"a HEIC image", AT(4, "ftyphe"), NULL},
-    {"a HEIF image", AT(4, "ftypmif1"), NULL},
-    {"an AVIF image", AT(4, "ftypavi"), NULL},
+    {"a HEIC image", AT(4, "ftyphe"), hn_heif_decode},
+    {"a HEIF image", AT(4, "ftypmif"), hn_heif_decode},
+    {"an AVIF image", AT(4, "ftypavi"), hn_heif_decode},
     {"a camera RAW file (CR3)", AT(4, "ftypcrx "), NULL},
     {"a video", AT(4, "ftyp"), NULL},
-    {"a WebP image", AT(8, "WEBP"), NULL},
+    {"a WebP image", AT(8, "WEBP"), hn_webp_decode},
     {"a GIF image", AT(0, "GIF8"), NULL},
     {"a camera RAW file (CR2)", AT(0, "II*\0\x10\0\0\0CR"), NULL},
     {"a camera RAW file (RAF)", AT(0, "FUJIFILMCCD-RAW"), NULL},
     {"a camera RAW file (ORF)", AT(0, "IIR"), NULL},
     {"a camera RAW file (RW2)", AT(0, "IIU\0"), NULL},
-    {"a TIFF image or a camera RAW file (DNG, NEF, ARW)", AT(0, "II*\0"), NULL},
-    {"a TIFF image or a camera RAW file (DNG, NEF, ARW)", AT(0, "MM\0*"), NULL},
-    {"a BigTIFF image", AT(0, "II+\0"), NULL},
+    {"a TIFF image", AT(0, "II*\0"), hn_tiff_decode},
+    {"a TIFF image", AT(0, "MM\0*"), hn_tiff_decode},
+    {"a BigTIFF image", AT(0, "II+\0"), hn_tiff_decode},
+    {"a BigTIFF image", AT(0, "MM\0+"), hn_tiff_decode},
     {"a JPEG 2000 image", AT(4, "jP  "), NULL},
     {"a JPEG 2000 image", AT(0, "\xff\x4f\xff\x51"), NULL},
     {"a JPEG XL image", AT(4, "JXL "), NULL},
@@ -71,7 +73,7 @@ hunch_status hn_decode_by_content(const unsigned char *data, size_t size, hn_ima
     }
     const format *f = format_of(data, size);
     if (!f) {
-        return hn_invalid(error, "not a JPEG, PNG or DICOM image");
+        return hn_invalid(error, "not a JPEG, PNG or DICOM image, or any other that Hunch knows");
     }
     return f->decode ? f->decode(data, size, job, error)
                      : hn_unsupported(error, "this is %s; save it as JPEG or PNG", f->name);

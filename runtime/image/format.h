@@ -3,7 +3,6 @@
 #define HUNCH_RUNTIME_IMAGE_FORMAT_H
 
 #include "runtime/image/image.h"
-#include "runtime/image/isolate.h"
 
 // A decoder reads the header, calls hn_image_plan, and sets the job's picture to the plan's window,
 // in memory from the job's arena. It need decode nothing else, but must refuse a truncated file.
@@ -31,6 +30,9 @@ typedef struct hn_row_source {
 // reader may leave by longjmp.
 hunch_status hn_image_read_rows(hn_image_job *job, hn_row_source source, hunch_error *error);
 
+// The same for an image that is all in memory, but will not stay there.
+hunch_status hn_image_copy_rows(hn_image_job *job, hn_picture whole, hunch_error *error);
+
 // For an image whose rows do not come in order: fails if this machine could not hold these bytes.
 hunch_status hn_image_check_memory(size_t size, const char *what, hunch_error *error);
 
@@ -51,29 +53,19 @@ uint64_t hn_fingerprint_jpeg(const unsigned char *data, size_t size);
 
 hn_decoder hn_decode_by_content; // Picks one of the others.
 hn_decoder hn_dicom_decode;
+hn_decoder hn_heif_decode;
 hn_decoder hn_jpeg_decode;
 hn_decoder hn_png_decode;
+hn_decoder hn_tiff_decode;
+hn_decoder hn_webp_decode;
 
 // Whether a file begins as one of those formats does.
 bool hn_has_decoder(const unsigned char *data, size_t size);
-
-// Gives what gdcm/reply.h describes, unchecked, for the caller to unmap.
-hunch_status hn_dicom_program_run(hn_input file, hn_arena *arena, hn_mapping *output,
-                                  hunch_error *error);
 
 // As a decoder, but the picture may be a view of the caller's own memory.
 hunch_status hn_pixels_decode(const hunch_pixels *pixels, hn_image_job *job, hunch_error *error);
 
 // Checks how a frame is laid out, and gives a view of all of it.
 hunch_status hn_pixels_view(const hunch_pixels *pixels, hn_picture *frame, hunch_error *error);
-
-// What begins EXIF data in a JPEG file, before its TIFF header. The string's own zero is part of
-// it.
-#define HN_EXIF_MARK "Exif\0"
-
-// Reads the orientation from EXIF data, with or without that mark. Where the data gives none, or is
-// damaged, this leaves it alone, as viewers do.
-hunch_status hn_exif_orientation(const unsigned char *data, size_t size, unsigned *orientation,
-                                 hunch_error *error);
 
 #endif

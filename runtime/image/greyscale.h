@@ -15,7 +15,7 @@ typedef struct hn_lut {
 } hn_lut;
 
 typedef enum hn_window_function {
-    HN_WINDOW_NONE, // From the image's lowest value to its highest.
+    HN_WINDOW_NONE,
     HN_WINDOW_LINEAR,
     HN_WINDOW_LINEAR_EXACT,
     HN_WINDOW_SIGMOID,
@@ -26,16 +26,25 @@ typedef struct hn_window {
     double center, width;
 } hn_window;
 
-// Of each pair of alternatives, a table wins.
+// Of each pair of alternatives, a table wins. A VOI LUT or a window that leaves the picture one
+// flat shade is passed over, as viewers do. With neither, an image of up to 8 bits is shown as it
+// is stored, and a deeper one from its lowest value to its highest.
 typedef struct hn_greyscale {
     unsigned bits, low_bit; // Where the value lies in a sample.
+    unsigned range_bits;    // Those that the detector filled. Lossy compression may overshoot them.
     bool is_signed;
+    int32_t first_padding; // Stored values that are no part of the picture. They are black.
+    uint32_t padding_count;
+    bool unwindowed; // Only scales the stored values' range to white, and inverts.
     hn_lut modality_lut;
     double slope, intercept;
     hn_lut voi_lut;
     hn_window window;
     bool inverted;
 } hn_greyscale;
+
+// Whether the standard allows it.
+bool hn_window_is_usable(hn_window window);
 
 // Checks the description, and gives the brightness of `part` of the whole image `stored`.
 hunch_status hn_greyscale_apply(const hn_greyscale *greyscale, hn_picture stored, hunch_region part,

@@ -7,6 +7,7 @@
 #include <jerror.h>
 
 #include "runtime/image/format.h"
+#include "runtime/image/orientation.h"
 
 enum {
     MOST_REDUCTION = 8,
@@ -18,8 +19,8 @@ typedef struct decoder {
     struct jpeg_decompress_struct jpeg;
     struct jpeg_error_mgr errors;
     struct jpeg_progress_mgr progress;
-    const unsigned char *exif;
-    size_t exif_size;
+    hn_metadata metadata;
+    bool unended; // The file has no end marker.
     jmp_buf escape;
     hunch_status status;
     hunch_error *error;
@@ -50,15 +51,18 @@ static hunch_status explain(j_common_ptr jpeg, hunch_error *error) {
 
 static void on_error(j_common_ptr jpeg) {
     decoder *d = jpeg->client_data;
-    d->status = explain(jpeg, d->error);
+    const int code = jpeg->err->msg_code;
+    const bool ran_out = d->unended && (code == JWRN_HIT_MARKER || code == JWRN_MUST_RESYNC);
+    d->status = ran_out ? truncated(d->error) : explain(jpeg, d->error);
     longjmp(d->escape, 1);
 }
 
 // libjpeg only warns where it makes pixels up. Its other warnings are for harmless quirks.
 static void on_message(j_common_ptr jpeg, int level) {
+    const decoder *d = jpeg->client_data;
     const int code = jpeg->err->msg_code;
-    if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR &&
-        code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL) {
+    if (level < 0 && !(d->unended && code == JWRN_JPEG_EOF) && code != JWRN_EXTRANEOUS_DATA &&
+        code != JWRN_JFIF_MAJOR && code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL) {
         on_error(jpeg);
     }
 }
@@ -72,16 +76,23 @@ static void on_progress(j_common_ptr jpeg) {
     }
 }
 
-// Notes where the first EXIF segment lies. A segment begins with its length, which counts itself.
+static void note_if_marked(hn_view segment, const char *mark, size_t size, hn_view *noted) {
+    if (!noted->data && segment.size > size && memcmp(segment.data, mark, size) == 0) {
+        *noted = segment;
+    }
+}
+
+// Notes the first EXIF and XMP segments. A segment begins with its length, which counts itself.
 static boolean on_app1(j_decompress_ptr jpeg) {
+    static const char xmp_mark[] = "http://ns.adobe.com/xap/1.0/";
     decoder *d = jpeg->client_data;
-    const unsigned char *segment = jpeg->src->next_input_byte;
+    const unsigned char *start = jpeg->src->next_input_byte;
     const size_t left = jpeg->src->bytes_in_buffer;
-    const size_t length = left < 2 ? 2 : (size_t)segment[0] << 8 | segment[1];
-    if (!d->exif && length <= left && length > 2 + sizeof HN_EXIF_MARK &&
-        memcmp(segment + 2, HN_EXIF_MARK, sizeof HN_EXIF_MARK) == 0) {
-        d->exif = segment + 2;
-        d->exif_size = length - 2;
+    const size_t length = left < 2 ? 2 : (size_t)start[0] << 8 | start[1];
+    if (length > 2 && length <= left) {
+        const hn_view segment = {start + 2, length - 2};
+        note_if_marked(segment, HN_EXIF_MARK, sizeof HN_EXIF_MARK, &d->metadata.exif);
+        note_if_marked(segment, xmp_mark, sizeof xmp_mark, &d->metadata.xmp);
     }
     jpeg->src->skip_input_data(jpeg, (long)length);
     return TRUE;
@@ -96,6 +107,32 @@ static bool has_end_marker(const struct jpeg_source_mgr *rest) {
         }
     }
     return false;
+}
+
+// Cameras pad a frame with zeros, and so does a download that stopped. Zeros decode as blocks, so
+// they must go before the blocks are counted. One may be the image's own.
+static void drop_padding(struct jpeg_source_mgr *rest) {
+    while (rest->bytes_in_buffer >= 2 && !rest->next_input_byte[rest->bytes_in_buffer - 1] &&
+           !rest->next_input_byte[rest->bytes_in_buffer - 2]) {
+        rest->bytes_in_buffer--;
+    }
+}
+
+// Without an end marker, only decoding to the foot shows that every block and scan is there.
+static hunch_status check_complete(j_decompress_ptr jpeg, hn_arena *arena, hunch_error *error) {
+    JSAMPROW row = NULL;
+    HN_TRY(HN_ALLOC(arena, row, (size_t)jpeg->output_width * jpeg->output_components, error));
+    while (jpeg->output_scanline < jpeg->output_height) {
+        jpeg_read_scanlines(jpeg, &row, 1);
+    }
+    bool complete = !jpeg->arith_code; // That decoder is meant to run past the end of its data.
+    for (int c = 0; c < jpeg->num_components; c++) {
+        complete &= jpeg->comp_info[c].quant_table != NULL; // Set by its first scan.
+        for (int k = 0; jpeg->progressive_mode && k < DCTSIZE2; k++) {
+            complete &= jpeg->coef_bits[c][k] == 0; // The bits that are still to come.
+        }
+    }
+    return complete ? HUNCH_OK : truncated(error);
 }
 
 // Adobe's programs store the inks inverted, and Pillow takes every file to be theirs.
@@ -157,14 +194,13 @@ static hunch_status decode(decoder *d, const unsigned char *data, size_t size, h
         return hn_unsupported(d->error, "the JPEG image has %d channels; expected 1, 3 or 4",
                               jpeg->num_components);
     }
-    if (!has_end_marker(jpeg->src)) {
-        return truncated(d->error);
+    d->unended = !has_end_marker(jpeg->src);
+    if (d->unended) {
+        drop_padding(jpeg->src);
     }
     hn_image_header header = {
         .width = jpeg->image_width, .height = jpeg->image_height, .most_reduction = MOST_REDUCTION};
-    if (d->exif) {
-        HN_TRY(hn_exif_orientation(d->exif, d->exif_size, &header.orientation, d->error));
-    }
+    HN_TRY(hn_metadata_orientation(d->metadata, &header.orientation, d->error));
     HN_TRY(hn_image_plan(job, header, d->error));
     if (job->fingerprint) {
         *job->fingerprint = hn_fingerprint_jpeg(data, size);
@@ -174,7 +210,8 @@ static hunch_status decode(decoder *d, const unsigned char *data, size_t size, h
     jpeg->scale_num = 1;
     jpeg->scale_denom = (unsigned)job->plan.reduction;
     jpeg_start_decompress(jpeg);
-    return read_window(jpeg, job, d->error);
+    HN_TRY(read_window(jpeg, job, d->error));
+    return d->unended ? check_complete(jpeg, &job->arena, d->error) : HUNCH_OK;
 }
 
 // Apart from its caller, so that no local variable changes between setjmp and longjmp.

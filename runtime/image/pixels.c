@@ -1,4 +1,5 @@
 // Raw frames. A camera's is resized from where it lies.
+#include "core/text.h"
 #include "runtime/image/format.h"
 #include "runtime/image/greyscale.h"
 
@@ -47,9 +48,18 @@ hunch_status hn_pixels_decode(const hunch_pixels *pixels, hn_image_job *job, hun
     }
     const hn_greyscale greyscale = {
         .bits = d.bits,
+        .range_bits = d.bits,
+        .unwindowed = job->preprocessing && job->preprocessing->unwindowed,
         .slope = 1,
         .window = {windowed ? HN_WINDOW_LINEAR : HN_WINDOW_NONE, d.window_center, d.window_width},
         .inverted = d.inverted};
+    if (windowed && !hn_window_is_usable(greyscale.window)) {
+        return hn_invalid(error,
+                          "a window of centre %s and width %s shows nothing; it needs a width of "
+                          "at least 1",
+                          hn_format_number(d.window_center, 6).text,
+                          hn_format_number(d.window_width, 6).text);
+    }
     return hn_greyscale_apply(&greyscale, frame, job->plan.window, &job->arena, &job->picture,
                               error);
 }

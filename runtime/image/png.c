@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "runtime/image/format.h"
+#include "runtime/image/orientation.h"
+#include "runtime/image/samples.h"
 
 // After the signature, each chunk is: length (4 bytes), type (4), data (length), CRC (4).
 enum {
@@ -15,6 +17,8 @@ typedef struct decoder {
     png_infop info;
     const unsigned char *next;
     size_t left;
+    hn_picture spare; // Room for a row outside the window.
+    hn_depth depth;
     bool out_of_memory;
     hunch_status status;
     hunch_error *error;
@@ -49,10 +53,10 @@ static void read_bytes(png_structp png, png_bytep to, size_t count) {
     d->left -= count;
 }
 
-// The plan needs the orientation first, but eXIf may come after the pixels. So look ahead.
+// The plan needs the orientation first, but it may come after the pixels. So look ahead.
 static hunch_status survey_chunks(const unsigned char *data, size_t size, unsigned *orientation,
                                   hunch_error *error) {
-    bool has_exif = false;
+    hn_png_chunks chunks = {0};
     for (size_t at = SIGNATURE_SIZE; at + CHUNK_OVERHEAD <= size;) {
         const size_t length = png_get_uint_32(data + at);
         const unsigned char *type = data + at + 4;
@@ -60,47 +64,31 @@ static hunch_status survey_chunks(const unsigned char *data, size_t size, unsign
             break;
         }
         if (memcmp(type, "IEND", 4) == 0) {
-            return HUNCH_OK;
+            return hn_png_orientation(&chunks, orientation, error);
         }
-        if (memcmp(type, "eXIf", 4) == 0 && !has_exif) {
-            has_exif = true;
-            HN_TRY(hn_exif_orientation(type + 4, length, orientation, error));
-        }
+        hn_png_note_chunk(&chunks, (const char *)type, (hn_view){type + 4, length});
         at += CHUNK_OVERHEAD + length;
     }
     return hn_invalid(error, "the PNG image is truncated");
 }
 
-// Each pixel's alpha, if it has any, follows its channels.
-static void lay_on_white(hn_picture picture) {
-    const size_t size = picture.sample_size;
-    if ((size_t)picture.x_step == picture.channels * size) {
-        return;
-    }
-    const uint32_t white = hn_sample_white(size);
-    for (size_t y = 0; y < picture.height; y++) {
-        for (size_t x = 0; x < picture.width; x++) {
-            unsigned char *pixel = hn_picture_at(picture, x, y);
-            const uint32_t alpha = hn_sample_get(pixel, picture.channels, size);
-            for (size_t c = 0; alpha != white && c < picture.channels; c++) {
-                const uint32_t ink = (white - hn_sample_get(pixel, c, size)) * alpha;
-                hn_sample_set(pixel, c, size, white - (ink + white / 2) / white);
-            }
-        }
-    }
+static void read_row(decoder *d, unsigned char *data) {
+    hn_picture row = d->spare;
+    row.data = data;
+    png_read_row(d->png, data, NULL);
+    hn_depth_note(&d->depth, row);
 }
 
 static void read_rows(void *context, hn_picture rows) {
-    const decoder *d = context;
     for (size_t y = 0; y < rows.height; y++) {
-        png_read_row(d->png, hn_picture_at(rows, 0, y), NULL);
+        read_row(context, hn_picture_at(rows, 0, y));
     }
-    lay_on_white(rows);
+    hn_picture_lay_on_white(rows, false);
 }
 
 static void skip_rows(decoder *d, size_t count) {
     for (size_t y = 0; y < count; y++) {
-        png_read_row(d->png, NULL, NULL);
+        read_row(d, d->spare.data);
     }
 }
 
@@ -113,12 +101,12 @@ static hunch_status read_interlaced(decoder *d, hn_image_job *job, hn_picture ro
     for (int pass = 0; pass < passes; pass++) {
         skip_rows(d, window.y);
         for (size_t y = 0; y < rows.height; y++) {
-            png_read_row(d->png, hn_picture_at(rows, 0, y), NULL);
+            read_row(d, hn_picture_at(rows, 0, y));
         }
         skip_rows(d, png_get_image_height(d->png, d->info) - window.y - window.height);
     }
     job->picture = hn_picture_cut(rows, (hunch_region){window.x, 0, window.width, window.height});
-    lay_on_white(job->picture);
+    hn_picture_lay_on_white(job->picture, false);
     return job->fingerprint ? hn_fingerprint_add(job->fingerprint, job->picture, 0, 16, d->error)
                             : HUNCH_OK;
 }
@@ -140,6 +128,9 @@ static hunch_status read_window(decoder *d, hn_image_job *job) {
                                .y_step = (ptrdiff_t)png_get_rowbytes(d->png, d->info),
                                .channels = samples < 3 ? 1 : 3,
                                .sample_size = sample_size};
+    d->spare = layout;
+    d->spare.height = 1;
+    HN_TRY(HN_ALLOC(&job->arena, d->spare.data, (size_t)layout.y_step, d->error));
     if (passes > 1) {
         HN_TRY(read_interlaced(d, job, layout, passes));
     } else {
@@ -148,6 +139,7 @@ static hunch_status read_window(decoder *d, hn_image_job *job) {
         skip_rows(d, png_get_image_height(d->png, d->info) - window.y - window.height);
     }
     png_read_end(d->png, NULL);
+    hn_depth_stretch(d->depth, job->picture);
     return HUNCH_OK;
 }
 

@@ -2,7 +2,7 @@
 #ifndef HUNCH_RUNTIME_IMAGE_SUBJECT_H
 #define HUNCH_RUNTIME_IMAGE_SUBJECT_H
 
-#include "runtime/image/gdcm/reply.h"
+#include "runtime/image/dicom_reply.h"
 #include "runtime/image/image.h"
 
 // Both fail with HUNCH_ERROR_MISMATCH. A file that does not say cannot disagree.

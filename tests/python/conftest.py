@@ -82,6 +82,12 @@ def data():
 
 
 @pytest.fixture(scope="session")
+def reported(data):
+    """Inputs made after other programs' bug reports, each with its right result."""
+    return data.parent / "cases"
+
+
+@pytest.fixture(scope="session")
 def reference_model(hunch, data, tmp_path_factory):
     path = tmp_path_factory.mktemp("reference") / "reference.hunch"
     hunch("convert", data / "birds/reference/model.yaml", "-o", path)

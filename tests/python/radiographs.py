@@ -82,8 +82,15 @@ def brightness(dataset):
     if "VOILUTSequence" in dataset:
         bits = dataset.VOILUTSequence[0].LUTDescriptor[2]
         return apply_voi(values.astype(int), dataset) / ((1 << bits) - 1)
+    if "WindowCenter" not in dataset and dataset.BitsStored <= 8:
+        return (values + 128 * dataset.PixelRepresentation) / ((1 << dataset.BitsStored) - 1)
     if "WindowCenter" not in dataset:
         return (values - values.min()) / np.ptp(values)
     with np.errstate(over="ignore"):
         black, white = pydicom.pixels.apply_windowing(np.array([-1e9, 1e9]), dataset)
     return (pydicom.pixels.apply_windowing(values, dataset) - black) / (white - black)
+
+
+def assert_shows(picture, expected, levels=0.51):
+    assert picture.mode == ("L" if expected.ndim == 2 else "RGB")
+    assert np.abs(np.asarray(picture) - 255 * expected).max() <= levels

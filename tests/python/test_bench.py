@@ -137,15 +137,18 @@ PI = {
     "class/thermal/thermal_zone1/temp": "99000",
     "devices/system/cpu/cpufreq/policy0/scaling_cur_freq": "1500000",
 }
-FIRMWARE = "devices/platform/soc/soc:firmware/get_throttled"
+MODEL = {"firmware/devicetree/base/model": "Raspberry Pi 4 Model B Rev 1.4"}
+VOLTS = {"class/hwmon/hwmon1/name": "rpi_volt"}
+ALARM = "class/hwmon/hwmon1/in0_lcrit_alarm"
 
 
 @pytest.mark.parametrize(
     ("files", "celsius", "megahertz", "throttled"),
     [
         ({}, None, None, None),
-        ({**PI, FIRMWARE: "e000e"}, 81.5, 1500, True),
-        ({**PI, FIRMWARE: "e0000"}, 81.5, 1500, False),  # It was, some time since boot.
+        (PI, 81.5, 1500, None),
+        ({**PI, **MODEL, **VOLTS, ALARM: "1"}, 81.5, None, True),
+        ({**PI, **MODEL, **VOLTS, ALARM: "0"}, 81.5, None, None),  # Heat would not show.
         (
             {
                 "class/hwmon/hwmon3/name": "coretemp",
@@ -170,13 +173,41 @@ FIRMWARE = "devices/platform/soc/soc:firmware/get_throttled"
 def test_sensors_come_from_sysfs(
     hunch, reference_model, tmp_path, files, celsius, megahertz, throttled
 ):
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text + "\n")
-    report = hunch.json("bench", reference_model, "--runs", 1, env={"HUNCH_SYSFS": str(tmp_path)})
+    write_files(tmp_path, files)
+    env = {"HUNCH_SYSFS": str(tmp_path), "PATH": str(tmp_path)}
+    report = hunch.json("bench", reference_model, "--runs", 1, env=env)
     assert report["temperature_c"] == celsius
     assert report["timeline"][0]["clock_mhz"] == megahertz
     assert report["throttled"] is throttled
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text + "\n")
+
+
+@pytest.mark.parametrize(
+    ("flags", "throttled"),
+    [
+        ("0 0 0", False),
+        ("0xe000e 0 0", True),
+        ("0xe0000 0xe0000 0xe0000", False),  # Before the run.
+        ("0 0x40000 0", True),  # Between two readings, and then wiped by the kernel.
+        ("0x40000 0 0x40000", True),
+    ],
+)
+def test_a_raspberry_pis_firmware_is_asked(hunch, reference_model, tmp_path, flags, throttled):
+    firmware = f"""#!/bin/sh
+        [ "$*" = "measure_clock arm" ] && echo "frequency(48)=600117184" && exit
+        [ "$*" = get_throttled ] && read -r now later < {tmp_path}/flags || exit 1
+        echo "throttled=$now" && echo "${{later:-$now}}" > {tmp_path}/flags"""
+    write_files(tmp_path, {**PI, **MODEL, "vcgencmd": firmware, "flags": flags})
+    (tmp_path / "vcgencmd").chmod(0o755)
+    env = {"HUNCH_SYSFS": str(tmp_path), "PATH": str(tmp_path)}
+    report = hunch.json("bench", reference_model, "--duration", 0.5, env=env)
+    assert report["throttled"] is throttled
+    assert report["timeline"][0]["clock_mhz"] == pytest.approx(600.1, abs=0.1)
 
 
 def test_bad_input_gets_one_line_and_no_table(hunch, model, reference_model, photo):

@@ -1,25 +1,16 @@
 """DICOM files, against their reference pictures and pydicom."""
 
-from pathlib import Path
-
 import numpy as np
-import pydicom
 import pytest
 import tiny
 from conftest import Hunch
 from pictures import difference, preprocess
 from PIL import Image
 from pydicom import uid
-from radiographs import brightness, item, lut, radiograph, save, stored_values
+from radiographs import assert_shows, brightness, item, lut, radiograph, save, stored_values
 
-PYDICOM_FILES = Path(pydicom.__file__).parent / "data/test_files"
 WINDOW = {"WindowCenter": 9000, "WindowWidth": 7000}
 GAMMA = np.linspace(0, 1, 5000) ** 0.5
-
-
-def assert_shows(picture, expected):
-    assert picture.mode == "L"
-    assert np.abs(np.asarray(picture) - 255 * expected).max() <= 0.51
 
 
 @pytest.fixture(scope="module")
@@ -154,30 +145,6 @@ def test_an_enhanced_image_is_shown_by_its_functional_groups(preview):
         PerFrameFunctionalGroupsSequence=[item(FrameVOILUTSequence=[item(**WINDOW)])],
     )
     assert_shows(preview(save(dataset)), brightness(radiograph(**rescale, **WINDOW)))
-
-
-@pytest.mark.parametrize("name", ["693_J2KI", "J2K_pixelrep_mismatch", "MR_small_RLE"])
-def test_signed_compressed_images_are_pydicoms(preview, name):
-    path = PYDICOM_FILES / f"{name}.dcm"
-    assert_shows(preview(path.read_bytes()), brightness(pydicom.dcmread(path)))
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "ExplVR_BigEnd",  # Planar.
-        "SC_rgb_small_odd_big_endian",
-        "SC_ybr_full_422_uncompressed",
-        "SC_rgb_rle",
-        "SC_rgb_dcmtk_+eb+cr",
-        "SC_rgb_dcmtk_+eb+cy+s2",
-        "examples_jpeg2k",
-    ],
-)
-def test_colour_is_pydicoms(preview, name):
-    path = PYDICOM_FILES / f"{name}.dcm"
-    expected = Image.fromarray(pydicom.dcmread(path).pixel_array)
-    assert difference(preview(path.read_bytes()), expected).max() <= 1
 
 
 def test_a_region_looks_as_it_does_in_the_whole(preview):

@@ -11,7 +11,7 @@ import pydicom
 import pytest
 from conftest import Hunch
 from pydicom import uid
-from radiographs import item, lut, radiograph, save
+from radiographs import lut, radiograph, save
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,8 @@ from radiographs import item, lut, radiograph, save
         ({"PixelData": None}, "no pixel data"),
         ({"PresentationIntentType": "FOR PROCESSING"}, "FOR PROCESSING"),
         ({"SOPClassUID": uid.DigitalXRayImageStorageForProcessing}, "FOR PROCESSING"),
-        ({"PhotometricInterpretation": "PALETTE COLOR"}, '"PALETTE COLOR"'),
+        ({"PhotometricInterpretation": "PALETTE COLOR"}, "Palette Color Lookup Table is missing"),
+        ({"PhotometricInterpretation": "CMYK"}, '"CMYK"'),
         ({"PhotometricInterpretation": None}, "photometric interpretation"),
         ({"PresentationLUTSequence": lut([0, 255], 0, 8)}, "presentation LUT"),
         ({"BitsAllocated": 32}, "samples of 32 bits"),
@@ -32,12 +33,7 @@ from radiographs import item, lut, radiograph, save
         ({"Rows": 0}, "do not agree"),
         ({"HighBit": 9}, "do not agree"),
         ({"SamplesPerPixel": 3}, "do not agree"),
-        ({"WindowCenter": 5}, "only one of"),
-        ({"WindowCenter": 5, "WindowWidth": 0}, "a width of at least 1"),
         ({"WindowCenter": 5, "WindowWidth": 9, "VOILUTFunction": "CUBIC"}, '"CUBIC"'),
-        ({"RescaleSlope": 0}, "a slope other than 0"),
-        ({"VOILUTSequence": lut([0, 5000], 0, 12)}, "do not suit their 12 bits"),
-        ({"ModalityLUTSequence": [item(ModalityLUTType="US")]}, "LUT Descriptor is missing"),
     ],
 )
 def test_what_cannot_be_shown_is_refused_with_its_cause(refusal, attributes, cause):
@@ -59,8 +55,8 @@ def test_an_unknown_transfer_syntax_is_named(refusal, data):
 )
 def test_a_file_cut_short_is_refused(refusal, data, name):
     file = (data / f"dicom/{name}.dcm").read_bytes()
-    last = len(file) - (9 if name == "image_dfl" else 1)  # 8 needless bytes follow its stream.
-    for size in (140, 333, 801, len(file) // 2, last - 7, last):
+    last = len(file) - (1 if name.startswith(("CR", "MR")) else 9)  # 8 bytes follow a stream.
+    for size in (140, 333, 801, len(file) // 2, last - 9, last):
         assert "truncated" in refusal(file[:size]), size
 
 
@@ -143,7 +139,7 @@ def test_the_program_is_found_wherever_the_two_are_moved(hunch, tmp_path):
     folder = tmp_path / "a folder"
     folder.mkdir()
     moved = shutil.copy(hunch.path, folder)
-    assert b"DICOM needs the program hunch-dicom" in preview(moved, status=1).stderr
+    assert b"DICOM file needs the program hunch-dicom" in preview(moved, status=1).stderr
     preview(moved, path=hunch.path.parent)
     shutil.copy(hunch.path.with_name("hunch-dicom"), folder)
     (tmp_path / "link").symlink_to(moved)

@@ -204,9 +204,7 @@ def test_nothing_outside_a_region_shows_at_reduced_scale(preview, model, orienta
 @pytest.mark.parametrize(
     ("kind", "name"),
     [
-        ("WEBP", "WebP"),
         ("GIF", "GIF"),
-        ("TIFF", "TIFF"),
         ("BMP", "BMP"),
         ("JPEG2000", "JPEG 2000"),
         ("PPM", "PPM"),

@@ -1,7 +1,10 @@
 """hunch-ui's open cases outlive it."""
 
 import resource
+import sqlite3
+from contextlib import closing
 
+import pytest
 from radiographs import radiograph, save
 
 SHOWN = ("steps", "top", "next", "spent", "image", "revision")
@@ -40,6 +43,25 @@ def test_a_saved_or_discarded_case_stays_away_and_leaves_no_pixels(serve, tiny_m
     server.kill()
     assert not any(sample in kept.read_bytes() for sample in samples)
     assert serve(tiny_model).api("GET", "cases") == []
+
+
+@pytest.mark.parametrize("reached_the_records", [True, False])
+def test_a_kill_while_saving_leaves_a_record_or_an_open_case(
+    serve, tiny_model, crow, reached_the_records
+):
+    server = serve(tiny_model)
+    state = server.answer(server.open(crow.read_bytes()))
+    with closing(sqlite3.connect(server.records.with_suffix(".jsonl.state"))) as database:
+        stall = "CREATE TRIGGER stall BEFORE DELETE ON images BEGIN SELECT RAISE(FAIL, 'no'); END"
+        database.execute(stall)
+        server.change(state, "save")
+        server.kill()
+        database.execute("DROP TRIGGER stall")
+    if not reached_the_records:
+        server.records.write_text("")
+    server = serve(tiny_model)
+    assert len(server.saved()) == reached_the_records
+    assert len(server.api("GET", "cases")) == (not reached_the_records)
 
 
 def test_an_answer_that_the_disk_refuses_is_not_shown_as_taken(serve, tiny_model, crow):

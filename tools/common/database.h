@@ -75,7 +75,8 @@ typedef struct hn_view_text {
 
 hn_view_text hn_index_view(hunch_region region, bool flip);
 
-// Appends each orphaned case without an image to the records.
+// Drops the orphaned cases that had been saved, and appends each other one without an image to the
+// records.
 hunch_status hn_store_recover(hn_store *store, hunch_error *error);
 
 #endif

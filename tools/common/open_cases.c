@@ -1,5 +1,7 @@
 // Open cases, kept so that they outlive the program that has them.
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "core/model.h"
 #include "policy/record/record.h"
@@ -63,6 +65,58 @@ hunch_status hn_store_drop(hn_store *store, int64_t key, hunch_error *error) {
     return HUNCH_OK;
 }
 
+// The records and the database cannot change in one step, so the line is noted before it is added,
+// with a place that it will lie after.
+static hunch_status note_saving(hn_store *store, int64_t key, const char *line,
+                                hunch_error *error) {
+    HN_TRY(hn_store_begin(store, error));
+    const hunch_status status = hn_sql(
+        store,
+        "UPDATE cases SET saving = ?, saving_from = (SELECT start FROM indexed) WHERE key = ?",
+        HN_VALUES(HN_TEXT(line), HN_INTEGER(key)), NULL, error);
+    return hn_store_end(store, status, error);
+}
+
+hunch_status hn_store_save(hn_store *store, int64_t key, hunch_session *session,
+                           hunch_case_state state, hunch_error *error) {
+    char *line = NULL;
+    HN_TRY(hn_record_write(session, state, &line, error));
+    note_saving(store, key, line, NULL); // Saving matters more than saving only once.
+    const hunch_status status = hn_records_append_text(store->records, line, error);
+    free(line);
+    return status;
+}
+
+static hunch_status has_line(const hn_store *store, const char *line, size_t from, bool *found,
+                             hunch_error *error) {
+    hn_mapping file = {0};
+    HN_TRY(hn_file_map(store->records, SIZE_MAX / 2, &file, error));
+    *found = from < file.size && memmem(file.data + from, file.size - from, line, strlen(line));
+    hn_file_unmap(&file);
+    return HUNCH_OK;
+}
+
+static hunch_status drop_saved(hn_store *store, hunch_error *error) {
+    for (int64_t key = 0;;) {
+        sqlite3_stmt *row = NULL;
+        HN_TRY(hn_sql(store,
+                      "SELECT key, saving, saving_from FROM cases "
+                      "WHERE key > ? AND saving NOT NULL ORDER BY key LIMIT 1",
+                      HN_VALUES(HN_INTEGER(key)), &row, error));
+        if (!row) {
+            return HUNCH_OK;
+        }
+        key = sqlite3_column_int64(row, 0);
+        const char *line = hn_sql_text(row, 1);
+        bool saved = false;
+        if (line && claim(store, key, F_WRLCK)) {
+            HN_TRY(has_line(store, line, (size_t)sqlite3_column_int64(row, 2), &saved, error));
+            HN_TRY(saved ? drop(store, key, error) : HUNCH_OK);
+            claim(store, key, F_UNLCK);
+        }
+    }
+}
+
 // Moves `key` on to the next case that belongs to no one and has an image, if `model` is given, or
 // has none, if it is not. It claims that case. After the last, `row` is NULL.
 static hunch_status claim_next(hn_store *store, const hunch_model *model, int64_t *key,
@@ -80,6 +134,7 @@ static hunch_status claim_next(hn_store *store, const hunch_model *model, int64_
 }
 
 hunch_status hn_store_recover(hn_store *store, hunch_error *error) {
+    HN_TRY(drop_saved(store, error));
     for (int64_t key = 0;;) {
         sqlite3_stmt *row = NULL;
         HN_TRY(claim_next(store, NULL, &key, &row, error));

@@ -24,7 +24,7 @@ static const char schema[] =
     "CREATE INDEX by_checksum ON records(checksum);"
     "CREATE INDEX by_fingerprint ON records(fingerprint);"
     "CREATE TABLE cases(key INTEGER PRIMARY KEY AUTOINCREMENT, model, id, name, revision, given,"
-    "                   recorded, record);"
+    "                   recorded, record, saving, saving_from);"
     "CREATE TABLE images(key INTEGER PRIMARY KEY, file);"
     "CREATE TABLE folders(folder PRIMARY KEY);"
     "CREATE TABLE seen(folder, name, size, modified, PRIMARY KEY(folder, name)) WITHOUT ROWID;"

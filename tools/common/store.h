@@ -110,6 +110,11 @@ typedef struct hn_open_case {
 hunch_status hn_store_keep(hn_store *store, const hunch_model *model, hn_open_case *c,
                            const hn_file_state *origin, hunch_error *error);
 
+// Adds the session's case to the records. If the program dies before it drops the open case `key`,
+// that case is dropped later, and so is not saved twice. `key` may be 0.
+hunch_status hn_store_save(hn_store *store, int64_t key, hunch_session *session,
+                           hunch_case_state state, hunch_error *error);
+
 // Overwrites the case and its image.
 hunch_status hn_store_drop(hn_store *store, int64_t key, hunch_error *error);
 

@@ -52,7 +52,7 @@ static hunch_status save(ui_app *app, ui_case *c, ui_state *next, json_t *change
         UI_TRY(hunch_session_set_case_id(next->session, name.id, error));
         UI_TRY(hn_store_check_id(app->store, &name, error));
     }
-    UI_TRY(hunch_records_append(app->options.record, next->session, HUNCH_CASE_FINISHED, error));
+    UI_TRY(hn_store_save(app->store, c->key, next->session, HUNCH_CASE_FINISHED, error));
     next->saved = time(NULL);
     // If this fails the case is saved all the same, and closing it tries again.
     c->key = hn_store_drop(app->store, c->key, NULL) == HUNCH_OK ? 0 : c->key;

@@ -160,9 +160,10 @@ json_t *ui_cases_list(ui_cases *cases) {
     pthread_mutex_lock(&cases->lock);
     for (const slot *s = cases->slots; s < cases->slots + UI_MAX_CASES; s++) {
         if (s->listed) {
-            json_array_append_new(list, json_pack("{ss so sI sb}", "id", s->held->id.text, "name",
-                                                  ui_json_text(s->held->name), "steps",
-                                                  (json_int_t)s->steps, "restored", s->held->restored));
+            json_array_append_new(list,
+                                  json_pack("{ss so sI sb}", "id", s->held->id.text, "name",
+                                            hn_json_text(s->held->name), "steps",
+                                            (json_int_t)s->steps, "restored", s->held->restored));
         }
     }
     pthread_mutex_unlock(&cases->lock);

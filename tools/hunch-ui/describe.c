@@ -60,7 +60,7 @@ json_t *ui_describe_session(const hunch_model *model, hunch_session *session, un
     hunch_text_free(text);
     json_t *concepts = json_array();
     for (size_t c = 0; c < hunch_model_concept_count(model); c++) {
-        concepts = with(concepts, ui_json_number(hunch_session_concept(session, c)));
+        concepts = with(concepts, hn_json_number(hunch_session_concept(session, c)));
     }
     json_object_del(json, "outputs");
     return merged(json, json_pack("{so}", "concepts", concepts));
@@ -72,7 +72,7 @@ static json_t *describe_image(const ui_case *c) {
         r.width ? json_pack("[iiii]", (int)r.x, (int)r.y, (int)r.width, (int)r.height) : NULL;
     // clang-format off
     return json_pack("{so ss si si so? sb sb}",
-        "name", ui_json_text(c->name),
+        "name", hn_json_text(c->name),
         "checksum", c->identity.checksum,
         "width", (int)c->picture.full_width,
         "height", (int)c->picture.full_height,
@@ -87,7 +87,7 @@ json_t *ui_describe_case(const ui_app *app, ui_case *c) {
     json_t *own = json_pack("{ss sI so}", "id", c->id.text, "revision", now->revision, "image",
                             describe_image(c));
     if (now->mismatch.status != HUNCH_OK) {
-        return merged(own, json_pack("{so}", "mismatch", ui_json_text(now->mismatch.message)));
+        return merged(own, json_pack("{so}", "mismatch", hn_json_text(now->mismatch.message)));
     }
     char time[32];
     strftime(time, sizeof time, "%FT%TZ", gmtime_r(&now->saved, &(struct tm){0}));

@@ -13,24 +13,6 @@ void ui_error_set(hunch_error *error, hunch_status status, const char *format, .
     error->status = status;
 }
 
-json_t *ui_json_text(const char *text) {
-    json_t *string = json_string(text);
-    char *ascii = string ? NULL : strdup(text);
-    if (!ascii) {
-        return string;
-    }
-    for (char *c = ascii; *c; c++) {
-        *c = (char)((unsigned char)*c < 128 ? *c : '?');
-    }
-    string = json_string(ascii);
-    free(ascii);
-    return string;
-}
-
-json_t *ui_json_number(double number) {
-    return isfinite(number) ? json_real(number) : json_null();
-}
-
 hunch_status ui_reply_json(ui_response *response, json_t *value, hunch_error *error) {
     char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(9));
     json_decref(value);
@@ -69,7 +51,7 @@ void ui_reply_error(ui_response *response, const hunch_error *error) {
     free(response->body.data);
     *response = (ui_response){.code = response->code ? response->code : code_of(error->status)};
     hunch_error ignored;
-    ui_reply_json(response, json_pack("{so}", "error", ui_json_text(error->message)), &ignored);
+    ui_reply_json(response, json_pack("{so}", "error", hn_json_text(error->message)), &ignored);
 }
 
 hunch_status ui_secret_create(ui_secret *secret, hunch_error *error) {

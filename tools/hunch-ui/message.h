@@ -4,8 +4,7 @@
 #ifndef HUNCH_TOOLS_HUNCH_UI_MESSAGE_H
 #define HUNCH_TOOLS_HUNCH_UI_MESSAGE_H
 
-#include <jansson.h>
-
+#include "core/json.h"
 #include "hunch.h"
 
 #define UI_MAX_IMAGE_MIB 64
@@ -58,12 +57,6 @@ typedef struct ui_response {
 
 __attribute__((format(printf, 3, 4))) void ui_error_set(hunch_error *error, hunch_status status,
                                                         const char *format, ...);
-
-// A JSON string for any bytes, such as a file's name. Unless they are UTF-8, only ASCII is kept.
-json_t *ui_json_text(const char *text);
-
-// A JSON number, or null for NaN and infinity.
-json_t *ui_json_number(double number);
 
 // Takes `value` over. NULL, as jansson gives when memory runs out, is a failure.
 hunch_status ui_reply_json(ui_response *response, json_t *value, hunch_error *error);

@@ -25,6 +25,7 @@ set(sources
     report.c
     report_screening.c
     safe_output.c
+    sensors.c
     terminal.c
     trial.c)
 

@@ -81,7 +81,7 @@ static hunch_status refuse(const cli_conversation *talk, const hunch_choice *cho
                            const char *message, hunch_error *error) {
     HN_TRY(
         cli_json_print(json_pack("{ss sI so}", "event", "error", "line",
-                                 (json_int_t)talk->line_number, "message", cli_json_text(message)),
+                                 (json_int_t)talk->line_number, "message", hn_json_text(message)),
                        error));
     return ask(talk, choice, error);
 }

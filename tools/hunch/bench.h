@@ -5,6 +5,7 @@
 #include "core/graph.h"
 #include "hunch/engine.h"
 #include "tools/hunch/machine.h"
+#include "tools/hunch/sensors.h"
 
 typedef struct cli_bench_setup {
     const char *model_path;

@@ -196,17 +196,27 @@ static hunch_status run_warm(bench *b, cli_measurement *m, hunch_error *error) {
     const double start = cli_now();
     double slice_start = start;
     size_t slice_runs = 0;
+    cli_sensors sensors = m->before;
+    double sensed = start;
     for (double done = 0; done < 1;) {
         HN_TRY(run_case(b, error));
         m->runs++;
         slice_runs++;
         const double end = cli_now();
         done = sustained ? (end - start) / setup->duration : (double)m->runs / (double)setup->runs;
-        if (done >= 1 || (sustained && done >= (double)(m->slice_count + 1) / CLI_SLICES)) {
+        const bool slice_ends =
+            done >= 1 || (sustained && done >= (double)(m->slice_count + 1) / CLI_SLICES);
+        const double slice_seconds = end - slice_start;
+        if (slice_ends || end - sensed >= CLI_SENSOR_SECONDS) {
+            sensors = cli_read_sensors(&sensors);
+            sensed = cli_now();
+            slice_start += sensed - end;
+        }
+        if (slice_ends) {
             m->slices[m->slice_count++] =
                 (cli_slice){.seconds = end - start,
-                            .runs_per_second = (double)slice_runs / (end - slice_start),
-                            .sensors = cli_read_sensors()};
+                            .runs_per_second = (double)slice_runs / slice_seconds,
+                            .sensors = sensors};
             slice_start = cli_now();
             slice_runs = 0;
         }
@@ -216,7 +226,7 @@ static hunch_status run_warm(bench *b, cli_measurement *m, hunch_error *error) {
 }
 
 static hunch_status measure(bench *b, cli_measurement *m, hunch_error *error) {
-    m->before = cli_read_sensors();
+    m->before = cli_read_sensors(NULL);
     HN_TRY(load(b, error));
     const hunch_model *model = b->inputs.model;
     m->setup = *b->setup;

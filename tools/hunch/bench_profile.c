@@ -98,7 +98,7 @@ json_t *cli_profile_json(const cli_profile *profile) {
     for (const cli_operator *o = profile->operators; o < profile->operators + profile->count; o++) {
         // clang-format off
         hn_json_append(&rows, json_pack("{s:o, s:s, s:s, s:s, s:o, s:o, s:I, s:f, s:o}",
-            "name", cli_json_text(o->name),
+            "name", hn_json_text(o->name),
             "operator", o->kind,
             "type", o->type,
             "kernel", o->kernel,

@@ -37,12 +37,7 @@ static double hottest(const cli_measurement *m) {
 
 // Above 0 if the processor was throttled, and NaN if there is no telling.
 static double throttling(const cli_measurement *m) {
-    double most = m->before.throttling;
-    for (size_t i = 0; i < m->slice_count; i++) {
-        const cli_sensors *s = &m->slices[i].sensors;
-        most = fmax(most, fmax(s->throttling, s->throttle_events - m->before.throttle_events));
-    }
-    return most;
+    return m->slices[m->slice_count - 1].sensors.throttled;
 }
 
 static json_t *timing_json(cli_timing t, const unit *u) {
@@ -70,11 +65,11 @@ json_t *cli_measurement_json(const cli_measurement *m) {
     json_t *report = json_pack(
         "{s:s, s:o, s:s, s:s?, s:s?, s:o, s:I, s:I, s:o, s:o, s:o, s:o, s:o}",
         "version", hunch_version(),
-        "model", cli_json_text(setup->model_path),
+        "model", hn_json_text(setup->model_path),
         "checksum", m->checksum,
         "precision", m->precision,
         "policy", m->rule,
-        "image", setup->image ? cli_json_text(setup->image->path) : json_null(),
+        "image", setup->image ? hn_json_text(setup->image->path) : json_null(),
         "threads", (json_int_t)m->threads,
         "runs", (json_int_t)m->runs,
         "cpu", cli_cpu_json(m->cpu),

@@ -99,7 +99,7 @@ static json_t *as_json(const char *path, const hn_conversion *c) {
                               "same_label", (json_int_t)c->agreement.same_label, "error",
                               hn_json_number(c->agreement.error));
     }
-    return json_pack("{s:o, s:s, s:I, s:I, s:o, s:I, s:I, s:o, s:o}", "model", cli_json_text(path),
+    return json_pack("{s:o, s:s, s:I, s:I, s:o, s:I, s:I, s:o, s:o}", "model", hn_json_text(path),
                      "precision", hn_precision_names[model->precision], "bytes",
                      (json_int_t)c->size, "layers", (json_int_t)layer_count(model), "float_layers",
                      layers_left_in_float(model), "checked_images", (json_int_t)c->checked,

@@ -98,7 +98,7 @@ static bool names_differ(const cli_results *results) {
 
 static hunch_status set_name(hn_arena *arena, cli_entry *entry, const char *bytes,
                              hunch_error *error) {
-    json_t *text = bytes ? cli_json_text(bytes) : NULL;
+    json_t *text = bytes ? hn_json_text(bytes) : NULL;
     char *name = text ? hn_arena_printf(arena, "%s", json_string_value(text)) : NULL;
     json_decref(text);
     if (!name) {

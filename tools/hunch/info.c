@@ -116,7 +116,7 @@ static json_t *model_json(const hunch_model *model) {
                      " s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o}",
         "name", model->name,
         "notice", model->notice,
-        "policy_path", model->policy_path ? cli_json_text(model->policy_path) : json_null(),
+        "policy_path", model->policy_path ? hn_json_text(model->policy_path) : json_null(),
         "checksum", model->checksum,
         "size_bytes", (json_int_t)model->file.size,
         "task", hn_task_names[model->task],

@@ -64,34 +64,6 @@ hunch_status cli_flush(hunch_error *error) {
                : HUNCH_OK;
 }
 
-// The length of the UTF-8 character at `text`, or 0 if jansson accepts none there.
-static size_t character_length(const char *text) {
-    for (size_t length = 1; length <= 4 && text[length - 1]; length++) {
-        json_t *character = json_stringn(text, length);
-        if (character) {
-            json_decref(character);
-            return length;
-        }
-    }
-    return 0;
-}
-
-json_t *cli_json_text(const char *text) {
-    json_t *string = json_string(text);
-    char *mended = string ? NULL : calloc(strlen(text) + 1, 3);
-    if (!mended) {
-        return string;
-    }
-    for (char *end = mended; *text;) {
-        const size_t length = character_length(text);
-        end = length ? mempcpy(end, text, length) : stpcpy(end, "\xef\xbf\xbd");
-        text += length ? length : 1;
-    }
-    string = json_string(mended);
-    free(mended);
-    return string;
-}
-
 void cli_json_set(json_t **object, const char *key, json_t *value) {
     if (json_object_set_new(*object, key, value) != 0) {
         json_decref(*object);

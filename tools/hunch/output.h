@@ -25,9 +25,6 @@ static inline const char *cli_plural(size_t count) {
 // checked with this at exit.
 hunch_status cli_flush(hunch_error *error);
 
-// A JSON string for any bytes, such as a file's name. What is not UTF-8 becomes U+FFFD.
-json_t *cli_json_text(const char *text);
-
 // As hn_json_append, for a member of an object.
 void cli_json_set(json_t **object, const char *key, json_t *value);
 

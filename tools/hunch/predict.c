@@ -60,7 +60,7 @@ static explanation explain(hunch_session *session) {
 }
 
 static json_t *json_case(const cli_inputs *inputs, const char *image, bool explained) {
-    json_t *line = json_pack("{so}", "image", cli_json_text(image));
+    json_t *line = json_pack("{so}", "image", hn_json_text(image));
     cli_json_add_leaders(&line, inputs);
     hn_json_merge(&line, hn_session_describe(inputs->session, HUNCH_PART_CONCEPTS));
     if (explained) {

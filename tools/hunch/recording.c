@@ -140,8 +140,9 @@ cli_receipt cli_save_case(const cli_recording *recording, const cli_inputs *inpu
         .state = cut_off || flags[CLI_RECORD_UNFINISHED].given ? HUNCH_CASE_UNFINISHED
                                                                : HUNCH_CASE_FINISHED,
     };
-    receipt.saved = receipt.path && hunch_records_append(receipt.path, inputs->session,
-                                                         receipt.state, &receipt.error) == HUNCH_OK;
+    receipt.saved =
+        recording->store && hn_store_save(recording->store, recording->draft.key, inputs->session,
+                                          receipt.state, &receipt.error) == HUNCH_OK;
     if (receipt.error.status != HUNCH_OK) {
         hn_error_prefix(&receipt.error, "the case was not saved");
     }

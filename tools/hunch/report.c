@@ -236,7 +236,7 @@ static json_t *trace_json(const cli_results *results, const cli_entry *entry, si
     // clang-format off
     return json_pack("{s:s*, s:o, s:s?, s:o, s:o*, s:o}",
         "name", results->count > 1 ? entry->name : NULL,
-        "id", cli_json_text(results->study->cases[index].id),
+        "id", hn_json_text(results->study->cases[index].id),
         "label", hunch_model_label(model, trace->before.label),
         "probability", hn_json_number(trace->before.probability),
         "value", value_json(model, trace->before),

@@ -102,7 +102,7 @@ static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy *
         json_t *line = json_pack("{s:s, s:s, s:I, s:o, s:o, s:o}", "policy", (*policy)->rule->name,
                                  "metric", hn_metric_names[study->metric], "cases",
                                  (json_int_t)study->count, "area_before", hn_json_number(before),
-                                 "area", hn_json_number(after), "output", cli_json_text(output));
+                                 "area", hn_json_number(after), "output", hn_json_text(output));
         if (screens) {
             cli_json_add_threshold(&line, (*policy)->threshold);
             cli_json_add_screening(&line, &reached.screening);

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <ctime>
 
-#include "runtime/image/gdcm/program.h"
+#include "tools/hunch-dicom/program.h"
 
 constexpr attribute STUDY_DATE{0x0008, 0x0020, "Study Date"};
 constexpr attribute MODALITY{0x0008, 0x0060, "Modality"};
