@@ -40,6 +40,37 @@ def _grey_resnet18(num_classes: int) -> nn.Module:
     return network
 
 
+class Pooled(nn.Module):
+    """A vision model of Hugging Face's, with a layer on its pooled output."""
+
+    def __init__(self, name: str, num_classes: int) -> None:
+        import transformers
+
+        super().__init__()
+        kind = getattr(transformers, name)
+        sizes = {"hidden_size": 192, "num_hidden_layers": 4, "num_attention_heads": 3}
+        self.body = kind(kind.config_class(image_size=518 if "Dino" in name else 224, **sizes))
+        self.last = nn.Linear(sizes["hidden_size"], num_classes)
+
+    def forward(self, x: Tensor) -> Tensor:
+        outputs: Tensor = self.last(self.body(pixel_values=x).pooler_output)
+        return outputs
+
+
+def _beit(num_classes: int) -> nn.Module:
+    network: nn.Module = timm.create_model(
+        "beit_base_patch16_224", depth=3, num_classes=num_classes
+    )
+    for layer in network.modules():
+        if hasattr(layer, "fused_attn"):
+            layer.__dict__["fused_attn"] = False  # PyTorch's newer exporter fails on it otherwise.
+    return network
+
+
+def _timm(name: str, size: int = 224, **options: float) -> Architecture:
+    return Architecture(partial(timm.create_model, name, **options), size)
+
+
 ARCHITECTURES = {
     "resnet18": Architecture(models.resnet18),
     "resnet18-512": Architecture(models.resnet18, size=512),
@@ -55,9 +86,15 @@ ARCHITECTURES = {
     "densenet121": Architecture(models.densenet121),
     "vit-b16": Architecture(models.vit_b_16),
     # DINOv2-small. Its layer scales start at 1e-5, which would hide every block.
-    "vit-s14": Architecture(
-        partial(timm.create_model, "vit_small_patch14_dinov2", img_size=224, init_values=0.5)
-    ),
+    "vit-s14": _timm("vit_small_patch14_dinov2", img_size=224, init_values=0.5),
+    "swin-t": Architecture(models.swin_t),
+    "beit-b16": Architecture(_beit),
+    "mobilevit-xxs": _timm("mobilevit_xxs"),  # At this size it has to resize its patches.
+    "edgenext-xxs": _timm("edgenext_xx_small", ls_init_value=0.5),
+    "efficientvit-b0": _timm("efficientvit_b0"),
+    "ghostnet-v2": _timm("ghostnetv2_100"),
+    "hf-clip": Architecture(partial(Pooled, "CLIPVisionModel")),
+    "hf-dinov2": Architecture(partial(Pooled, "Dinov2Model")),
 }
 
 

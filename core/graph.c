@@ -134,6 +134,12 @@ double hn_node_macs(const hn_node *node) {
     return (double)hn_shape_count(node->shape) * (double)each;
 }
 
+// x tanh(softplus(x)), with one exponential. From 20 up it is x.
+static float mish(float x) {
+    const float e = expf(x < 20 ? x : 20);
+    return x * (e * (e + 2) / (e * (e + 2) + 2));
+}
+
 float hn_unary(const hn_node *node, float x) {
     switch (node->op) {
     case HN_OP_LEAKY_RELU:
@@ -148,8 +154,18 @@ float hn_unary(const hn_node *node, float x) {
         return x / (1 + expf(-x));
     case HN_OP_HARDSWISH:
         return x * fminf(fmaxf(x + 3, 0), 6) / 6;
+    case HN_OP_MISH:
+        return mish(x);
+    case HN_OP_ELU:
+        return x < 0 ? node->attributes.parameter * expm1f(x) : x;
+    case HN_OP_SOFTPLUS:
+        return fmaxf(x, 0) + log1pf(expf(-fabsf(x)));
     case HN_OP_ERF:
         return erff(x);
+    case HN_OP_LOG:
+        return logf(x);
+    case HN_OP_POWER:
+        return powf(x, node->attributes.parameter);
     case HN_OP_EXP:
         return expf(x);
     case HN_OP_ABS:

@@ -45,7 +45,12 @@ typedef enum hn_op {
     HN_OP_GELU,
     HN_OP_SILU,
     HN_OP_HARDSWISH,
+    HN_OP_MISH,
+    HN_OP_ELU,
+    HN_OP_SOFTPLUS,
     HN_OP_ERF,
+    HN_OP_LOG,
+    HN_OP_POWER,
     HN_OP_EXP,
     HN_OP_ABS,
     HN_OP_SQRT,
@@ -77,7 +82,7 @@ typedef struct hn_attributes {
     size_t before[HN_MAX_RANK], after[HN_MAX_RANK]; // For each axis: padding, or what slice cuts.
     size_t order[HN_MAX_RANK];                      // transpose: where each output axis was.
     size_t axis;                                    // mean, concat.
-    float parameter;                                // A slope, an epsilon or a scale.
+    float parameter;                                // A slope, a scale, an epsilon or an exponent.
 } hn_attributes;
 
 typedef struct hn_node {

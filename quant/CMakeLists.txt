@@ -9,8 +9,10 @@ add_custom_command(
 
 hunch_library(quant
   SOURCES builder.c check.c convert.c describe.c fold.c head.c manifest.c networks.c pack.c subject.c writer.c
-          onnx/arguments.c onnx/constant.c onnx/dense.c onnx/elementwise.c onnx/file.c
-          onnx/import.c onnx/normalise.c onnx/qdq.c onnx/reshape.c onnx/resize.c onnx/select.c
+          onnx/activation.c onnx/arguments.c onnx/arithmetic.c onnx/array.c onnx/attention.c
+          onnx/cast.c onnx/constant.c onnx/dense.c onnx/einsum.c onnx/file.c onnx/function.c
+          onnx/import.c onnx/indexing.c onnx/mask.c onnx/normalise.c onnx/order.c onnx/pad.c
+          onnx/problems.c onnx/qdq.c onnx/reduce.c onnx/reshape.c onnx/resize.c onnx/scan.c
           onnx/slice.c onnx/table.c onnx/tensor.c onnx/value.c onnx/window.c
           passes/affine.c passes/attention.c passes/fuse.c passes/input.c passes/moves.c
           passes/passes.c passes/recognise.c

@@ -8,10 +8,14 @@
 
 #include "core/graph.h"
 
+// Stands for infinity in a constant. A few may be added without overflow.
+#define HN_HUGE 1e30F
+
 typedef struct hn_builder {
     hn_arena *arena;
     const char *name;    // For new nodes that have none.
     size_t floats_made;  // Counted against a limit, since a small file can ask for huge constants.
+    double work_done;    // Likewise the arithmetic on constants.
     hunch_status status; // Of the first failure,
     hunch_error *error;  // which this describes.
 } hn_builder;
@@ -44,8 +48,7 @@ hn_node *hn_emit_strided(hn_builder *b, const hn_node *constant, hn_shape shape,
 // A constant repeated to a shape that it broadcasts to.
 hn_node *hn_emit_expanded(hn_builder *b, hn_node *constant, hn_shape shape);
 
-// Computes a checked node whose inputs are constants. Gives it back if it is not of a kind that
-// can.
+// Computes a checked node whose inputs are constants. Gives it back unless all are in fp32.
 hn_node *hn_fold(hn_builder *b, hn_node *node);
 
 static inline bool hn_is_constant(const hn_node *node) {

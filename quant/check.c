@@ -28,8 +28,7 @@ static bool is_turned(const hunch_model *model, const char *path) {
 }
 
 static hunch_status compare(const hunch_model *model, const hn_case *c, const float *got,
-                            hunch_error *error) {
-    const float *expected = c->outputs;
+                            const float *expected, hunch_error *error) {
     const size_t count = model->concept_count;
     double energy = 0;
     double squares = 0;
@@ -68,13 +67,42 @@ static hunch_status compare(const hunch_model *model, const hn_case *c, const fl
                           : "check the manifest's resize, crop, filter, mean and std");
 }
 
-static hunch_status check_cases(const hn_table *table, hunch_engine *engine, hunch_error *error) {
+static bool holds_probabilities(const hn_table *table) {
+    bool all = true;
+    for (const hn_case *c = table->cases; c < table->cases + table->count; c++) {
+        for (size_t i = 0; i < table->model->concept_count; i++) {
+            all &= c->outputs[i] >= 0 && c->outputs[i] <= 1;
+        }
+    }
+    return all;
+}
+
+// As logits, as far out as a probability's digits can give one.
+static hunch_status compare_probabilities(hn_table *table, const hn_case *c, const float *got,
+                                          hunch_error *error) {
+    const float most = 10;
+    const size_t count = table->model->concept_count;
+    float *logits = NULL;
+    HN_TRY(HN_ALLOC(&table->arena, logits, 2 * count, error));
+    for (size_t i = 0; i < 2 * count; i++) {
+        const float p = c->outputs[i % count];
+        logits[i] = fmaxf(fminf(i < count ? got[i] : logf(p) - log1pf(-p), most), -most);
+    }
+    return compare(table->model, c, logits, logits + count, error);
+}
+
+static hunch_status check_cases(hn_table *table, hunch_engine *engine, bool squashed,
+                                hunch_error *error) {
+    const bool probabilities = squashed && holds_probabilities(table);
     for (const hn_case *c = table->cases; c < table->cases + table->count; c++) {
         hunch_outputs outputs = {0};
         hunch_status status =
             hunch_engine_run(engine, &(hunch_image){.path = c->image}, &outputs, error);
         if (status == HUNCH_OK) {
-            status = compare(table->model, c, outputs.values, error);
+            status = compare(table->model, c, outputs.values, c->outputs, error);
+            if (status != HUNCH_OK && probabilities) {
+                status = compare_probabilities(table, c, outputs.values, error);
+            }
         }
         if (status != HUNCH_OK) {
             hn_error_prefix(error, "%s:%zu", table->path, c->line);
@@ -84,15 +112,15 @@ static hunch_status check_cases(const hn_table *table, hunch_engine *engine, hun
     return HUNCH_OK;
 }
 
-hunch_status hn_check_outputs(const hunch_model *model, const char *path, size_t *images,
-                              hunch_error *error) {
+hunch_status hn_check_outputs(const hunch_model *model, const char *path, bool squashed,
+                              size_t *images, hunch_error *error) {
     hn_table table = {0};
     hunch_engine *engine = NULL;
     HN_TRY(hn_table_read(model, path, HN_TABLE_IMAGES | HN_TABLE_OUTPUTS, (hn_progress){0}, &table,
                          error));
     hunch_status status = hunch_engine_create(model, NULL, &engine, error);
     if (status == HUNCH_OK) {
-        status = check_cases(&table, engine, error);
+        status = check_cases(&table, engine, squashed, error);
     }
     *images = table.count;
     hunch_engine_free(engine);

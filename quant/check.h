@@ -6,7 +6,8 @@
 
 // Runs the model on each image in the table at `path`, and fails unless it gives the `raw:`
 // columns. That catches a manifest with the wrong normalisation, size or order of concepts.
-hunch_status hn_check_outputs(const hunch_model *model, const char *path, size_t *images,
-                              hunch_error *error);
+// If the backbone was `squashed` by a sigmoid, the columns may be from either side of that.
+hunch_status hn_check_outputs(const hunch_model *model, const char *path, bool squashed,
+                              size_t *images, hunch_error *error);
 
 #endif

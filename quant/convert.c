@@ -86,10 +86,11 @@ static hunch_status carry_policy(const hn_convert_request *request, const hn_man
 static hunch_status run_stages(const hn_convert_request *request, const hn_manifest *manifest,
                                tables *t, hn_conversion *conversion, hunch_error *error) {
     hunch_model *model = manifest->model;
-    HN_TRY(hn_networks_load(manifest, request->manifest, error));
+    bool squashed = false;
+    HN_TRY(hn_networks_load(manifest, request->manifest, &squashed, error));
     HN_TRY(read_tables(request, model, t, error));
     if (model->graph && manifest->check) {
-        HN_TRY(hn_check_outputs(model, manifest->check, &conversion->checked, error));
+        HN_TRY(hn_check_outputs(model, manifest->check, squashed, &conversion->checked, error));
     }
     if (model->graph && request->precision != HN_PRECISION_FP32) {
         HN_TRY(hn_lower(request, model, conversion, error));

@@ -2,6 +2,9 @@
 #include <string.h>
 
 #include "quant/builder.h"
+#include "runtime/check/plain.h"
+
+#define MOST_WORK 2e9 // Multiply-adds, which is some seconds.
 
 void hn_shape_steps(hn_shape shape, ptrdiff_t steps[HN_MAX_RANK]) {
     for (size_t axis = 0; axis < HN_MAX_RANK; axis++) {
@@ -125,6 +128,55 @@ static hn_node *fold_concat(hn_builder *b, const hn_node *node) {
     return result;
 }
 
+// Of each element of a layer's result.
+static double work_of(const hn_node *node) {
+    const hn_shape x = node->inputs[0]->shape;
+    switch (node->op) {
+    case HN_OP_MAX_POOL:
+        return (double)(node->attributes.window[0] * node->attributes.window[1]);
+    case HN_OP_MEAN:
+        return (double)x.dims[node->attributes.axis];
+    case HN_OP_CONV:
+        return (double)hn_conv_of(node).taps;
+    default:
+        return (double)hn_shape_channels(x);
+    }
+}
+
+// By the plain C that the engine's operators are checked against.
+static hn_node *fold_layer(hn_builder *b, hn_node *node) {
+    hn_node nodes[4] = {*node};
+    hn_node *inputs[HN_COUNT(nodes) - 1];
+    hn_place places[HN_COUNT(nodes)] = {{.type = HN_FP32}};
+    if (node->op > HN_OP_MATMUL || node->op == HN_OP_CONVERT ||
+        node->input_count > HN_COUNT(inputs)) {
+        return node;
+    }
+    nodes[0].index = 0;
+    nodes[0].inputs = inputs;
+    for (size_t i = 0; i < node->input_count; i++) {
+        hn_node *x = inputs[i] = &nodes[i + 1];
+        *x = *node->inputs[i];
+        x->index = i + 1;
+        places[i + 1] = (hn_place){(void *)x->data, HN_FP32, hn_shape_channels(x->shape)};
+        if (x->format.type != HN_FP32) {
+            return node;
+        }
+    }
+    const size_t count = hn_shape_count(node->shape);
+    if (!hn_shape_count(node->inputs[0]->shape) ||
+        (b->work_done += (double)count * work_of(node)) > MOST_WORK) {
+        hn_builder_fail(b, HUNCH_ERROR_LIMIT, "its constant is empty, or is too much to work out");
+    }
+    float *out = NULL;
+    hn_node *result = hn_emit_constant(b, node->shape, &out);
+    for (size_t i = 0; result && i < count; i++) {
+        const hn_estimate estimate = hn_plain_estimate(nodes, (hn_method){0}, places, i);
+        out[i] = isfinite(estimate.slack) ? (float)estimate.value : NAN;
+    }
+    return result;
+}
+
 hn_node *hn_fold(hn_builder *b, hn_node *node) {
     switch (node->op) {
     case HN_OP_RESHAPE:
@@ -141,6 +193,6 @@ hn_node *hn_fold(hn_builder *b, hn_node *node) {
         return fold_concat(b, node);
     default:
         return hn_op_is_unary(node->op) || hn_op_is_binary(node->op) ? fold_element_wise(b, node)
-                                                                     : node;
+                                                                     : fold_layer(b, node);
     }
 }

@@ -14,25 +14,15 @@ typedef struct loader {
     hunch_error *error;
 } loader;
 
-static bool is_channel_count(size_t length) {
-    return length == 1 || length == 3;
-}
-
 static size_t first_given(size_t a, size_t b, size_t c, size_t d) {
     return a ? a : b ? b : c ? c : d;
 }
 
 // Settles the size of the input between what the manifest says and what the file declares.
-static hunch_status settle_input(const loader *l, hn_shape declared, hn_onnx_part *part) {
+static hunch_status settle_input(const loader *l, hn_shape declared, size_t channels,
+                                 hn_onnx_part *part) {
     hn_preprocessing *p = &l->model->preprocessing;
-    part->channels_first = is_channel_count(declared.dims[1]);
-    if (declared.rank != 4 || (!part->channels_first && !is_channel_count(declared.dims[3]))) {
-        return hn_unsupported(l->error,
-                              "the backbone takes %s; expected an image of 1 or 3 channels",
-                              hn_shape_format(declared).text);
-    }
     const size_t *sides = declared.dims + (part->channels_first ? 2 : 1);
-    const size_t channels = declared.dims[part->channels_first ? 1 : 3];
     if (p->channels && p->channels != channels) {
         return hn_invalid(l->error,
                           "image: mean and std are for %zu channels, but the backbone takes %zu",
@@ -59,6 +49,41 @@ static hunch_status settle_input(const loader *l, hn_shape declared, hn_onnx_par
     return hn_preprocessing_check(p, l->error);
 }
 
+// Where the file leaves its channels open, each way that an image could lie is tried. The first's
+// failure is the one to report.
+static hunch_status import_backbone(const loader *l, const hn_onnx *onnx) {
+    hn_preprocessing *p = &l->model->preprocessing;
+    const hn_preprocessing stated = *p;
+    hn_shape declared = {0};
+    HN_TRY(hn_onnx_input_shape(onnx, 4, &declared, l->error));
+    const size_t *dims = declared.dims;
+    const size_t fixed = dims[1] == 1 || dims[1] == 3 ? 1 : dims[3] == 1 || dims[3] == 3 ? 3 : 0;
+    hunch_status failure = HUNCH_OK;
+    for (size_t way = 0; declared.rank == 4 && way < 4; way++) {
+        const size_t axis = way < 2 ? 1 : 3;
+        const size_t channels = way % 2 ? 1 : 3;
+        if (fixed ? axis != fixed || dims[axis] != channels
+                  : dims[axis] || (stated.channels && stated.channels != channels)) {
+            continue;
+        }
+        const loader attempt = {l->manifest, l->path, l->model, failure ? NULL : l->error};
+        hn_onnx_part part = {.to = l->manifest->concept_tensor, .channels_first = axis == 1};
+        *p = stated;
+        hunch_status status =
+            hn_within(l->path, settle_input(&attempt, declared, channels, &part), attempt.error);
+        status = status ? status : hn_onnx_import(onnx, part, l->model->graph, attempt.error);
+        if (status == HUNCH_OK) {
+            return HUNCH_OK;
+        }
+        failure = failure ? failure : status;
+    }
+    return failure
+               ? failure
+               : hn_unsupported(l->error,
+                                "%s: the backbone takes %s; expected an image of 1 or 3 channels",
+                                l->path, hn_shape_format(declared).text);
+}
+
 // What gives the backbone's outputs, behind the nodes that only gather them.
 typedef struct ending {
     hn_builder b;
@@ -74,7 +99,11 @@ static hn_node *before_sigmoids(ending *e, hn_node *node, size_t depth) {
     }
     const bool gathers = node->op == HN_OP_RESHAPE || node->op == HN_OP_TRANSPOSE ||
                          node->op == HN_OP_SLICE || node->op == HN_OP_CONCAT;
-    if (depth == MOST_DEPTH || !(gathers || node->op == HN_OP_CLAMP)) {
+    // A quantiser leaves a clamp, and so does code that keeps a logarithm finite.
+    const bool idle =
+        node->op == HN_OP_CLAMP &&
+        (node->format.scale != 0 || (node->clamp.low <= 1e-4F && node->clamp.high >= 0.9999F));
+    if (depth == MOST_DEPTH || !(gathers || idle)) {
         e->softmax = node->op == HN_OP_SOFTMAX ? node : e->softmax;
         e->others = true;
         return node;
@@ -152,12 +181,8 @@ static hunch_status optimise(const loader *l, const char *file, hn_graph *graph,
 static hunch_status load_backbone(const loader *l, const hn_onnx *onnx, hn_shape *concepts,
                                   bool *squashed) {
     hunch_model *model = l->model;
-    hn_shape declared = {0};
-    hn_onnx_part part = {.to = l->manifest->concept_tensor};
-    HN_TRY(hn_onnx_input_shape(onnx, &declared, l->error));
-    HN_TRY(hn_within(l->path, settle_input(l, declared, &part), l->error));
     HN_TRY(HN_ALLOC(&model->arena, model->graph, 1, l->error));
-    HN_TRY(hn_onnx_import(onnx, part, model->graph, l->error));
+    HN_TRY(import_backbone(l, onnx));
     *concepts = model->graph->output->shape;
     if (hn_shape_count(*concepts) != model->concept_count) {
         return hn_invalid(l->error, "%s: the questions have %zu concepts, but %s gives %zu outputs",
@@ -203,9 +228,12 @@ static hunch_status check_head_input(const loader *l, bool squashed, bool squash
 static hunch_status open_head(const loader *l, hn_onnx **onnx, hn_shape *input) {
     const size_t concepts = l->model->concept_count;
     HN_TRY(hn_onnx_read(&l->model->arena, l->manifest->head, onnx, l->error));
-    HN_TRY(hn_onnx_input_shape(*onnx, input, l->error));
+    HN_TRY(hn_onnx_input_shape(*onnx, 2, input, l->error));
     if (input->rank > 0 && hn_shape_channels(*input) == 0) {
         input->dims[input->rank - 1] = concepts;
+    }
+    for (size_t axis = 0; axis < input->rank; axis++) {
+        input->dims[axis] += input->dims[axis] == 0;
     }
     if (hn_shape_count(*input) != concepts) {
         return hn_invalid(l->error, "%s: the questions have %zu concepts, but %s takes %zu inputs",
@@ -214,15 +242,16 @@ static hunch_status open_head(const loader *l, hn_onnx **onnx, hn_shape *input) 
     return HUNCH_OK;
 }
 
-hunch_status hn_networks_load(const hn_manifest *manifest, const char *path, hunch_error *error) {
+hunch_status hn_networks_load(const hn_manifest *manifest, const char *path, bool *squashed,
+                              hunch_error *error) {
     hunch_model *model = manifest->model;
     const loader l = {manifest, path, model, error};
     hn_onnx *onnx = NULL;
     hn_onnx_part part = {.from = manifest->head ? NULL : manifest->concept_tensor};
-    bool squashed = false;
+    *squashed = false;
     if (manifest->backbone) {
         HN_TRY(hn_onnx_read(&model->arena, manifest->backbone, &onnx, error));
-        HN_TRY(load_backbone(&l, onnx, &part.shape, &squashed));
+        HN_TRY(load_backbone(&l, onnx, &part.shape, squashed));
     }
     if (manifest->head) {
         HN_TRY(open_head(&l, &onnx, &part.shape));
@@ -233,6 +262,6 @@ hunch_status hn_networks_load(const hn_manifest *manifest, const char *path, hun
     HN_TRY(hn_onnx_import(onnx, part, &graph, error));
     HN_TRY(optimise(&l, file, &graph, NULL));
     HN_TRY(hn_within(file, hn_head_from_graph(model, &graph, &squashes, error), error));
-    HN_TRY(hn_within(path, check_head_input(&l, squashed, squashes), error));
+    HN_TRY(hn_within(path, check_head_input(&l, *squashed, squashes), error));
     return hn_within(path, hn_model_finish_head(model, error), error);
 }

@@ -6,8 +6,10 @@
 #include "quant/manifest.h"
 
 // Gives the manifest's model its head and, unless it has none, its backbone in fp32 and the rest of
-// its preprocessing. `path` is the manifest's own, for messages.
-hunch_status hn_networks_load(const hn_manifest *manifest, const char *path, hunch_error *error);
+// its preprocessing. `path` is the manifest's own, for messages. `squashed` is set if the backbone
+// ended in a sigmoid, which has been cut off.
+hunch_status hn_networks_load(const hn_manifest *manifest, const char *path, bool *squashed,
+                              hunch_error *error);
 
 // Reads a graph that is a chain of dense layers into `model->head`. `squashes` says whether it
 // begins with a sigmoid, which is left out.

@@ -1,7 +1,7 @@
 // An ONNX node's attributes, and the constant inputs that stand for them.
 #include <string.h>
 
-#include "quant/onnx/import.h"
+#include "quant/onnx/array.h"
 
 const Onnx__AttributeProto *hn_onnx_attribute(const Onnx__NodeProto *node, const char *name) {
     for (size_t i = 0; name && i < node->n_attribute; i++) {
@@ -17,12 +17,20 @@ int64_t hn_call_int(const hn_call *call, const char *name, int64_t fallback) {
     return attribute ? attribute->i : fallback;
 }
 
-bool hn_call_text_is(const hn_call *call, const char *name, const char *text, bool fallback) {
+size_t hn_call_choose(const hn_call *call, const char *name, const char *const *texts) {
     const Onnx__AttributeProto *attribute = hn_onnx_attribute(call->proto, name);
     if (!attribute) {
-        return fallback;
+        return 0;
     }
-    return attribute->s.len == strlen(text) && memcmp(attribute->s.data, text, strlen(text)) == 0;
+    const ProtobufCBinaryData text = attribute->s;
+    for (size_t i = 0; texts[i]; i++) {
+        if (text.len == strlen(texts[i]) && memcmp(text.data, texts[i], text.len) == 0) {
+            return i;
+        }
+    }
+    (void)hn_refuse(call, "its %s \"%.*s\" is not supported", name,
+                    (int)(text.len < 40 ? text.len : 40), text.len ? (const char *)text.data : "");
+    return 0;
 }
 
 hn_node *hn_call_constant(const hn_call *call, size_t input) {
@@ -38,14 +46,15 @@ hn_ints hn_call_ints(const hn_call *call, const char *name, size_t input) {
     if (attribute) {
         return (hn_ints){attribute->ints, attribute->n_ints};
     }
-    const hn_node *constant =
-        hn_call_input(call, input).node ? hn_call_constant(call, input) : NULL;
-    const size_t count = constant ? hn_shape_count(constant->shape) : 0;
-    int64_t *values = constant ? hn_builder_alloc(call->b, count, sizeof *values) : NULL;
-    for (size_t i = 0; values && i < count; i++) {
-        values[i] = (int64_t)fmaxf(fminf(hn_floats_of(constant)[i], 0x1p31F), -0x1p31F);
+    if (!hn_call_input(call, input).node || !hn_call_constant(call, input)) {
+        return (hn_ints){0};
     }
-    return (hn_ints){values, values ? count : 0};
+    const hn_array array = hn_array_of(call, call->in[input]);
+    int64_t *values = hn_builder_alloc(call->b, array.count, sizeof *values);
+    for (size_t i = 0; values && i < array.count; i++) { // No axis is longer, and no sum overflows.
+        values[i] = (int64_t)fmaxl(fminl(hn_array_get(array, i), 0x1p31), -0x1p31);
+    }
+    return (hn_ints){values, values ? array.count : 0};
 }
 
 float hn_call_float(const hn_call *call, const char *name, size_t input, float fallback) {
@@ -54,13 +63,15 @@ float hn_call_float(const hn_call *call, const char *name, size_t input, float f
     float value = attribute ? attribute->f : fallback;
     if (node && !hn_is_scalar(node, &value)) {
         (void)hn_refuse(call, "its input %zu must be one constant number", input + 1);
+    } else if (node) {
+        value = (float)hn_array_get(hn_array_of(call, call->in[input]), 0);
     }
     return value;
 }
 
 size_t hn_call_axis(const hn_call *call, int64_t axis, size_t rank) {
     if (axis < -(int64_t)rank || axis >= (int64_t)rank) {
-        (void)hn_refuse(call, "there is no axis %lld among %zu", (long long)axis, rank);
+        (void)hn_reject(call, "there is no axis %lld among %zu", (long long)axis, rank);
         return 0;
     }
     return (size_t)(axis < 0 ? axis + (int64_t)rank : axis);
@@ -71,7 +82,7 @@ unsigned hn_call_axes(const hn_call *call, hn_ints axes, size_t rank) {
     for (size_t i = 0; i < axes.count; i++) {
         const unsigned bit = 1U << hn_call_axis(call, axes.values[i], rank);
         if (bits & bit) {
-            (void)hn_refuse(call, "it lists an axis twice");
+            (void)hn_reject(call, "it lists an axis twice");
         }
         bits |= bit;
     }

@@ -1,27 +1,22 @@
-// Constants, and the arithmetic on shapes that exporters leave in a graph.
-#include "quant/onnx/import.h"
+// Operators that make constants, and those that measure a shape.
+#include "quant/onnx/operators.h"
 
-static hn_value integers(hn_node *constant) {
-    return (hn_value){.node = constant, .layout = HN_PLAIN, .integer = true};
-}
-
-static hn_value integer_list(hn_builder *b, const int64_t *list, size_t count) {
-    float *values = NULL;
-    hn_node *constant = hn_emit_constant(b, HN_SHAPE(count), &values);
-    for (size_t i = 0; constant && i < count; i++) {
-        values[i] = (float)list[i];
+static hn_value integers(const hn_call *call, hn_shape shape, const int64_t *list) {
+    const hn_array array = hn_array_make(call->file, shape, HN_TYPE(INT64));
+    for (size_t i = 0; i < array.count; i++) {
+        hn_array_set(array, i, list[i]);
     }
-    return integers(constant);
+    return array.value;
 }
 
 hn_value hn_import_constant(const hn_call *call) {
     const Onnx__AttributeProto *a = call->proto->n_attribute ? call->proto->attribute[0] : NULL;
     if (a && a->t) {
-        return hn_onnx_tensor(call->b, call->onnx, a->t);
+        return hn_onnx_tensor(call->file, a->t);
     }
     if (a && (a->has_f || a->has_i)) {
         return a->has_f ? hn_value_of(hn_emit_scalar(call->b, a->f))
-                        : integers(hn_emit_scalar(call->b, (float)a->i));
+                        : integers(call, (hn_shape){0}, &a->i);
     }
     if (a && a->n_floats) {
         const hn_node draft = {
@@ -29,17 +24,17 @@ hn_value hn_import_constant(const hn_call *call) {
         return hn_value_of(hn_emit(call->b, draft));
     }
     return a && a->type == ONNX__ATTRIBUTE_PROTO__ATTRIBUTE_TYPE__INTS
-               ? integer_list(call->b, a->ints, a->n_ints)
+               ? integers(call, HN_SHAPE(a->n_ints), a->ints)
                : hn_refuse(call, "its value is not made of numbers");
 }
 
 hn_value hn_import_constant_of_shape(const hn_call *call) {
     const Onnx__AttributeProto *a = hn_onnx_attribute(call->proto, "value");
-    const hn_value fill = a && a->t ? hn_onnx_tensor(call->b, call->onnx, a->t)
-                                    : hn_value_of(hn_emit_scalar(call->b, 0));
+    const hn_value fill =
+        a && a->t ? hn_onnx_tensor(call->file, a->t) : hn_value_of(hn_emit_scalar(call->b, 0));
     float value = 0;
     if (!hn_is_scalar(fill.node, &value)) {
-        return hn_refuse(call, "its value must be one number");
+        return hn_reject(call, "its value must be one number");
     }
     const hn_shape shape = hn_call_shape(call, hn_call_ints(call, NULL, 0));
     return hn_value_like(fill, hn_emit_filled(call->b, shape, value));
@@ -58,135 +53,69 @@ hn_value hn_import_shape(const hn_call *call) {
     for (size_t axis = position(hn_call_int(call, "start", 0), shape.rank); axis < end; axis++) {
         dims[count++] = (int64_t)shape.dims[axis];
     }
-    return integer_list(call->b, dims, count);
+    return integers(call, HN_SHAPE(count), dims);
 }
 
 hn_value hn_import_size(const hn_call *call) {
-    return integers(hn_emit_scalar(call->b, (float)hn_shape_count(call->in[0].node->shape)));
+    return integers(call, (hn_shape){0},
+                    &(int64_t){(int64_t)hn_shape_count(call->in[0].node->shape)});
 }
 
+static hn_number number_at(const hn_call *call, size_t input) {
+    return hn_array_get(hn_array_of(call, call->in[input]), 0);
+}
+
+static size_t length_of(hn_number number) {
+    return (size_t)fminl(fmaxl(number, 0), 0x1p31);
+}
+
+// ONNX Runtime counts the steps in double precision.
 hn_value hn_import_range(const hn_call *call) {
-    const float start = hn_call_float(call, NULL, 0, 0);
-    const float step = hn_call_float(call, NULL, 2, 1);
-    const float steps = ceilf((hn_call_float(call, NULL, 1, 0) - start) / step);
-    const size_t count = (size_t)fminf(fmaxf(steps, 0), 0x1p31F);
-    float *values = NULL;
-    hn_node *constant = hn_emit_constant(call->b, HN_SHAPE(count), &values);
-    for (size_t i = 0; constant && i < count; i++) {
-        values[i] = start + (float)i * step;
+    const hn_number start = number_at(call, 0);
+    const hn_number step = number_at(call, 2);
+    const hn_number span = number_at(call, 1) - start;
+    const size_t count = length_of(ceil((double)(span / step)));
+    const hn_array range = hn_array_make(call->file, HN_SHAPE(count), call->in[0].type);
+    for (size_t i = 0; i < range.count; i++) {
+        hn_array_set(range, i, start + (hn_number)i * step);
     }
-    hn_value range = hn_value_of(constant);
-    range.integer = call->in[0].integer;
-    return range;
+    return range.value;
 }
 
-static float compute(const hn_call *call, hn_arithmetic function, float a, float b) {
-    switch (function) {
-    case HN_EQUAL:
-        return a == b;
-    case HN_LESS:
-        return a < b;
-    case HN_GREATER:
-        return a > b;
-    case HN_NOT:
-        return a == 0;
-    case HN_AND:
-        return a != 0 && b != 0;
-    case HN_OR:
-        return a != 0 || b != 0;
-    case HN_MOD:
-        return hn_call_int(call, "fmod", 0) ? fmodf(a, b) : fmodf(fmodf(a, b) + b, b);
-    case HN_FLOOR:
-        return floorf(a);
-    case HN_CEIL:
-        return ceilf(a);
-    case HN_TRUNCATE:
-        return truncf(a);
-    case HN_ROUND:
-        return rintf(a);
-    case HN_POWER:
-        return powf(a, b);
-    case HN_MIN:
-        return fminf(a, b);
-    default:
-        return fmaxf(a, b);
+hn_value hn_import_eye_like(const hn_call *call) {
+    const hn_shape shape = hn_value_shape(call->in[0]);
+    const int64_t type = hn_call_int(call, "dtype", call->in[0].type);
+    if (shape.rank != 2 || (type && !hn_onnx_type_size(type))) {
+        return hn_refuse(call, "it must make a matrix of numbers");
     }
+    const hn_array eye = hn_array_make(call->file, shape, (int32_t)type);
+    for (size_t i = 0; i < eye.count; i++) {
+        const int64_t diagonal = (int64_t)(i % shape.dims[1]) - (int64_t)(i / shape.dims[1]);
+        hn_array_set(eye, i, diagonal == hn_call_int(call, "k", 0));
+    }
+    return eye.value;
 }
 
-// Broadcasts constants against each other, and makes a constant of that shape for the result.
-static hn_node *broadcast(const hn_call *call, const hn_value *values, size_t count,
-                          const float **elements, float **out) {
-    hn_shape shape = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (!hn_is_constant(values[i].node) ||
-            !hn_shape_broadcast(shape, hn_value_shape(values[i]), &shape)) {
-            return hn_refuse(call, "it is supported only on constants that broadcast").node;
-        }
+hn_value hn_import_one_hot(const hn_call *call) {
+    const hn_array indices = hn_array_of(call, call->in[0]);
+    const hn_array values = hn_array_of(call, call->in[2]);
+    if (indices.shape.rank == HN_MAX_RANK) {
+        return hn_refuse(call, "it is past the limit of %d axes", HN_MAX_RANK);
     }
-    for (size_t i = 0; i < count; i++) {
-        const hn_node *expanded =
-            hn_emit_expanded(call->b, hn_value_plain(call->b, values[i]), shape);
-        if (!expanded) {
-            return NULL;
-        }
-        elements[i] = hn_floats_of(expanded);
+    hn_shape shape = {.rank = indices.shape.rank + 1};
+    const size_t axis = hn_call_axis(call, hn_call_int(call, "axis", -1), shape.rank);
+    for (size_t i = 0; i < shape.rank; i++) {
+        shape.dims[i] =
+            i == axis ? length_of(number_at(call, 1)) : indices.shape.dims[i - (i > axis)];
     }
-    return hn_emit_constant(call->b, shape, out);
-}
-
-hn_value hn_value_compute(const hn_call *call, hn_arithmetic function, hn_value a, hn_value b) {
-    const float *in[2] = {0};
-    float *out = NULL;
-    a.node = broadcast(call, (hn_value[]){a, b}, 2, in, &out);
-    a.layout = HN_PLAIN;
-    const size_t count = a.node ? hn_shape_count(a.node->shape) : 0;
-    for (size_t i = 0; i < count; i++) {
-        out[i] = compute(call, function, in[0][i], in[1][i]);
+    const hn_array result = hn_array_make(call->file, shape, values.value.type);
+    const hn_lanes lanes = hn_lanes_of(shape, axis);
+    for (size_t i = 0; i < result.count; i++) {
+        const size_t lane = i / lanes.length;
+        const hn_number index = truncl(hn_array_get(indices, lane));
+        const bool hot = index + (index < 0 ? (hn_number)lanes.length : 0) == i % lanes.length;
+        hn_array_set(result, hn_lanes_index(lanes, lane, i % lanes.length),
+                     hn_array_get(values, hot));
     }
-    return a;
-}
-
-hn_value hn_import_arithmetic(const hn_call *call) {
-    return hn_value_compute(call, (hn_arithmetic)call->variant, call->in[0],
-                            call->in[call->in_count - 1]);
-}
-
-// Chooses between computed tensors, if the condition is the same everywhere.
-static hn_value choose_whole(const hn_call *call) {
-    const hn_node *condition = hn_call_constant(call, 0);
-    const size_t count = condition ? hn_shape_count(condition->shape) : 0;
-    size_t trues = 0;
-    for (size_t i = 0; i < count; i++) {
-        trues += hn_floats_of(condition)[i] != 0;
-    }
-    const hn_value chosen = call->in[trues ? 1 : 2];
-    bool whole = trues == 0 || trues == count;
-    for (size_t i = 0; i < 3; i++) {
-        hn_shape shape = {0};
-        whole &= hn_shape_broadcast(hn_value_shape(chosen), hn_value_shape(call->in[i]), &shape) &&
-                 hn_shape_equal(shape, hn_value_shape(chosen));
-    }
-    return whole ? chosen : hn_refuse(call, "it picks elements from a computed tensor");
-}
-
-hn_value hn_import_where(const hn_call *call) {
-    if (!hn_is_constant(call->in[1].node) || !hn_is_constant(call->in[2].node)) {
-        return choose_whole(call);
-    }
-    const float *in[3] = {0};
-    float *out = NULL;
-    hn_value result = hn_value_of(broadcast(call, call->in, 3, in, &out));
-    const size_t count = result.node ? hn_shape_count(result.node->shape) : 0;
-    for (size_t i = 0; i < count; i++) {
-        out[i] = in[0][i] != 0 ? in[1][i] : in[2][i];
-    }
-    result.integer = call->in[1].integer;
-    return result;
-}
-
-// Exporters guard attention against rows that are wholly masked. Without a mask there are none.
-hn_value hn_import_is_nan(const hn_call *call) {
-    return call->in[0].node->op == HN_OP_SOFTMAX
-               ? integers(hn_emit_scalar(call->b, 0))
-               : hn_refuse(call, "it is supported only after Softmax");
+    return result.value;
 }

@@ -1,5 +1,5 @@
-// Matrix products, and the attention that is made of them.
-#include "quant/onnx/import.h"
+// Matrix products, and softmax.
+#include "quant/onnx/operators.h"
 
 // x times a constant matrix is a pointwise convolution.
 static hn_value dense(hn_builder *b, hn_value x, hn_value matrix) {
@@ -14,19 +14,22 @@ static hn_value dense(hn_builder *b, hn_value x, hn_value matrix) {
                          hn_emit(b, (hn_node){.op = HN_OP_CONV, HN_INPUTS(x.node, weights, bias)}));
 }
 
-static hn_value matmul(const hn_call *call, hn_value left, hn_value right) {
+hn_value hn_value_matmul(const hn_call *call, hn_value left, hn_value right) {
     hn_builder *b = call->b;
     const hn_shape x = hn_value_shape(left);
     const hn_shape y = hn_value_shape(right);
     if (x.rank < 1 || y.rank < 2 || hn_shape_channels(x) != y.dims[y.rank - 2]) {
-        return hn_refuse(call, "it cannot multiply %s by %s", hn_shape_format(x).text,
+        return hn_reject(call, "it cannot multiply %s by %s", hn_shape_format(x).text,
                          hn_shape_format(y).text);
     }
     if (hn_is_constant(right.node) && y.rank == 2) {
         return dense(b, left, right);
     }
     if (x.rank < 2) {
-        return hn_refuse(call, "it multiplies a vector by a computed matrix");
+        const hn_value row = hn_value_reshape(b, left, hn_shape_widen(x, 2));
+        const hn_value product = hn_value_matmul(call, row, right);
+        return hn_value_reshape(b, product,
+                                hn_shape_without(hn_value_shape(product), 1U << (y.rank - 2)));
     }
     hn_node *rows = hn_emit_reshape(b, hn_value_plain(b, left), hn_shape_widen(x, y.rank));
     hn_node *columns = hn_emit_reshape(b, hn_value_plain(b, right), hn_shape_widen(y, x.rank));
@@ -36,10 +39,10 @@ static hn_value matmul(const hn_call *call, hn_value left, hn_value right) {
 hn_value hn_import_matmul(const hn_call *call) {
     const hn_shape right = hn_value_shape(call->in[1]);
     if (right.rank != 1) {
-        return matmul(call, call->in[0], call->in[1]);
+        return hn_value_matmul(call, call->in[0], call->in[1]);
     }
     const hn_value column = hn_value_reshape(call->b, call->in[1], HN_SHAPE(right.dims[0], 1));
-    const hn_value product = matmul(call, call->in[0], column);
+    const hn_value product = hn_value_matmul(call, call->in[0], column);
     hn_shape shape = hn_value_shape(product);
     shape.rank -= shape.rank > 0;
     return hn_value_reshape(call->b, product, shape);
@@ -52,12 +55,12 @@ static hn_value times(hn_builder *b, hn_value value, float factor) {
 hn_value hn_import_gemm(const hn_call *call) {
     hn_builder *b = call->b;
     if (hn_value_shape(call->in[0]).rank != 2 || hn_value_shape(call->in[1]).rank != 2) {
-        return hn_refuse(call, "its inputs must be matrices");
+        return hn_reject(call, "its inputs must be matrices");
     }
     const hn_value left = hn_value_swap(call->in[0], 0, hn_call_int(call, "transA", 0) != 0);
     const hn_value right = hn_value_swap(call->in[1], 0, hn_call_int(call, "transB", 0) != 0);
     const hn_value product =
-        times(b, matmul(call, left, right), hn_call_float(call, "alpha", HN_NO_INPUT, 1));
+        times(b, hn_value_matmul(call, left, right), hn_call_float(call, "alpha", HN_NO_INPUT, 1));
     if (!hn_call_input(call, 2).node) {
         return product;
     }
@@ -65,39 +68,21 @@ hn_value hn_import_gemm(const hn_call *call) {
     return hn_value_binary(b, HN_OP_ADD, product, bias);
 }
 
-static hn_value softmax(hn_builder *b, hn_value x, size_t axis) {
+hn_value hn_value_softmax(hn_builder *b, hn_value x, size_t axis) {
     x = hn_value_with_last(b, x, axis);
     return hn_value_like(x, hn_emit_unary(b, HN_OP_SOFTMAX, x.node));
 }
 
 hn_value hn_import_softmax(const hn_call *call) {
     const hn_shape shape = hn_value_shape(call->in[0]);
-    const bool flattens = call->onnx->opset < 13; // All the axes from `axis` on, as one.
+    const bool flattens = call->file->onnx->opset < 13; // All the axes from `axis` on, as one.
     const size_t axis =
         hn_call_axis(call, hn_call_int(call, "axis", flattens ? 1 : -1), shape.rank);
     if (!flattens || axis + 1 == shape.rank) {
-        return softmax(call->b, call->in[0], axis);
+        return hn_value_softmax(call->b, call->in[0], axis);
     }
     const hn_shape flat =
         HN_SHAPE(hn_shape_span(shape, 0, axis), hn_shape_span(shape, axis, shape.rank));
     const hn_value rows = hn_value_reshape(call->b, call->in[0], flat);
-    return hn_value_reshape(call->b, softmax(call->b, rows, 1), shape);
-}
-
-hn_value hn_import_attention(const hn_call *call) {
-    hn_builder *b = call->b;
-    bool plain =
-        !hn_call_int(call, "is_causal", 0) && hn_call_float(call, "softcap", HN_NO_INPUT, 0) == 0;
-    for (size_t i = 0; i < call->in_count; i++) {
-        plain &= i < 3 ? hn_value_shape(call->in[i]).rank == 4 : !call->in[i].node;
-    }
-    if (!plain) {
-        return hn_refuse(
-            call, "only attention on four axes, without a mask, a cap or a cache, is supported");
-    }
-    const float depth = (float)hn_value_shape(call->in[0]).dims[3];
-    const hn_value queries =
-        times(b, call->in[0], hn_call_float(call, "scale", HN_NO_INPUT, 1 / sqrtf(depth)));
-    const hn_value scores = matmul(call, queries, hn_value_swap(call->in[1], 2, 3));
-    return matmul(call, softmax(b, scores, 3), call->in[2]);
+    return hn_value_reshape(call->b, hn_value_softmax(call->b, rows, 1), shape);
 }

@@ -100,14 +100,15 @@ const Onnx__ValueInfoProto *hn_onnx_input(const hn_onnx *onnx, hunch_error *erro
     return found;
 }
 
-hunch_status hn_onnx_input_shape(const hn_onnx *onnx, hn_shape *shape, hunch_error *error) {
+hunch_status hn_onnx_input_shape(const hn_onnx *onnx, size_t rank, hn_shape *shape,
+                                 hunch_error *error) {
     const Onnx__ValueInfoProto *input = hn_onnx_input(onnx, error);
     if (!input) {
         return HUNCH_ERROR_UNSUPPORTED;
     }
     const Onnx__TypeProto *type = input->type;
     if (!type || type->value_case != ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE ||
-        !type->tensor_type->shape || type->tensor_type->shape->n_dim > HN_MAX_RANK) {
+        (type->tensor_type->shape && type->tensor_type->shape->n_dim > HN_MAX_RANK)) {
         return hn_unsupported(error, "%s: input \"%s\" has no usable shape", onnx->path,
                               input->name);
     }
@@ -117,8 +118,8 @@ hunch_status hn_onnx_input_shape(const hn_onnx *onnx, hn_shape *shape, hunch_err
         element != ONNX__TENSOR_PROTO__DATA_TYPE__DOUBLE) {
         return hn_unsupported(error, "%s: input \"%s\" is not of floats", onnx->path, input->name);
     }
-    *shape = (hn_shape){.rank = type->tensor_type->shape->n_dim};
-    for (size_t axis = 0; axis < shape->rank; axis++) {
+    *shape = (hn_shape){.rank = type->tensor_type->shape ? type->tensor_type->shape->n_dim : rank};
+    for (size_t axis = 0; type->tensor_type->shape && axis < shape->rank; axis++) {
         const Onnx__TensorShapeProto__Dimension *dim = type->tensor_type->shape->dim[axis];
         const bool fixed = dim->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE;
         shape->dims[axis] = fixed && dim->dim_value > 0 ? (size_t)dim->dim_value : 0;

@@ -13,6 +13,8 @@ struct hn_onnx {
     hn_arena *arena;
 };
 
+#define HN_TYPE(name) ONNX__TENSOR_PROTO__DATA_TYPE__##name
+
 // Where each axis of an ONNX tensor is in the node that holds it.
 typedef struct hn_layout {
     size_t at[HN_MAX_RANK];
@@ -23,19 +25,27 @@ typedef struct hn_layout {
 
 // An ONNX tensor. A Transpose only changes its layout, and elements move when an operator needs
 // them to, so an image goes through a network as NHWC without being turned.
-//
-// Constants of every type are held as floats, which is exact for the integers that shapes use.
 typedef struct hn_value {
     hn_node *node; // NULL after a failure, or for an optional input that is left out.
     hn_layout layout;
-    bool integer; // If it is computed, it is quantised, and `node` holds what it stands for.
-    bool uint8;   // Which decides the range of a quantised tensor.
+    // ONNX's, or 0 for floats. A computed tensor of integers is a quantised one, and `node` holds
+    // what it stands for. array.h says how a constant holds integers.
+    int32_t type;
 } hn_value;
+
+// What lasts from one node of a file to the next.
+typedef struct hn_importing {
+    hn_builder b;
+    const hn_onnx *onnx;
+    long double *wide; // Integers that a float cannot hold.
+    size_t wide_count;
+    bool masks_a_row; // Whether some mask leaves a softmax nothing to choose from.
+} hn_importing;
 
 // One ONNX node, as it is imported. Its required inputs are there.
 typedef struct hn_call {
     hn_builder *b;
-    const hn_onnx *onnx;
+    hn_importing *file;
     const Onnx__NodeProto *proto;
     const hn_value *in;
     size_t in_count;
@@ -46,30 +56,60 @@ typedef struct hn_call {
 // Gives the first output.
 typedef hn_value hn_importer(const hn_call *call);
 
+typedef enum hn_onnx_kind {
+    HN_COMPUTES, // In floats.
+    HN_EXACT,    // The same, but exactly on constant integers.
+    HN_MOVES,    // It does nothing to the elements, so they may be wide integers, or quantised.
+    HN_FOLDS,    // It takes only constants, and is exact.
+} hn_onnx_kind;
+
 typedef struct hn_onnx_operator {
     const char *name;
+    hn_onnx_kind kind;
     hn_importer *import;
-    size_t least_inputs;
+    size_t least_inputs, most_inputs;
+    const char *attributes; // Those that it obeys or that have no effect, with spaces between.
     int variant;
-    enum {
-        HN_ANY_INPUTS,
-        HN_ONLY_CONSTANTS, // It can be folded, but not run.
-        HN_GIVES_CONSTANT, // Its result does not depend on its input's elements.
-    } constancy;
 } hn_onnx_operator;
 
 // NULL if the operator is not supported.
 const hn_onnx_operator *hn_onnx_find_operator(const Onnx__NodeProto *node);
 
-// Marks the nodes that `outputs` need, going no further back than `input`, and fails with a list of
-// all that are not supported.
-hunch_status hn_onnx_select(const hn_onnx *onnx, const char *input, const char *const *outputs,
-                            size_t output_count, bool *needed, hunch_error *error);
+// The first attribute that the operator's importer does not know, or NULL.
+const char *hn_onnx_unknown_attribute(const hn_onnx_operator *op, const Onnx__NodeProto *node);
+
+typedef struct hn_onnx_nodes {
+    const Onnx__NodeProto **nodes;
+    size_t count;
+} hn_onnx_nodes;
+
+// The nodes that `outputs` need, each after those that it reads, and none from before `input`.
+hn_onnx_nodes hn_onnx_order(hn_builder *b, const Onnx__GraphProto *graph, const char *input,
+                            const char *const *outputs, size_t output_count);
 
 const char *hn_onnx_node_name(const Onnx__NodeProto *node);
 const Onnx__ValueInfoProto *hn_onnx_input(const hn_onnx *onnx, hunch_error *error);
-hn_value hn_onnx_tensor(hn_builder *b, const hn_onnx *onnx, const Onnx__TensorProto *tensor);
-bool hn_onnx_is_float(int64_t type);
+hn_value hn_onnx_tensor(hn_importing *file, const Onnx__TensorProto *tensor);
+
+// 0 for a type that is not supported.
+size_t hn_onnx_type_size(int64_t type);
+
+static inline bool hn_onnx_is_float(int64_t type) {
+    return type == 0 || type == HN_TYPE(FLOAT) || type == HN_TYPE(DOUBLE) ||
+           type == HN_TYPE(FLOAT16) || type == HN_TYPE(BFLOAT16);
+}
+
+static inline bool hn_value_is_quantised(hn_value value) {
+    return value.node && !hn_is_constant(value.node) && !hn_onnx_is_float(value.type);
+}
+
+// Without the axes that have a bit set.
+hn_shape hn_shape_without(hn_shape shape, unsigned axes);
+
+// A bit for each axis from `first` on.
+static inline unsigned hn_axes_from(size_t first, size_t rank) {
+    return ((1U << rank) - 1) >> first << first;
+}
 
 // Values. Each of these passes a failed value on.
 
@@ -96,12 +136,19 @@ hn_value hn_value_with_last(hn_builder *b, hn_value value, size_t axis);
 hn_value hn_value_binary(hn_builder *b, hn_op op, hn_value left, hn_value right);
 hn_value hn_value_with_scalar(hn_builder *b, hn_op op, hn_value left, float right);
 
+hn_value hn_value_unary(hn_builder *b, hn_op op, hn_value x, float parameter);
+hn_value hn_value_clamp(hn_builder *b, hn_value x, float low, float high);
+
 // A vector shaped to broadcast along `axis` of a tensor of `rank` axes.
 hn_value hn_value_along(hn_builder *b, hn_value vector, size_t axis, size_t rank);
 
 // Arguments. After a failure they give values that are safe to go on with.
 
-// Records that this use of the operator is not supported, and gives a failed value.
+// These record a failure, and give a failed value: that the inputs do not fit together,
+#define hn_reject(call, ...)                                                                       \
+    (hn_builder_fail((call)->b, HUNCH_ERROR_INVALID, __VA_ARGS__), (hn_value){0})
+
+// and that this use of the operator is not supported.
 #define hn_refuse(call, ...)                                                                       \
     (hn_builder_fail((call)->b, HUNCH_ERROR_UNSUPPORTED, __VA_ARGS__), (hn_value){0})
 
@@ -122,7 +169,11 @@ typedef struct hn_ints {
 
 const Onnx__AttributeProto *hn_onnx_attribute(const Onnx__NodeProto *node, const char *name);
 int64_t hn_call_int(const hn_call *call, const char *name, int64_t fallback);
-bool hn_call_text_is(const hn_call *call, const char *name, const char *text, bool fallback);
+
+// Which of these texts an attribute is. The first is its default, and any other is refused.
+#define hn_call_choice(call, name, ...)                                                            \
+    hn_call_choose(call, name, (const char *const[]){__VA_ARGS__, NULL})
+size_t hn_call_choose(const hn_call *call, const char *name, const char *const *texts);
 
 // Newer opsets take as a constant input what older ones took as an attribute. These read either.
 hn_ints hn_call_ints(const hn_call *call, const char *name, size_t input);
@@ -139,55 +190,24 @@ unsigned hn_call_axes(const hn_call *call, hn_ints axes, size_t rank);
 
 hn_shape hn_call_shape(const hn_call *call, hn_ints dims);
 
-// window.c
-hn_importer hn_import_conv, hn_import_max_pool, hn_import_average_pool;
+// What importers borrow from each other
+
+// slice.c: the elements at these places along an axis, which may count from the end.
+hn_value hn_value_pick(const hn_call *call, hn_value x, size_t axis, hn_ints places);
+hn_value hn_value_take(const hn_call *call, hn_value x, size_t axis, size_t first, size_t count);
+hn_value hn_value_concat(const hn_call *call, const hn_value *parts, size_t count, size_t axis);
+
 // dense.c
-hn_importer hn_import_matmul, hn_import_gemm, hn_import_softmax, hn_import_attention;
-// normalise.c
-hn_importer hn_import_reduce, hn_import_global_average_pool, hn_import_global_max_pool,
-    hn_import_batch_norm, hn_import_layer_norm, hn_import_group_norm;
-// elementwise.c
-hn_importer hn_import_identity, hn_import_cast, hn_import_binary, hn_import_unary, hn_import_relu,
-    hn_import_clip, hn_import_min_max, hn_import_leaky_relu, hn_import_prelu,
-    hn_import_hard_sigmoid, hn_import_gelu, hn_import_swish, hn_import_negate, hn_import_reciprocal,
-    hn_import_pow;
-// reshape.c
-hn_importer hn_import_reshape, hn_import_flatten, hn_import_squeeze, hn_import_unsqueeze,
-    hn_import_transpose, hn_import_expand;
-// slice.c
-hn_importer hn_import_slice, hn_import_split, hn_import_gather, hn_import_concat, hn_import_tile,
-    hn_import_pad;
-// constant.c
-hn_importer hn_import_constant, hn_import_constant_of_shape, hn_import_shape, hn_import_size,
-    hn_import_range, hn_import_arithmetic, hn_import_where, hn_import_is_nan;
-// resize.c
-hn_importer hn_import_resize;
-// qdq.c
-hn_importer hn_import_quantize, hn_import_dequantize;
+hn_value hn_value_matmul(const hn_call *call, hn_value left, hn_value right);
+hn_value hn_value_softmax(hn_builder *b, hn_value x, size_t axis);
 
-// The variants of hn_import_arithmetic, hn_import_min_max and hn_import_reduce.
-typedef enum hn_arithmetic {
-    HN_EQUAL,
-    HN_LESS,
-    HN_GREATER,
-    HN_NOT,
-    HN_AND,
-    HN_OR,
-    HN_MOD,
-    HN_FLOOR,
-    HN_CEIL,
-    HN_TRUNCATE,
-    HN_ROUND,
-    HN_POWER,
-    HN_MIN,
-    HN_MAX,
-    HN_MEAN,
-    HN_SUM,
-    HN_PRODUCT,
-    HN_NORM,
-} hn_arithmetic;
+// reduce.c: over a bit for each axis. They stay, with a length of 1.
+hn_value hn_value_mean(hn_builder *b, hn_value x, unsigned axes);
+hn_value hn_value_sum(hn_builder *b, hn_value x, unsigned axes);
 
-// Works out a function of one or two constants, element by element.
-hn_value hn_value_compute(const hn_call *call, hn_arithmetic function, hn_value a, hn_value b);
+// mask.c: weights must be finite, so in a constant a huge number stands for minus infinity. That
+// gives the same wherever the result is finite.
+hn_value hn_value_soften(const hn_call *call, hn_value x);
+hn_value hn_value_where(const hn_call *call, hn_value condition, hn_value yes, hn_value no);
 
 #endif

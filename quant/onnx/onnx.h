@@ -10,7 +10,9 @@ typedef struct hn_onnx hn_onnx;
 hunch_status hn_onnx_read(hn_arena *arena, const char *path, hn_onnx **onnx, hunch_error *error);
 
 // The shape that the file declares for its one input, with a batch of 1 and 0 for other free axes.
-hunch_status hn_onnx_input_shape(const hn_onnx *onnx, hn_shape *shape, hunch_error *error);
+// If it declares none, that is `rank` free axes.
+hunch_status hn_onnx_input_shape(const hn_onnx *onnx, size_t rank, hn_shape *shape,
+                                 hunch_error *error);
 
 // The part of the file to import, and what goes into it.
 typedef struct hn_onnx_part {

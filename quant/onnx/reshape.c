@@ -1,5 +1,5 @@
 // Operators that change a tensor's shape and keep all of its elements.
-#include "quant/onnx/import.h"
+#include "quant/onnx/operators.h"
 
 hn_value hn_import_reshape(const hn_call *call) {
     const hn_shape from = hn_value_shape(call->in[0]);
@@ -62,7 +62,7 @@ hn_value hn_import_transpose(const hn_call *call) {
     const hn_ints order = hn_call_ints(call, "perm", HN_NO_INPUT);
     if (order.count &&
         (hn_call_axes(call, order, rank) != (1U << rank) - 1 || hn_call_failed(call))) {
-        return hn_refuse(call, "its order is not a permutation of %zu axes", rank);
+        return hn_reject(call, "its order is not a permutation of %zu axes", rank);
     }
     hn_value result = x;
     for (size_t axis = 0; axis < rank; axis++) {
@@ -79,7 +79,7 @@ hn_value hn_import_expand(const hn_call *call) {
     const hn_shape from = hn_value_shape(x);
     hn_shape to = hn_call_shape(call, hn_call_ints(call, NULL, 1));
     if (!hn_shape_broadcast(from, to, &to)) {
-        return hn_refuse(call, "%s cannot be broadcast to its shape", hn_shape_format(from).text);
+        return hn_reject(call, "%s cannot be broadcast to its shape", hn_shape_format(from).text);
     }
     if (hn_shape_count(from) == hn_shape_count(to)) {
         return hn_value_reshape(b, x, to);
@@ -89,4 +89,41 @@ hn_value hn_import_expand(const hn_call *call) {
     }
     x = hn_value_arrange(b, x, HN_PLAIN);
     return hn_value_like(x, hn_emit_expanded(b, x.node, to));
+}
+
+// Splits an image's axes into six, puts them in this order, and joins them again.
+static hn_value shuffle(const hn_call *call, hn_shape split, hn_layout order, hn_shape joined) {
+    hn_value x = hn_value_arrange(call->b, hn_value_reshape(call->b, call->in[0], split), HN_PLAIN);
+    x.layout = order;
+    return hn_value_reshape(call->b, x, joined);
+}
+
+static size_t block_of(const hn_call *call) {
+    const size_t block = (size_t)hn_call_int(call, "blocksize", 0);
+    if (hn_value_shape(call->in[0]).rank != 4 || block == 0 || block > 4096) {
+        (void)hn_reject(call, "it needs an image and a block size");
+        return 1;
+    }
+    return block;
+}
+
+hn_value hn_import_depth_to_space(const hn_call *call) {
+    const hn_shape x = hn_value_shape(call->in[0]);
+    const size_t k = block_of(call);
+    const size_t channels = x.dims[1] / (k * k);
+    const hn_shape joined = HN_SHAPE(x.dims[0], channels, x.dims[2] * k, x.dims[3] * k);
+    return hn_call_choice(call, "mode", "DCR", "CRD") == 0
+               ? shuffle(call, HN_SHAPE(x.dims[0], k, k, channels, x.dims[2], x.dims[3]),
+                         (hn_layout){{0, 3, 4, 1, 5, 2}}, joined)
+               : shuffle(call, HN_SHAPE(x.dims[0], channels, k, k, x.dims[2], x.dims[3]),
+                         (hn_layout){{0, 1, 4, 2, 5, 3}}, joined);
+}
+
+hn_value hn_import_space_to_depth(const hn_call *call) {
+    const hn_shape x = hn_value_shape(call->in[0]);
+    const size_t k = block_of(call);
+    const hn_layout orders[] = {{{0, 3, 5, 1, 2, 4}}, {{0, 1, 3, 5, 2, 4}}};
+    return shuffle(call, HN_SHAPE(x.dims[0], x.dims[1], x.dims[2] / k, k, x.dims[3] / k, k),
+                   orders[hn_call_choice(call, "mode", "DCR", "CRD")],
+                   HN_SHAPE(x.dims[0], x.dims[1] * k * k, x.dims[2] / k, x.dims[3] / k));
 }

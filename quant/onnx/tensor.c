@@ -6,45 +6,39 @@
 #include "core/file.h"
 #include "core/half.h"
 #include "core/text.h"
-#include "quant/onnx/import.h"
+#include "quant/onnx/array.h"
 
-#define TYPE(name) ONNX__TENSOR_PROTO__DATA_TYPE__##name
-
-// 0 for a type that is not supported.
-static size_t element_size(int32_t type) {
+size_t hn_onnx_type_size(int64_t type) {
     static const size_t sizes[] = {
-        [TYPE(FLOAT)] = 4,   [TYPE(UINT8)] = 1,  [TYPE(INT8)] = 1,
-        [TYPE(INT32)] = 4,   [TYPE(INT64)] = 8,  [TYPE(BOOL)] = 1,
-        [TYPE(FLOAT16)] = 2, [TYPE(DOUBLE)] = 8, [TYPE(BFLOAT16)] = 2,
+        [HN_TYPE(BOOL)] = 1,    [HN_TYPE(INT8)] = 1,     [HN_TYPE(UINT8)] = 1,
+        [HN_TYPE(INT16)] = 2,   [HN_TYPE(UINT16)] = 2,   [HN_TYPE(INT32)] = 4,
+        [HN_TYPE(UINT32)] = 4,  [HN_TYPE(INT64)] = 8,    [HN_TYPE(UINT64)] = 8,
+        [HN_TYPE(FLOAT16)] = 2, [HN_TYPE(BFLOAT16)] = 2, [HN_TYPE(FLOAT)] = 4,
+        [HN_TYPE(DOUBLE)] = 8,
     };
     return (size_t)type < HN_COUNT(sizes) ? sizes[type] : 0;
 }
 
-static float element_at(const unsigned char *bytes, int32_t type) {
+// Setting an array wraps a narrow integer round to its sign.
+static hn_number element_at(const unsigned char *bytes, int32_t type) {
     union {
         float f32;
         double f64;
         uint16_t u16;
-        int8_t i8;
-        int32_t i32;
-        int64_t i64;
-    } e = {.i64 = 0};
-    memcpy(&e, bytes, element_size(type));
+        uint64_t u64;
+    } e = {.u64 = 0};
+    memcpy(&e, bytes, hn_onnx_type_size(type));
     switch (type) {
-    case TYPE(FLOAT):
+    case HN_TYPE(FLOAT):
         return e.f32;
-    case TYPE(DOUBLE):
-        return (float)e.f64;
-    case TYPE(FLOAT16):
+    case HN_TYPE(DOUBLE):
+        return e.f64;
+    case HN_TYPE(FLOAT16):
         return hn_half_to_float(e.u16);
-    case TYPE(BFLOAT16):
+    case HN_TYPE(BFLOAT16):
         return (hn_float_bits){.bits = (uint32_t)e.u16 << 16}.value;
-    case TYPE(INT8):
-        return e.i8;
-    case TYPE(INT32):
-        return (float)e.i32;
     default:
-        return (float)e.i64;
+        return e.u64;
     }
 }
 
@@ -56,32 +50,35 @@ typedef struct source {
 
 static source inline_source(const Onnx__TensorProto *t) {
     if (t->has_raw_data) {
-        return (source){t->raw_data.data, t->raw_data.len, element_size(t->data_type)};
+        return (source){t->raw_data.data, t->raw_data.len, hn_onnx_type_size(t->data_type)};
     }
     switch (t->data_type) {
-    case TYPE(FLOAT):
+    case HN_TYPE(FLOAT):
         return (source){t->float_data, t->n_float_data * 4, 4};
-    case TYPE(DOUBLE):
+    case HN_TYPE(DOUBLE):
         return (source){t->double_data, t->n_double_data * 8, 8};
-    case TYPE(INT64):
+    case HN_TYPE(INT64):
         return (source){t->int64_data, t->n_int64_data * 8, 8};
+    case HN_TYPE(UINT32):
+    case HN_TYPE(UINT64):
+        return (source){t->uint64_data, t->n_uint64_data * 8, 8};
     default:
         return (source){t->int32_data, t->n_int32_data * 4, 4};
     }
 }
 
-static hn_node *decode(hn_builder *b, source from, int32_t type, hn_shape shape) {
+static hn_node *decode(hn_importing *file, source from, int32_t type, hn_shape shape) {
     const size_t count = hn_shape_count(shape);
     if (from.size / from.step != count) {
-        hn_builder_fail(b, HUNCH_ERROR_INVALID, "it has %zu elements, where its shape %s needs %zu",
-                        from.size / from.step, hn_shape_format(shape).text, count);
+        hn_builder_fail(&file->b, HUNCH_ERROR_INVALID,
+                        "it has %zu elements, where its shape %s needs %zu", from.size / from.step,
+                        hn_shape_format(shape).text, count);
     }
-    float *values = NULL;
-    hn_node *constant = hn_emit_constant(b, shape, &values);
-    for (size_t i = 0; constant && i < count; i++) {
-        values[i] = element_at((const unsigned char *)from.data + i * from.step, type);
+    const hn_array array = hn_array_make(file, shape, hn_onnx_is_float(type) ? 0 : type);
+    for (size_t i = 0; i < array.count; i++) {
+        hn_array_set(array, i, element_at((const unsigned char *)from.data + i * from.step, type));
     }
-    return constant;
+    return array.value.node;
 }
 
 static const char *external_field(const Onnx__TensorProto *t, const char *key,
@@ -123,8 +120,8 @@ static hunch_status find_external(const hn_onnx *onnx, const char *location, cha
                : hn_invalid(error, "its data is in %s, which is not beside the model", real);
 }
 
-static hn_node *decode_external(hn_builder *b, const hn_onnx *onnx, const Onnx__TensorProto *t,
-                                hn_shape shape) {
+static hn_node *decode_external(hn_importing *model, const Onnx__TensorProto *t, hn_shape shape) {
+    hn_builder *b = &model->b;
     double offset = 0;
     if (!hn_parse_number(external_field(t, "offset", "0"), &offset) || offset < 0) {
         hn_builder_fail(b, HUNCH_ERROR_INVALID, "the offset of its data is out of range");
@@ -132,28 +129,29 @@ static hn_node *decode_external(hn_builder *b, const hn_onnx *onnx, const Onnx__
     }
     char path[PATH_MAX];
     hn_mapping file = {0};
-    b->status = find_external(onnx, external_field(t, "location", ""), path, b->error);
+    b->status = find_external(model->onnx, external_field(t, "location", ""), path, b->error);
     if (b->status == HUNCH_OK) {
         b->status = hn_file_map(path, SIZE_MAX / 2, &file, b->error);
     }
     if (b->status != HUNCH_OK) {
         return NULL;
     }
-    const size_t step = element_size(t->data_type);
+    const size_t step = hn_onnx_type_size(t->data_type);
     const double size = (double)hn_shape_count(shape) * (double)step;
     hn_node *constant = NULL;
     if (offset + size > (double)file.size) {
         hn_builder_fail(b, HUNCH_ERROR_INVALID, "%s is cut short", path);
     } else {
         const source from = {file.data + (size_t)offset, (size_t)size, step};
-        constant = decode(b, from, t->data_type, shape);
+        constant = decode(model, from, t->data_type, shape);
     }
     hn_file_unmap(&file);
     return constant;
 }
 
-static hn_node *decode_tensor(hn_builder *b, const hn_onnx *onnx, const Onnx__TensorProto *t) {
-    if (!element_size(t->data_type) || t->n_dims > HN_MAX_RANK) {
+static hn_node *decode_tensor(hn_importing *file, const Onnx__TensorProto *t) {
+    hn_builder *b = &file->b;
+    if (!hn_onnx_type_size(t->data_type) || t->n_dims > HN_MAX_RANK) {
         hn_builder_fail(b, HUNCH_ERROR_UNSUPPORTED, "its type (%d) or rank (%zu) is not supported",
                         t->data_type, t->n_dims);
         return NULL;
@@ -163,29 +161,22 @@ static hn_node *decode_tensor(hn_builder *b, const hn_onnx *onnx, const Onnx__Te
         shape.dims[axis] = (size_t)t->dims[axis];
     }
     if (t->data_location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL) {
-        return decode_external(b, onnx, t, shape);
+        return decode_external(file, t, shape);
     }
     const source from = inline_source(t);
-    if (t->data_type == TYPE(FLOAT) && from.size && from.size / 4 == hn_shape_count(shape)) {
+    if (t->data_type == HN_TYPE(FLOAT) && from.size && from.size / 4 == hn_shape_count(shape)) {
         return hn_emit(b, (hn_node){.op = HN_OP_CONSTANT, .shape = shape, .data = from.data});
     }
-    return decode(b, from, t->data_type, shape);
+    return decode(file, from, t->data_type, shape);
 }
 
-hn_value hn_onnx_tensor(hn_builder *b, const hn_onnx *onnx, const Onnx__TensorProto *tensor) {
-    if (b->status != HUNCH_OK) {
+hn_value hn_onnx_tensor(hn_importing *file, const Onnx__TensorProto *tensor) {
+    if (file->b.status != HUNCH_OK) {
         return (hn_value){0};
     }
-    hn_value value = hn_value_of(decode_tensor(b, onnx, tensor));
+    const hn_value value = {decode_tensor(file, tensor), HN_PLAIN, tensor->data_type};
     if (!value.node) {
-        hn_error_prefix(b->error, "tensor \"%s\"", tensor->name ? tensor->name : "");
+        hn_error_prefix(file->b.error, "tensor \"%s\"", tensor->name ? tensor->name : "");
     }
-    value.integer = !hn_onnx_is_float(tensor->data_type);
-    value.uint8 = tensor->data_type == TYPE(UINT8);
     return value;
-}
-
-bool hn_onnx_is_float(int64_t type) {
-    return type == TYPE(FLOAT) || type == TYPE(DOUBLE) || type == TYPE(FLOAT16) ||
-           type == TYPE(BFLOAT16);
 }

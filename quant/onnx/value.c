@@ -3,6 +3,16 @@
 
 #include "quant/onnx/import.h"
 
+hn_shape hn_shape_without(hn_shape shape, unsigned axes) {
+    hn_shape kept = {0};
+    for (size_t axis = 0; axis < shape.rank; axis++) {
+        if (!(axes >> axis & 1)) {
+            kept.dims[kept.rank++] = shape.dims[axis];
+        }
+    }
+    return kept;
+}
+
 hn_shape hn_value_shape(hn_value value) {
     hn_shape shape = {.rank = value.node ? value.node->shape.rank : 0};
     for (size_t axis = 0; axis < shape.rank; axis++) {
@@ -73,12 +83,20 @@ hn_value hn_value_binary(hn_builder *b, hn_op op, hn_value left, hn_value right)
     const hn_layout layout = weight_of(right) > weight_of(left) ? right.layout : left.layout;
     left = hn_value_arrange(b, left, layout);
     right = hn_value_arrange(b, right, layout);
-    left.integer &= right.integer;
     return hn_value_like(left, hn_emit_binary(b, op, left.node, right.node));
 }
 
 hn_value hn_value_with_scalar(hn_builder *b, hn_op op, hn_value left, float right) {
     return hn_value_like(left, hn_emit_binary(b, op, left.node, hn_emit_scalar(b, right)));
+}
+
+hn_value hn_value_unary(hn_builder *b, hn_op op, hn_value x, float parameter) {
+    const hn_node draft = {.op = op, HN_INPUTS(x.node), .attributes = {.parameter = parameter}};
+    return hn_value_like(x, hn_emit(b, draft));
+}
+
+hn_value hn_value_clamp(hn_builder *b, hn_value x, float low, float high) {
+    return hn_value_like(x, hn_emit_clamp(b, x.node, (hn_interval){low, high}));
 }
 
 hn_value hn_value_along(hn_builder *b, hn_value vector, size_t axis, size_t rank) {

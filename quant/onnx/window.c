@@ -1,5 +1,5 @@
 // Operators that slide a window over an image: Conv and the poolings.
-#include "quant/onnx/import.h"
+#include "quant/onnx/operators.h"
 
 enum {
     MOST_EXTENT = 4095,
@@ -25,12 +25,13 @@ static hn_attributes read_geometry(const hn_call *call, const hn_node *image,
     read_sizes(call, "strides", 2, 1, a.stride);
     read_sizes(call, "dilations", 2, 1, a.dilation);
     read_sizes(call, "pads", 4, 0, pads);
-    const bool upper = hn_call_text_is(call, "auto_pad", "SAME_UPPER", false);
-    const bool lower = hn_call_text_is(call, "auto_pad", "SAME_LOWER", false);
+    const size_t automatic =
+        hn_call_choice(call, "auto_pad", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER");
+    const bool lower = automatic == 3;
     for (size_t i = 0; i < 2; i++) {
         a.before[i + 1] = pads[i];
         a.after[i + 1] = pads[i + 2];
-        if (upper || lower) {
+        if (automatic >= 2) {
             const size_t length = image->shape.dims[i + 1];
             const size_t last_start = (length - 1) / a.stride[i] * a.stride[i];
             const size_t end = last_start + (window[i] - 1) * a.dilation[i] + 1;
@@ -74,7 +75,7 @@ hn_value hn_import_conv(const hn_call *call) {
     }
     const size_t *dims = weights->shape.dims;
     if (dims[3] * (size_t)hn_call_int(call, "group", 1) != x.node->shape.dims[3]) {
-        return hn_refuse(call, "its input has %zu channels, but its weights are for %zu",
+        return hn_reject(call, "its input has %zu channels, but its weights are for %zu",
                          x.node->shape.dims[3], dims[3] * (size_t)hn_call_int(call, "group", 1));
     }
     hn_node *bias = hn_call_input(call, 2).node ? hn_call_constant(call, 2)

@@ -33,6 +33,42 @@ hn_node *hn_fuse_pad(hn_builder *b, hn_node *node) {
                                 .clamp = node->clamp});
 }
 
+// Whether a node is a constant that no maximum will choose.
+static bool is_bottomless(const hn_node *node) {
+    bool all = hn_is_constant(node);
+    for (size_t i = 0; all && i < hn_shape_count(node->shape); i++) {
+        all = hn_floats_of(node)[i] <= -HN_HUGE;
+    }
+    return all;
+}
+
+// Code that follows TensorFlow pads with minus infinity, as the pooling can itself. In int8, such a
+// border would leave no steps for the image.
+hn_node *hn_fuse_pool_border(hn_builder *b, hn_node *node) {
+    const hn_node *joined = node->op == HN_OP_MAX_POOL ? node->inputs[0] : NULL;
+    const size_t axis = joined && joined->op == HN_OP_CONCAT ? joined->attributes.axis : 0;
+    hn_node pool = {.op = HN_OP_MAX_POOL, .attributes = node->attributes};
+    hn_node *image = NULL;
+    for (size_t i = 0; (axis == 1 || axis == 2) && i < joined->input_count; i++) {
+        hn_node *part = joined->inputs[i];
+        if (is_bottomless(part)) {
+            (image ? pool.attributes.after : pool.attributes.before)[axis] +=
+                part->shape.dims[axis];
+        } else if (image) {
+            return NULL;
+        } else {
+            image = part;
+        }
+    }
+    if (!image || pool.attributes.before[axis] >= pool.attributes.window[axis - 1] ||
+        pool.attributes.after[axis] >= pool.attributes.window[axis - 1]) {
+        return NULL;
+    }
+    pool.inputs = &image;
+    pool.input_count = 1;
+    return hn_emit(b, pool);
+}
+
 static bool is_nested(const hn_node *concat, const hn_node *part) {
     return hn_is_absorbable(part, HN_OP_CONCAT) && part->attributes.axis == concat->attributes.axis;
 }

@@ -48,7 +48,7 @@ hunch_status hn_optimise(hn_arena *arena, hn_graph *graph, hn_preprocessing *pre
     static hn_rewrite *const fusions[] = {
         hn_make_affine, hn_fold_affine_back, hn_fold_affine_forward, hn_fuse_clamp,
         hn_fuse_pad,    hn_flatten_concat,   hn_merge_dense_layers,  hn_pool_later,
-        hn_fuse_moves,  hn_slice_sooner,     hn_patches_to_rows,
+        hn_fuse_moves,  hn_slice_sooner,     hn_patches_to_rows,     hn_fuse_pool_border,
     };
     hn_builder b = {.arena = arena, .error = error};
     hn_node *first = preprocessing ? hn_absorb_input_scaling(&b, graph, preprocessing) : NULL;

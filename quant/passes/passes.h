@@ -28,7 +28,8 @@ hn_rewrite hn_recognise_attention;
 hn_rewrite hn_make_affine, hn_fold_affine_back, hn_fold_affine_forward;
 
 // fuse.c
-hn_rewrite hn_fuse_clamp, hn_fuse_pad, hn_flatten_concat, hn_merge_dense_layers, hn_pool_later;
+hn_rewrite hn_fuse_clamp, hn_fuse_pad, hn_fuse_pool_border, hn_flatten_concat,
+    hn_merge_dense_layers, hn_pool_later;
 
 // moves.c
 hn_rewrite hn_fuse_moves, hn_slice_sooner, hn_patches_to_rows;

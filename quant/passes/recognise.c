@@ -5,51 +5,94 @@ enum {
     MOST_DEPTH = 6,
 };
 
-// The value of `node` where `source` is x, or NaN if it is not a function of that alone.
-static float trace(const hn_node *node, const hn_node *source, float x, int depth) {
-    float scalar = NAN;
+// one + x X + g G + xg X G, where X is the source and G is the one other node that it involves.
+typedef struct terms {
+    double one, x, g, xg; // NaN if the node is no such sum.
+} terms;
+
+static const terms unknown = {NAN, NAN, NAN, NAN};
+
+static terms scaled(terms t, double factor) {
+    return (terms){t.one * factor, t.x * factor, t.g * factor, t.xg * factor};
+}
+
+static terms sum_of(terms a, terms b) {
+    return (terms){a.one + b.one, a.x + b.x, a.g + b.g, a.xg + b.xg};
+}
+
+static terms product_of(terms a, terms b) {
+    const bool squares = ((a.x != 0 || a.xg != 0) && (b.x != 0 || b.xg != 0)) ||
+                         ((a.g != 0 || a.xg != 0) && (b.g != 0 || b.xg != 0));
+    return squares ? unknown
+                   : (terms){a.one * b.one, a.one * b.x + a.x * b.one, a.one * b.g + a.g * b.one,
+                             a.one * b.xg + a.xg * b.one + a.x * b.g + a.g * b.x};
+}
+
+// `gate` is set to the node that G stands for. With none, there may be no G.
+static terms terms_of(const hn_node *node, const hn_node *source, const hn_node **gate, int depth) {
+    float scalar = 0;
     if (node == source || hn_is_scalar(node, &scalar)) {
-        return node == source ? x : scalar;
+        return node == source ? (terms){.x = 1} : (terms){.one = scalar};
     }
-    if (depth == 0 || (!hn_op_is_unary(node->op) && !hn_op_is_binary(node->op))) {
-        return NAN;
+    if (gate && hn_op_is_unary(node->op) && (!*gate || *gate == node)) {
+        *gate = node;
+        return (terms){.g = 1};
     }
-    const float left = trace(node->inputs[0], source, x, depth - 1);
-    if (isnan(left)) {
-        return NAN;
+    if (depth == 0 || !hn_op_is_binary(node->op) || hn_node_is_clamped(node)) {
+        return unknown;
     }
-    return hn_op_is_unary(node->op)
-               ? hn_unary(node, left)
-               : hn_binary(node, left, trace(node->inputs[1], source, x, depth - 1));
+    const terms a = terms_of(node->inputs[0], source, gate, depth - 1);
+    if (node->op == HN_OP_DIVIDE) {
+        return hn_is_scalar(node->inputs[1], &scalar) ? scaled(a, 1.0 / scalar) : unknown;
+    }
+    const terms b = terms_of(node->inputs[1], source, gate, depth - 1);
+    return node->op == HN_OP_MULTIPLY ? product_of(a, b)
+                                      : sum_of(a, scaled(b, node->op == HN_OP_ADD ? 1 : -1));
 }
 
-static bool behaves_as(const hn_node *node, const hn_node *source, hn_op op) {
-    static const float samples[] = {-1e9F, -50, -6.5F, -3.1F, -2.9F, -2,   -1, -0.3F, 0,
-                                    0.3F,  1,   2,     2.9F,  3.1F,  6.5F, 50, 1e9F};
-    for (size_t i = 0; i < HN_COUNT(samples); i++) {
-        const float expected = hn_unary(&(hn_node){.op = op}, samples[i]);
-        const float error = fabsf(trace(node, source, samples[i], MOST_DEPTH) - expected);
-        if (!(error <= 1e-5F * fmaxf(fabsf(expected), 1))) {
-            return false;
-        }
-    }
-    return true;
+// As near as a constant comes that was written out to seven digits.
+static bool is_near(double value, double wanted) {
+    return fabs(value - wanted) <= 1e-6;
 }
 
-// The terms come in every order and grouping, so an activation is known by its values.
+// Which activation X (t.x + t.xg G) is, or HN_OP_COUNT.
+static hn_op activation_of(terms t, const hn_node *gate, const hn_node *source) {
+    const bool mish = gate->op == HN_OP_TANH && gate->inputs[0]->op == HN_OP_SOFTPLUS;
+    const terms inner =
+        terms_of((mish ? gate->inputs[0] : gate)->inputs[0], source, NULL, MOST_DEPTH);
+    if (gate->op == HN_OP_CLAMP) {
+        const bool hardswish = fabs(t.x + t.xg * gate->clamp.low) < 1e-9 &&
+                               is_near(t.x + t.xg * gate->clamp.high, 1) &&
+                               is_near(t.xg * inner.x, 1.0 / 6) &&
+                               is_near(t.x + t.xg * inner.one, 0.5) && gate->format.scale == 0;
+        return hardswish ? HN_OP_HARDSWISH : HN_OP_COUNT;
+    }
+    if (inner.one != 0) {
+        return HN_OP_COUNT;
+    }
+    if (gate->op == HN_OP_ERF && t.x == t.xg && is_near(t.x, 0.5) && is_near(inner.x, M_SQRT1_2)) {
+        return HN_OP_GELU;
+    }
+    const bool gated = t.x == 0 && is_near(t.xg, 1) && is_near(inner.x, 1);
+    return gated && mish                        ? HN_OP_MISH
+           : gated && gate->op == HN_OP_SIGMOID ? HN_OP_SILU
+                                                : HN_OP_COUNT;
+}
+
+// The terms come in every order and grouping, so they are multiplied out.
 hn_node *hn_recognise_activation(hn_builder *b, hn_node *node) {
-    static const hn_op activations[] = {HN_OP_GELU, HN_OP_SILU, HN_OP_HARDSWISH};
     hn_node *source = node;
     for (int depth = 0; hn_op_is_binary(node->op) && depth < MOST_DEPTH; depth++) {
         if (!hn_op_is_unary(source->op) && !hn_op_is_binary(source->op)) {
             break;
         }
         source = source->inputs[source->input_count == 2 && hn_is_constant(source->inputs[0])];
-        for (size_t i = 0; i < HN_COUNT(activations); i++) {
-            if (hn_shape_equal(source->shape, node->shape) &&
-                behaves_as(node, source, activations[i])) {
-                return hn_emit_unary(b, activations[i], source);
-            }
+        const hn_node *gate = NULL;
+        const terms t = terms_of(node, source, &gate, MOST_DEPTH);
+        const hn_op op =
+            gate && t.one == 0 && t.g == 0 ? activation_of(t, gate, source) : HN_OP_COUNT;
+        if (op != HN_OP_COUNT && hn_shape_equal(source->shape, node->shape)) {
+            return hn_emit_unary(b, op, source);
         }
     }
     return NULL;
@@ -73,7 +116,8 @@ hn_node *hn_recognise_layer_norm(hn_builder *b, hn_node *node) {
     const hn_node *square = operand_of(operand_of(sum, HN_OP_ADD), HN_OP_MEAN);
     float epsilon = 0;
     if (operand_of(square, HN_OP_MULTIPLY) != d || square->inputs[1] != d ||
-        !hn_is_scalar(sum->inputs[1], &epsilon) || !hn_shape_equal(x->shape, node->shape)) {
+        !hn_is_scalar(sum->inputs[1], &epsilon) || epsilon < 0 ||
+        !hn_shape_equal(x->shape, node->shape)) {
         return NULL;
     }
     const hn_shape vector = HN_SHAPE(hn_shape_channels(x->shape));

@@ -53,12 +53,12 @@ static hunch_status list_folder(const hn_workshop *shop, const char *folder, hn_
     fts_close(walk);
     HN_TRY(status);
     if (all->count == 0) {
-        return hn_invalid(shop->error, "%s: it holds no images in JPEG, PNG or DICOM", folder);
+        return hn_invalid(shop->error, "%s: it holds no images that Hunch reads", folder);
     }
     if (strays) {
         char warning[sizeof stray + 128];
         snprintf(warning, sizeof warning,
-                 "files passed over as not JPEG, PNG or DICOM: %zu, such as %s", strays, stray);
+                 "files passed over as no image that Hunch reads: %zu, such as %s", strays, stray);
         hn_progress_warn(shop->progress, warning);
     }
     return HUNCH_OK;

@@ -142,7 +142,9 @@ static hn_interval range_for(const likeness *l, size_t input) {
         const float scale = 1 / (64 * sqrtf((float)hn_shape_span(l->shapes[1], 1, 4)));
         return (hn_interval){scale / 2, scale};
     }
-    const bool positive = l->draft.op == HN_OP_SQRT || l->draft.op == HN_OP_DIVIDE;
+    const hn_op op = l->draft.op;
+    const bool positive =
+        op == HN_OP_SQRT || op == HN_OP_LOG || op == HN_OP_POWER || op == HN_OP_DIVIDE;
     return positive ? (hn_interval){0.5F, 2} : (hn_interval){-1.5F, 1.5F};
 }
 

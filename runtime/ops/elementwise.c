@@ -113,23 +113,24 @@ static hunch_status add_silu(const hn_site *site) {
                       (operand){site->node, gate});
 }
 
-typedef struct erf_job {
+typedef struct plain_job {
+    hn_node node;
     const float *in;
     float *out;
-} erf_job;
+} plain_job;
 
-static void erf_task(void *context, hn_span elements, hn_worker *worker) {
+static void plain_task(void *context, hn_span elements, hn_worker *worker) {
     (void)worker;
-    const erf_job *job = context;
+    const plain_job *job = context;
     for (size_t i = elements.first; i < elements.first + elements.count; i++) {
-        job->out[i] = erff(job->in[i]);
+        job->out[i] = hn_unary(&job->node, job->in[i]);
     }
 }
 
-hunch_status hn_prepare_erf(const hn_site *site) {
-    erf_job job = {hn_site_input(site, 0).data, site->out.data};
+hunch_status hn_prepare_plain_unary(const hn_site *site) {
+    plain_job job = {*site->node, hn_site_input(site, 0).data, site->out.data};
     const size_t count = hn_shape_count(site->node->shape);
-    return hn_site_add_job(site, (hn_job){erf_task, &job, .count = count, .grain = 1024},
+    return hn_site_add_job(site, (hn_job){plain_task, &job, .count = count, .grain = 1024},
                            sizeof job);
 }
 

@@ -35,7 +35,7 @@ hn_prepare hn_prepare_binary;
 hn_prepare hn_prepare_concat;
 hn_prepare hn_prepare_conv;
 hn_prepare hn_prepare_convert;
-hn_prepare hn_prepare_erf;
+hn_prepare hn_prepare_plain_unary; // For the functions that XNNPACK lacks.
 hn_prepare hn_prepare_layer_norm;
 hn_prepare hn_prepare_lookup; // Any function from int8 to int8.
 hn_prepare hn_prepare_matmul;

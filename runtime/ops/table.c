@@ -19,7 +19,9 @@ static const hn_method methods[HN_OP_COUNT] = {
     [HN_OP_ATTENTION] = POOLED(hn_prepare_attention),
     [HN_OP_SCALED_SILU... HN_OP_SCALED_HARDSWISH] = PORTABLE(hn_prepare_scaled_activation),
     [HN_OP_ADD... HN_OP_DIVIDE] = XNNPACK(hn_prepare_binary),
-    [HN_OP_CLAMP... HN_OP_SQRT] = XNNPACK(hn_prepare_unary),
+    [HN_OP_CLAMP... HN_OP_HARDSWISH] = XNNPACK(hn_prepare_unary),
+    [HN_OP_MISH... HN_OP_POWER] = PORTABLE(hn_prepare_plain_unary),
+    [HN_OP_EXP... HN_OP_SQRT] = XNNPACK(hn_prepare_unary),
     [HN_OP_TRANSPOSE] = POOLED(hn_prepare_transpose),
     [HN_OP_SLICE] = POOLED(hn_prepare_slice),
     [HN_OP_PAD] = POOLED(hn_prepare_pad),
@@ -31,5 +33,5 @@ hn_method hn_general_method(const hn_node *node) {
     if (element_wise && node->format.type == HN_INT8 && node->inputs[0]->format.type == HN_INT8) {
         return (hn_method)PORTABLE(hn_prepare_lookup);
     }
-    return node->op == HN_OP_ERF ? (hn_method)PORTABLE(hn_prepare_erf) : methods[node->op];
+    return methods[node->op];
 }

@@ -3,15 +3,22 @@
 Fills a folder with the small models that the fuzz targets use, and seeds/TARGET/ with sound inputs.
 """
 
+import io
 import json
+import struct
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+import pydicom
 import tiny
+from pictures import encode, noise
 from PIL import Image
+from radiographs import lut, radiograph, save, stored_values
 from studies import Study
+from test_dicom_devices import PYDICOM_DATA, WINDOW, rectangle, with_palette
+from test_formats import ATTRIBUTE, text_chunks
 from test_operators import CASES, FOLDED, OLD_CASES, build
 from test_tables import HABITS
 
@@ -136,21 +143,64 @@ def operator_seeds(work):
     def first_output(case):
         return lambda n, x: n.Slice(n.Reshape(case(n, x), [1, -1]), [0], [1], [1])
 
-    for cases, opset in [(CASES, 24), (FOLDED, 24), (OLD_CASES, 11)]:
-        for case in cases.values():
-            onnx = build(first_output(case), 0, opset)[0].SerializeToString()
-            yield "onnx", onnx
-            (folder / "input.onnx").write_bytes(onnx)
-            for precision in ("fp32", "fp16", "int8") if cases is CASES else ():
-                flags = ("--precision", precision, "--calibrate", work / "photos", "--threads", 1)
-                hunch("convert", manifest, "-o", folder / "seed.hunch", *flags)
-                yield "model", model_seed(folder / "seed.hunch")
+    newest = [(24, case) for case in (CASES | FOLDED).values()]
+    for opset, case in [*newest, *OLD_CASES.values()]:
+        onnx = build(first_output(case), 0, opset)[0].SerializeToString()
+        yield "onnx", onnx
+        (folder / "input.onnx").write_bytes(onnx)
+        for precision in ("fp32", "fp16", "int8") if case in CASES.values() else ():
+            flags = ("--precision", precision, "--calibrate", work / "photos", "--threads", 1)
+            hunch("convert", manifest, "-o", folder / "seed.hunch", *flags)
+            yield "model", model_seed(folder / "seed.hunch")
+
+
+def image_seeds():
+    photo = noise(24, 17)
+    for options in ({}, {"progressive": True}, {"restart_marker_rows": 1}, {"xmp": ATTRIBUTE}):
+        file = encode(photo, "JPEG", 6, **options)
+        yield from (("image", file), ("image", file[:-2] + bytes(9)), ("dicom", file))
+    for image in (photo.convert("RGBA"), Image.fromarray(stored_values(12))):
+        file = encode(image, "PNG")
+        yield from (("image", file[:33] + chunk + file[33:]) for chunk in text_chunks())
+
+
+def attribute_list(dataset):
+    """As fuzz_dicom.cpp takes it."""
+    raw = pydicom.dcmread(io.BytesIO(save(dataset)))
+    elements = (raw.get_item(tag, keep_deferred=True) for tag in raw.keys())  # noqa: SIM118
+    return b"".join(
+        struct.pack("<3H", e.tag.group, e.tag.element, len(e.value)) + e.value
+        for e in elements
+        if isinstance(e.value, bytes)
+    )
+
+
+def dicom_seeds():
+    shutter = {
+        "ShutterShape": ["RECTANGULAR", "CIRCULAR", "POLYGONAL"],
+        "CenterOfCircularShutter": [3, 4],
+        "RadiusOfCircularShutter": 3,
+        "VerticesOfThePolygonalShutter": [1, 1, 5, 3, 1, 6],
+        **rectangle(2, 5, 1, 4),
+    }
+    film = radiograph(values=stored_values(12, shape=(5, 6)), **shutter, **WINDOW)
+    film.update(lut(range(0, 900, 30), 5, 12)[0])
+    film.add_new("PixelPaddingValue", "US", 7)
+    colour = radiograph(8, values=stored_values(16, shape=(4, 5, 3)), SamplesPerPixel=3)
+    colour.update({"PhotometricInterpretation": "YBR_FULL", "PlanarConfiguration": 0})
+    palettes = [pydicom.dcmread(PYDICOM_DATA / f"palettes/{n}.dcm") for n in ("spring", "pet")]
+    for dataset in (film, colour, *map(with_palette, palettes)):
+        yield "dicom", attribute_list(dataset)
+    colour.compress(pydicom.uid.RLELossless)
+    yield "dicom", next(pydicom.encaps.generate_frames(colour.PixelData, number_of_frames=1))
 
 
 def seeds(work):
     write_photos(work / "photos")
     yield from study_seeds(work)
     yield from operator_seeds(work)
+    yield from image_seeds()
+    yield from dicom_seeds()
     yield from (("policy", text) for text in POLICIES)
     yield from (("ask", text) for text in REPLIES)
     yield "manifest", MANIFEST

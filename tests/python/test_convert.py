@@ -24,12 +24,12 @@ def trial(hunch, tmp_path):
 
 def test_one_message_lists_every_unsupported_operator(trial):
     net = Net([1, 3, 16, 16])
-    x = net.LRN(net.Elu(net.Elu(net.Elu(net.conv(net.input, 3, 5)))), size=3)
+    x = net.LRN(net.Hardmax(net.Hardmax(net.Hardmax(net.conv(net.input, 3, 5)))), size=3)
     x = net.FusedThing(net.Floor(x), domain="com.example")
     net.Selu(x)  # Nothing needs this one.
     net.save(trial.backbone, net.GlobalAveragePool(x))
     assert trial.refusal() == (
-        f'hunch: {trial.backbone}: unsupported operators: Elu (node "Elu1" and 2 more), '
+        f'hunch: {trial.backbone}: unsupported operators: Hardmax (node "Hardmax1" and 2 more), '
         'LRN (node "LRN4"), Floor of a computed tensor (node "Floor5"), '
         'com.example.FusedThing (node "FusedThing6")'
     )
@@ -194,7 +194,7 @@ def test_images_are_known_by_content_and_stray_files_change_nothing(trial):
     os.mkfifo(trial.photos / "pipe.png")
     result = trial.hunch(*trial.arguments("int8"))
     assert trial.model.read_bytes() == clean
-    assert f"not JPEG, PNG or DICOM: 5, such as {trial.photos}/DICOMDIR" in result.stderr
+    assert f"no image that Hunch reads: 5, such as {trial.photos}/DICOMDIR" in result.stderr
 
 
 def test_a_damaged_image_is_named(trial):
@@ -204,8 +204,8 @@ def test_a_damaged_image_is_named(trial):
 
 def test_a_folder_without_images_is_refused(trial):
     for path in trial.images:
-        Image.open(path).save(path, "WEBP")
-    assert "holds no images in JPEG, PNG or DICOM" in trial.refusal("int8")
+        Image.open(path).save(path, "GIF")
+    assert "holds no images that Hunch reads" in trial.refusal("int8")
 
 
 # The output

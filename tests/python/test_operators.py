@@ -14,6 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from tiny import Net
 
 ROOT = Path(__file__).resolve().parents[2]
+TABLE = set(re.findall(r'^ +[A-Z]*[({]"(\w+)"', (ROOT / "quant/onnx/table.c").read_text(), re.M))
 SHARES = 10  # Under emulation the cases are joined into this many models, which start sooner.
 FAR = 2**63 - 1  # How exporters write "to the end".
 
@@ -72,9 +73,8 @@ def window(op, **fixed):
 
 def resize(by_size=True, **attributes):
     def case(n, x):
-        grid = n.weights(1, 2, n.h, n.w)
-        sizes = (None, [1, 2, n.w + 3, n.c]) if by_size else ([1, 1, 1.7, 0.6],)
-        return plus(n, x, n.Resize(grid, None, *sizes, **attributes))
+        sizes = (None, [1, n.c, n.w + 3, 4]) if by_size else ([1, 1, 1.7, 0.6],)
+        return n.Resize(x, None, *sizes, **attributes)
 
     return case
 
@@ -106,16 +106,30 @@ def spelled_layer_norm(n, x):
     return n.Div(d, n.Sqrt(n.Add(n.ReduceMean(n.Pow(d, 2.0), [-1]), 1e-5)))
 
 
-def requantised(n, x, zero):
+def requantised(n, x, zero, between=str):
     """With the cast that PyTorch puts between the two."""
     kind = TensorProto.INT8 if isinstance(zero, np.int8) else TensorProto.UINT8
-    return n.DequantizeLinear(n.Cast(n.QuantizeLinear(x, 0.01, zero), to=kind), 0.01, zero)
+    return n.DequantizeLinear(n.Cast(between(n.QuantizeLinear(x, 0.01, zero)), to=kind), 0.01, zero)
 
 
 def quantised_weights(n, x):
     scales, zeros = np.abs(n.weights(n.c, scale=0.02)) + 0.01, np.zeros(n.c, np.int8)
     steps = n.QuantizeLinear(n.weights(n.c, 1, 1), scales, zeros, axis=0)
     return n.Add(x, n.DequantizeLinear(steps, scales, zeros, axis=0))
+
+
+def hidden(n):
+    return np.where(np.arange(n.w) % 3 == 1, -np.inf, 0)
+
+
+def exactly(function):
+    """A case for integers that a float would round. The result's last digits count."""
+    wide = np.array([2**24 + 1, 2**40 + 3, -(2**53) - 5, 2**62 + 7])
+    return lambda n, x: plus(n, x, n.Mod(function(n, wide), 89))
+
+
+def applied(*ops):
+    return lambda n, a, b: n.Sum(*(getattr(n, op)(a / 8 + (op == "Acosh") * 2) for op in ops))
 
 
 def filled(value):
@@ -158,6 +172,18 @@ CASES = {
     "Softmax guarded": guarded_softmax,
     "Attention": attention,
     "Attention scaled": lambda n, x: attention(n, x, scale=0.1),
+    "Attention causal": lambda n, x: attention(n, x, is_causal=1, softcap=3.0),
+    "Attention masked": lambda n, x: n.Attention(x, x, other(n), np.tri(n.h, k=1) > 0),
+    "Softmax masked": lambda n, x: gated(n, x, n.Softmax(n.Add(x, hidden(n)))),
+    "Softmax filled": lambda n, x: gated(n, x, n.Softmax(n.Where(hidden(n) < 0, -np.inf, x))),
+    "Einsum of scores": lambda n, x: n.Einsum(n.Mul(x, 0.1), other(n), equation="bhid,bhjd->bhij"),
+    "Einsum of three": lambda n, x: n.Einsum(
+        x,
+        n.weights(n.c, 4, scale=0.2),
+        n.weights(n.w, 2, scale=0.2),
+        equation="bchw, co, wz -> obh",
+    ),
+    "Einsum without an arrow": lambda n, x: n.Einsum(x, n.weights(3, n.h) / 3, equation="...hw,ah"),
     # Means and normalisations
     "ReduceMean of pixels": lambda n, x: n.ReduceMean(x, [-1, -2], keepdims=0),
     "ReduceMean of channels and columns": lambda n, x: n.ReduceMean(x, [1, 3]),
@@ -166,6 +192,11 @@ CASES = {
     "ReduceMax": lambda n, x: n.ReduceMax(x, [2, 3], keepdims=0),
     "ReduceMax of channels": lambda n, x: n.ReduceMax(x, [1]),
     "ReduceL2": lambda n, x: n.Div(x, n.ReduceL2(x, [1])),
+    "ReduceL1": lambda n, x: n.ReduceL1(n.Mul(x, 0.1), [2]),
+    "ReduceSumSquare": lambda n, x: n.ReduceSumSquare(n.Mul(x, 0.2), [2]),
+    "ReduceMin": lambda n, x: n.ReduceMin(x, [3]),
+    "LpNormalization": lambda n, x: n.LpNormalization(x, axis=1),
+    "RMSNormalization": lambda n, x: n.RMSNormalization(x, n.weights(n.w)),
     "BatchNormalization": lambda n, x: n.BatchNormalization(
         n.Tanh(x), *n.weights(3, n.c), 1 + n.weights(n.c) ** 2, epsilon=0.1
     ),
@@ -191,6 +222,14 @@ CASES = {
     "Div of a constant": lambda n, x: n.Div(n.weights(n.c, 1, 1), positive(n, x)),
     "Sum": lambda n, x: halved(n, n.Sum(x, other(n), n.weights(n.w))),
     "Pow": lambda n, x: n.Add(n.Pow(n.Tanh(x), 3.0), n.Pow(positive(n, x), 0.5)),
+    "Pow as in GeM": lambda n, x: n.Pow(n.GlobalAveragePool(n.Pow(positive(n, x), 2.7)), [0.37]),
+    "Pow of a negative": lambda n, x: n.Add(n.Pow(n.Tanh(x), 5), n.Pow(positive(n, x), -2.0)),
+    "Pow for each channel": lambda n, x: n.Pow(n.Tanh(x), np.arange(1.0, n.c + 1)[:, None, None]),
+    "Pow by fractions": lambda n, x: n.Pow(positive(n, x), np.linspace(0.2, 0.9, n.w)),
+    "Pow of a constant": lambda n, x: n.Pow(2.0, n.Tanh(x)),
+    "Log": lambda n, x: n.Log(positive(n, x)),
+    "Mean": lambda n, x: n.Mean(x, other(n), x),
+    "Min and Max of tensors": lambda n, x: n.Max(n.weights(n.w), n.Min(x, other(n), 1.0)),
     "Neg": lambda n, x: n.Neg(n.Relu(x)),
     "Reciprocal": lambda n, x: n.Reciprocal(positive(n, x)),
     "Sqrt": lambda n, x: n.Sqrt(positive(n, x)),
@@ -208,6 +247,17 @@ CASES = {
     "HardSwish": lambda n, x: n.HardSwish(x),
     "HardSwish spelled out": lambda n, x: n.Mul(x, n.HardSigmoid(x, alpha=1 / 6)),
     "Swish": lambda n, x: n.Swish(x, alpha=1.7),
+    "HardSwish with a floor": lambda n, x: n.Mul(n.Clip(n.HardSwish(x), -0.35), 1.0),
+    "HardSwish with a step": lambda n, x: n.Add(
+        n.HardSwish(x), n.Sub(n.Clip(x, 1.2, 1.4), n.Clip(x, 1.1, 1.5))
+    ),
+    "Elu": lambda n, x: n.Elu(x, alpha=0.7),
+    "Selu": lambda n, x: n.Selu(x),
+    "Celu": lambda n, x: n.Celu(x, alpha=2.0),
+    "Mish": lambda n, x: n.Mish(x),
+    "Mish spelled out": lambda n, x: n.Mul(x, n.Tanh(n.Softplus(x))),
+    "Softplus": lambda n, x: n.Softplus(x),
+    "Softsign": lambda n, x: n.Softsign(x),
     "Erf": lambda n, x: n.Erf(x),
     "Gelu": lambda n, x: n.Gelu(x),
     "Gelu by tanh": lambda n, x: n.Gelu(x, approximate="tanh"),
@@ -232,6 +282,28 @@ CASES = {
     "Concat": lambda n, x: n.Concat(x, other(n), x, axis=int(n.rng.integers(1, 4))),
     "Pad": lambda n, x: n.Pad(x, [0, *n.rng.integers(0, 3, 3), 0, *n.rng.integers(0, 3, 3)]),
     "Pad some axes": lambda n, x: n.Pad(x, [1, 2], 0.0, [-1]),
+    "Pad with ones": lambda n, x: n.Pad(x, [0, 0, 0, 1, 0, 1, 2, 0], 1.0),
+    "Pad for a maximum": lambda n, x: n.MaxPool(
+        n.Pad(x, [0, 0, 0, 0, 0, 0, 1, 1], -np.inf), kernel_shape=[2, 2]
+    ),
+    "Pad and cut": lambda n, x: n.Pad(x, [0, -1, 2, -2, 0, 0, -1, 1]),
+    "Pad reflecting": lambda n, x: n.Pad(x, [0, 0, 1, 3, 0, 0, 2, 0], mode="reflect"),
+    "Pad with the edge": lambda n, x: n.Pad(x, [0, 0, 1, 3, 0, 0, 2, 0], mode="edge"),
+    "Pad wrapping": lambda n, x: n.Pad(x, [0, 0, 1, 3, 0, 0, 2, 0], mode="wrap"),
+    "Slice backwards": lambda n, x: n.Slice(x, [-1], [-FAR], [3], [-2]),
+    "SpaceToDepth": lambda n, x: n.SpaceToDepth(n.Tile(x, [1, 1, 2, 2]), blocksize=2),
+    "DepthToSpace": lambda n, x: n.DepthToSpace(n.conv(x, n.c, 8), blocksize=2, mode="CRD"),
+    "Where": lambda n, x: n.Where(
+        np.arange(n.w) < 2, x, n.Where(np.arange(n.w) < 4, 1.0, other(n))
+    ),
+    "Resize nearest": resize(nearest_mode="floor", coordinate_transformation_mode="asymmetric"),
+    "Resize nearest by scales": resize(by_size=False),
+    "Resize linear": resize(mode="linear"),
+    "Resize cubic": resize(mode="cubic"),
+    "Resize antialiased": resize(mode="linear", antialias=1),
+    "Resize by scales": resize(by_size=False, mode="cubic", cubic_coeff_a=-0.5),
+    "Resize to corners": resize(mode="linear", coordinate_transformation_mode="align_corners"),
+    "Resize asymmetric": resize(mode="linear", coordinate_transformation_mode="asymmetric"),
 }
 
 # These are worked out during conversion, so precision plays no part.
@@ -248,11 +320,6 @@ FOLDED = {
     "Size": lambda n, x: plus(n, x, n.Div(n.Size(x), 37)),
     "Range": lambda n, x: plus(n, x, n.Range(n.h, -n.w, -3)),
     "If": branch,
-    "Resize linear": resize(mode="linear"),
-    "Resize cubic": resize(mode="cubic"),
-    "Resize by scales": resize(by_size=False, mode="cubic", cubic_coeff_a=-0.5),
-    "Resize to corners": resize(mode="linear", coordinate_transformation_mode="align_corners"),
-    "Resize asymmetric": resize(mode="linear", coordinate_transformation_mode="asymmetric"),
     "folded Div": folded(lambda n, a, b: n.Div(a, b)),
     "folded Mod": folded(lambda n, a, b: n.Add(n.Mod(a, b), n.Mod(b, a, fmod=1))),
     "folded Pow": folded(lambda n, a, b: n.Pow(a, 2)),
@@ -267,37 +334,85 @@ FOLDED = {
     "folded Expand": folded(lambda n, a, b: n.Expand(b, [2, 1, 1])),
     "folded Transpose": folded(lambda n, a, b: n.Concat(n.Transpose(a), b[:, None], axis=1)),
     "folded ReduceProd": lambda n, x: n.Reshape(x, n.ReduceProd(n.Shape(x))),
+    "folded Xor": folded(lambda n, a, b: n.Xor(n.LessOrEqual(a, b), n.GreaterOrEqual(a, 2))),
+    "folded Sign": folded(lambda n, a, b: n.Sign(n.Clip(n.Neg(a), -2, 4))),
+    "folded IsInf": folded(lambda n, a, b: n.Or(n.IsInf(n.Log(a + 2.0)), n.IsNaN(n.Sqrt(a / 1)))),
+    "folded Sin": folded(applied("Sin", "Cos", "Tan", "Asin", "Acos", "Atan")),
+    "folded Sinh": folded(applied("Sinh", "Cosh", "Asinh", "Acosh", "Atanh")),
+    "folded bits": folded(
+        lambda n, a, b: n.BitwiseXor(n.BitwiseAnd(a, b), n.BitwiseOr(n.BitwiseNot(a), 5))
+    ),
+    "folded BitShift": folded(
+        lambda n, a, b: n.BitShift(a.astype("u1"), np.uint8(2), direction="RIGHT")
+    ),
+    "folded CumSum": folded(lambda n, a, b: n.CumSum(a, 1, exclusive=1, reverse=1)),
+    "folded ArgMax": folded(
+        lambda n, a, b: n.Add(n.ArgMax(a), n.ArgMin(a, axis=1, select_last_index=1))
+    ),
+    "folded TopK": folded(lambda n, a, b: n.Add(*n.TopK(a, [3], outputs=2))),
+    "folded NonZero": folded(lambda n, a, b: n.NonZero(a > 0)),
+    "folded OneHot": folded(lambda n, a, b: n.OneHot(b, 6, [2, 7], axis=0)),
+    "folded Trilu": folded(lambda n, a, b: n.Add(n.Trilu(a, 1), n.EyeLike(a, k=-1))),
+    "folded GatherElements": folded(lambda n, a, b: n.GatherElements(a, a % 5 - 2, axis=1)),
+    "folded GatherND": folded(lambda n, a, b: n.GatherND(a, [[1], [-1], [1]])),
+    "folded ScatterND": folded(lambda n, a, b: n.ScatterND(a, [[3], [0]], np.stack([b, -b]))),
+    "folded ScatterElements": folded(
+        lambda n, a, b: n.ScatterElements(a, a % 5, a, reduction="add")
+    ),
+    "folded Resize": lambda n, x: plus(n, x, resize(mode="cubic")(n, n.weights(1, n.c, n.h, n.w))),
+    "folded layers": lambda n, x: plus(
+        n, x, n.Softmax(n.MaxPool(n.conv(n.weights(1, 2, 6, 6), 2, 3), kernel_shape=[2, 2]))
+    ),
+    "weights by a norm": lambda n, x: n.Conv(
+        x, n.Div(w := n.weights(4, n.c, 3, 3), n.ReduceL2(w, [1, 2, 3]))
+    ),
+    "wide sums": exactly(lambda n, a: n.CumSum(n.Add(n.Sub(a, 2), n.Div(a, 3)), 0)),
+    "wide products": exactly(lambda n, a: n.Mul(a, 6364136223846793005)),
+    "wide moves": exactly(lambda n, a: n.Pad(n.Gather(n.Tile(a, [2]), [6, 1]), [1, 0], 2**33 + 1)),
+    "wide casts": exactly(
+        lambda n, a: n.Cast(n.Cast(a, to=TensorProto.INT32), to=TensorProto.INT64)
+    ),
+    "wide comparisons": exactly(lambda n, a: n.Where(n.Equal(a, a ^ [0, 1, 0, 1]), a, n.Neg(a))),
     "folded Pad": folded(lambda n, a, b: n.Reshape(n.Pad(a, [1, 0, 0, 2]), [n.h + 1, -1])),
 }
 
-# Before opsets 13 and 18, these were attributes, or meant something else.
+# In older opsets these were attributes, or meant something else.
 OLD_CASES = {
-    "Softmax": lambda n, x: gated(n, x, n.Softmax(x, axis=2)),
-    "ReduceMean": lambda n, x: n.ReduceMean(x, axes=[2, 3], keepdims=0),
-    "ReduceSum": lambda n, x: n.ReduceSum(n.Mul(x, 0.2), axes=[1]),
-    "Squeeze": lambda n, x: n.Squeeze(n.Unsqueeze(x, axes=[4]), axes=[0]),
-    "Split": lambda n, x: n.Sub(*n.Split(x, split=[1, n.c - 1], axis=1, outputs=2)),
+    "Softmax": (11, lambda n, x: gated(n, x, n.Softmax(x, axis=2))),
+    "ReduceMean": (11, lambda n, x: n.ReduceMean(x, axes=[2, 3], keepdims=0)),
+    "ReduceSum": (11, lambda n, x: n.ReduceSum(n.Mul(x, 0.2), axes=[1])),
+    "Squeeze": (11, lambda n, x: n.Squeeze(n.Unsqueeze(x, axes=[4]), axes=[0])),
+    "Split": (11, lambda n, x: n.Sub(*n.Split(x, split=[1, n.c - 1], axis=1, outputs=2))),
+    "Upsample": (9, lambda n, x: n.Upsample(x, [1, 1, 2, 1.5], mode="linear")),
+    "Resize": (10, lambda n, x: n.Resize(x, [1, 1, 2.5, 0.6])),
+    "GroupNormalization": (
+        18,
+        lambda n, x: n.GroupNormalization(n.conv(x, n.c, 6), *n.weights(2, 2), num_groups=2),
+    ),
 }
 
 REFUSALS = [
-    (lambda n, x: n.Pad(x, [0, 0, 1, 1] * 2, mode="reflect"), "only padding with zeros"),
-    (lambda n, x: n.Pad(x, [0, 0, 1, 1] * 2, 1.0), "only padding with zeros"),
-    (lambda n, x: n.Pow(positive(n, x), 0.3), "its exponent is 0.3"),
-    (lambda n, x: n.Max(x, other(n)), "must be one constant number"),
+    (lambda n, x: n.Pow(positive(n, x), n.Tanh(x)), "its exponents must be constants"),
     (lambda n, x: n.Cast(n.Cast(x, to=TensorProto.INT32), to=1), "only on constants"),
-    (lambda n, x: attention(n, x, is_causal=1), "without a mask"),
     (lambda n, x: n.MaxPool(x, kernel_shape=[2, 2], dilations=[2, 2]), "skip none"),
     (lambda n, x: n.MaxPool(x, kernel_shape=[1, 1], strides=[2, 2]), "skip none"),
-    (lambda n, x: n.Slice(x, [-1], [-FAR], [3], [-1]), "backwards"),
     (
         lambda n, x: n.Div(n.Cast(n.QuantizeLinear(x, 0.01), to=1), 99.0),
         "type of a quantised tensor",
     ),
     (lambda n, x: n.DequantizeLinear(n.QuantizeLinear(x, 0.01), 0.02), "does not undo"),
     (lambda n, x: n.DequantizeLinear(n.QuantizeLinear(x, 0.01), 0.01, np.uint8(9)), "not undo"),
-    (resize(mode="nearest"), "only linear and cubic"),
-    (resize(mode="linear", antialias=1), "without antialiasing"),
-    (lambda n, x: n.Where(np.arange(n.w) < 2, x, 0.0), "picks elements"),
+    (lambda n, x: requantised(n, x, np.int8(0), n.Relu), "not dequantised"),
+    (
+        lambda n, x: n.DequantizeLinear(n.QuantizeLinear(x, 0.01, z := np.int16(0)), 0.01, z),
+        "8-bit",
+    ),
+    (lambda n, x: plus(n, x, n.Mod(n.MatMul([[5001]], [[5001]]), 7)), "too large"),
+    (
+        lambda n, x: guarded_softmax(n, n.Add(x, np.where(np.tri(n.h, n.w, -1), 0, -np.inf))),
+        "all masked",
+    ),
+    (lambda n, x: n.Einsum(n.Slice(x, [0, 0], [4, 4], [2, 3]), equation="bcii->bci"), "diagonal"),
 ]
 
 
@@ -336,8 +451,9 @@ def test_an_operator_comes_close_in_fp16_and_int8(hunch, tmp_path, name):
 
 
 @pytest.mark.parametrize("name", OLD_CASES)
-def test_an_operator_of_opset_11_agrees_with_onnx_runtime(hunch, tmp_path, name):
-    oracle.Trial(hunch, tmp_path, *build(OLD_CASES[name], 0, opset=11)).check()
+def test_an_operator_of_an_older_opset_agrees_with_onnx_runtime(hunch, tmp_path, name):
+    opset, case = OLD_CASES[name]
+    oracle.Trial(hunch, tmp_path, *build(case, 0, opset)).check()
 
 
 @pytest.mark.parametrize("zero", [np.int8(-20), np.uint8(100), None])
@@ -354,11 +470,8 @@ def test_a_use_that_is_not_supported_is_refused_with_its_node(hunch, tmp_path, c
 
 
 def test_the_cases_and_the_manual_cover_the_table_of_operators():
-    table = set(
-        re.findall(r'^ +[A-Z]*[({]"(\w+)"', (ROOT / "quant/onnx/table.c").read_text(), re.M)
-    )
-    cases = (CASES | FOLDED).values()
-    tested = {node.op_type for case in cases for node in build(case, 0)[0].graph.node}
-    assert tested == table
+    builds = [build(case, 0) for case in (CASES | FOLDED).values()]
+    builds += [build(case, 0, opset) for opset, case in OLD_CASES.values()]
+    assert {node.op_type for model, _ in builds for node in model.graph.node} == TABLE
     manual = (ROOT / "docs/converting.md").read_text().split("## Operators")[1].split("\n## ")[0]
-    assert set(re.findall(r"`([A-Z]\w+)`", manual)) == table
+    assert set(re.findall(r"`([A-Z]\w+)`", manual)) == TABLE

@@ -178,3 +178,12 @@ def test_a_folder_with_the_users_own_files_is_refused(export, tmp_path, name):
 def test_importing_the_package_does_not_import_pytorch():
     script = "import sys, hunch; hunch.export; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], cwd=ROOT / "tools/python", check=True)
+
+
+def test_a_backbone_that_ends_in_a_sigmoid_converts_and_is_still_checked(hunch, trained, export):
+    backbone = nn.Sequential(trained["backbone"], nn.Sigmoid())
+    manifest = export(backbone)
+    words = ("convert", manifest, "-o", manifest.with_name("m.hunch"), "--precision", "fp32")
+    assert hunch.json(*words)["checked_images"] == 8
+    export(backbone, image=IMAGE | {"mean": 0.3})
+    assert "check the manifest's resize" in hunch(*words, status=1).stderr
