@@ -37,7 +37,7 @@ typedef struct hunch_region {
 } hunch_region;
 
 // Set `pixels`, or `data` and `size`, or `path`, and leave the others zero. Nothing is kept after
-// the call that takes it. An encoded image (JPEG, PNG or DICOM) is recognised by its content.
+// the call that takes it. An encoded image, such as a JPEG or DICOM file, is recognised by its content.
 typedef struct hunch_image {
     const char *path; // A file. With `data` or `pixels`, only a name for messages.
     const void *data; // An encoded image in memory.
@@ -56,7 +56,7 @@ HUNCH_API hunch_status hunch_image_checksum(const hunch_image *image, char check
                                             hunch_error *error);
 
 // The same for the pixels alone, so it stays as it is when an archive or an editor saves the image
-// again with other tags. It decodes a PNG or DICOM file, and hashes a JPEG file's compressed data.
+// again with other tags. It hashes a JPEG file's compressed data, and decodes any other kind.
 HUNCH_API hunch_status hunch_image_fingerprint(const hunch_image *image, char fingerprint[17],
                                                hunch_error *error);
 
