@@ -203,11 +203,15 @@ static hn_bytes read_data(const char *name) {
 
 static void a_file_cut_short_anywhere_is_refused(void **state) {
     (void)state;
+    enum {
+        END_MARKER = 2 // A JPEG is whole without it.
+    };
     for (size_t i = 0; i < HN_COUNT(small_files); i++) {
         const hn_bytes file = read_data(small_files[i]);
-        for (size_t cut = 1; cut < file.size; cut += 1 + file.size / 500) {
+        for (size_t cut = 1; cut < file.size - END_MARKER; cut += 1 + file.size / 500) {
             assert_int_equal(decode_copy(file.data, cut), HUNCH_ERROR_INVALID);
-            assert_int_equal(decode_copy(file.data, file.size - cut), HUNCH_ERROR_INVALID);
+            assert_int_equal(decode_copy(file.data, file.size - END_MARKER - cut),
+                             HUNCH_ERROR_INVALID);
         }
         free(file.data);
     }

@@ -90,7 +90,7 @@ def test_the_profile_counts_each_operator_s_work(hunch, model, reference_model):
 
 
 def test_peak_memory_follows_the_image(hunch, model, photo):
-    large = encode(noise(1, 1).resize((3000, 3000)), "PNG")  # 26 MiB once decoded.
+    large = encode(noise(1, 1).resize((3000, 3000)), "JPEG", progressive=True)  # Held whole.
     peaks = [
         hunch.json("bench", model, "-", "--runs", 1, stdin=file)["peak_memory_mib"]
         for file in (photo.read_bytes(), large)

@@ -95,8 +95,8 @@ def attention(n, x, **attributes):
     return n.Attention(x, other(n), other(n), **attributes)
 
 
-def guarded_softmax(n, x):
-    weights = n.Softmax(x)
+def guarded_softmax(n, x, mask=None):
+    weights = n.Softmax(x if mask is None else n.Add(x, mask))
     return gated(n, x, n.Where(n.IsNaN(weights), 0.0, weights))
 
 
@@ -409,7 +409,7 @@ REFUSALS = [
     ),
     (lambda n, x: plus(n, x, n.Mod(n.MatMul([[5001]], [[5001]]), 7)), "too large"),
     (
-        lambda n, x: guarded_softmax(n, n.Add(x, np.where(np.tri(n.h, n.w, -1), 0, -np.inf))),
+        lambda n, x: guarded_softmax(n, x, np.where(np.tri(n.h, n.w, -1), 0, -np.inf)),
         "all masked",
     ),
     (lambda n, x: n.Einsum(n.Slice(x, [0, 0], [4, 4], [2, 3]), equation="bcii->bci"), "diagonal"),

@@ -175,16 +175,16 @@ def test_a_comma_that_may_part_thousands_is_refused(hunch, tmp_path):
 
 
 def test_loose_spelling_finds_a_label_unless_it_fits_two(hunch, tmp_path):
-    labels = ["Fish Crow", "blue_jay", "Blue Jay", "2"]
+    labels = ["Fish Crow", "a blue_jay", "A_Blue Jay", "2"]
     study = Study(tmp_path, cases=5, manifest={"labels": labels})
     study.convert(hunch)
     rows = study.rows()
-    typed = ["fish_crow", "Fish\u00a0Crow", "blue_jay", "Blue Jay", "2.0"]
+    typed = ["fish_crow", "Fish\u00a0Crow", "a blue_jay", "A_Blue Jay", "2.0"]
     for row, label in zip(rows[1:], typed, strict=True):
         row[1] = label
     hunch("eval", study.model, write_rows(study.table, rows), "--save-raw", tmp_path / "out.csv")
     assert [row[1] for row in read_rows(tmp_path / "out.csv")[1:]] == [labels[0], *labels]
-    rows[1][1] = "BLUE\u00a0JAY"
+    rows[1][1] = "A BLUE\u00a0JAY"
     assert (
         "unknown label"
         in hunch("eval", study.model, write_rows(study.table, rows), status=1).stderr

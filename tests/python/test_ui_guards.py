@@ -125,7 +125,7 @@ def test_what_is_not_an_image_or_not_json_is_explained(serve, tiny_model, crow):
     server = serve(tiny_model)
     assert server.open(b"", "a.jpg", status=422) == "a.jpg: the file is empty"
     assert server.open(b"hello", "Zoë.txt", status=422).startswith("Zoë.txt: ")
-    assert server.open(crow.read_bytes()[:900], b"\xff.jpg", status=422).startswith("?.jpg: ")
+    assert server.open(crow.read_bytes()[:900], b"\xff.jpg", status=422).startswith("\ufffd.jpg")
     path = f"cases/{server.open(crow.read_bytes())['id']}"
     for body in (b"", b"{", b"\xff", b"[" * 5000):
         assert "not JSON" in server.api("POST", path, body, status=400)
