@@ -50,6 +50,7 @@ endif()
 if(HUNCH_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench/cycles)
 endif()
 
 if(SKBUILD) # pip is building the Python package: see pyproject.toml.

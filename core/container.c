@@ -1,6 +1,9 @@
 // The safetensors layer of a model file: header, version, checksum and tensors.
 #include <inttypes.h>
 #include <string.h>
+#ifdef __aarch64__ // As Debian builds the library, it keeps its sums in memory.
+#define XXH_INLINE_ALL
+#endif
 #include <xxhash.h>
 
 #include "core/format.h"

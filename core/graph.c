@@ -1,6 +1,7 @@
 // A graph as a whole, and what can be read off its nodes.
 #include "core/graph.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/half.h"
@@ -175,4 +176,18 @@ float hn_unary(const hn_node *node, float x) {
     default:
         return fminf(fmaxf(x, node->clamp.low), node->clamp.high);
     }
+}
+
+hn_kind_text hn_node_kind(const hn_node *node) {
+    hn_kind_text kind;
+    snprintf(kind.text, sizeof kind.text, "%s", hn_op_name(node->op));
+    if (node->op == HN_OP_CONV) {
+        const hn_conv conv = hn_conv_of(node);
+        const char *grouping = conv.groups == 1             ? ""
+                               : conv.groups == conv.inputs ? "depthwise "
+                                                            : "grouped ";
+        snprintf(kind.text, sizeof kind.text, "%sconv %zux%zu", grouping, conv.kernel_height,
+                 conv.kernel_width);
+    }
+    return kind;
 }

@@ -170,6 +170,14 @@ float hn_unary(const hn_node *node, float x);
 
 bool hn_constant_is_finite(const hn_node *constant);
 
+// The operator's name. Convolutions are told apart by their window and their groups, because each
+// kind has a speed of its own.
+typedef struct hn_kind_text {
+    char text[48];
+} hn_kind_text;
+
+hn_kind_text hn_node_kind(const hn_node *node);
+
 // Multiply-accumulates in one run.
 double hn_node_macs(const hn_node *node);
 

@@ -67,12 +67,13 @@ class Network:
         return tensors
 
     def error(self, probabilities: Floats) -> float:
-        """The RMS difference from fp32 on the check pictures, over fp32's spread between them.
+        """The RMS difference from fp32 on the first check pictures, over fp32's spread.
 
         A runtime that ignored its input would score 1 or more.
         """
         expected = sigmoid(np.load(self.folder / "expected.npy"))
-        difference = probabilities.reshape(expected.shape) - expected
+        difference = probabilities.reshape(-1, expected.shape[1])
+        difference = difference - expected[: len(difference)]
         return float(np.sqrt(np.mean(difference**2) / expected.var(axis=0).mean()))
 
     def export(self) -> None:

@@ -1,11 +1,13 @@
 #include "runtime/check/plain.h"
 
 #include "core/half.h"
+#include "runtime/kernels/kernels.h"
 
 // What rounding may cost, as a share of the magnitudes that went into a result.
 #define FP32_ERROR 1e-4
-#define FP16_ERROR 0.03 // Sums too are in fp16.
-#define WORD_ERROR 0.02 // Of attention in 16 bits.
+#define FP16_ERROR 0.03  // Sums too are in fp16.
+#define WORD_ERROR 0.02  // Of attention in integers,
+#define BYTE_ERROR 0.004 // and in bytes, of its scores too.
 
 #define LEAST_HALF 0x1p-14
 
@@ -14,7 +16,8 @@ typedef struct element {
     const hn_place *places;
     size_t index;
     size_t at[HN_MAX_RANK]; // The same, along each axis.
-    double error;           // One of those above.
+    double error;           // One of those above,
+    double score_error;     // as is this.
 } element;
 
 static inline double stored(const void *data, hn_type type, size_t index) {
@@ -203,20 +206,23 @@ static hn_estimate attention(const element *e) {
     double highest = -INFINITY;
     double weights = 0;
     double sum = 0;
-    float peak = 0; // Of the head's values.
+    float peak = 0;       // Of the head's values.
+    double magnitude = 0; // Of the largest terms of a score.
     for (const float *key = head + width; key < head + dims[0] * 3 * width; key += 3 * width) {
-        double score = 0;
+        hn_estimate terms = {0};
         for (size_t i = 0; i < dims[2]; i++) {
-            score += (double)query[i] * key[i] * e->node->attributes.parameter;
+            add_term(&terms, (double)query[i] * key[i] * e->node->attributes.parameter, 1);
             peak = fabsf(key[width + i]) > peak ? fabsf(key[width + i]) : peak;
         }
+        const double score = terms.value;
+        magnitude = fmax(magnitude, terms.slack);
         const double kept = score > highest ? exp(highest - score) : 1;
         const double share = score > highest ? 1 : exp(score - highest);
         highest = fmax(highest, score);
         weights = weights * kept + share;
         sum = sum * kept + share * key[width + e->at[2]];
     }
-    return (hn_estimate){sum / weights, peak * e->error};
+    return (hn_estimate){sum / weights, peak * (e->error + magnitude * e->score_error)};
 }
 
 static hn_estimate scaled_activation(const element *e) {
@@ -299,7 +305,10 @@ hn_estimate hn_plain_estimate(const hn_node *node, hn_method method, const hn_pl
     const hn_type type = places[node->index].type;
     const hn_format format = node->format;
     element e = {node, places, index, .error = type == HN_FP16 ? FP16_ERROR : FP32_ERROR};
-    e.error = node->op == HN_OP_ATTENTION && method.kernels ? WORD_ERROR : e.error;
+    if (node->op == HN_OP_ATTENTION && method.kernels) {
+        e.error = WORD_ERROR;
+        e.score_error = method.kernels->weigh_bytes ? BYTE_ERROR : 0;
+    }
     for (size_t axis = node->shape.rank; axis-- > 0; index /= node->shape.dims[axis]) {
         e.at[axis] = index % node->shape.dims[axis];
     }

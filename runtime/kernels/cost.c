@@ -1,10 +1,8 @@
 // Costs are counted in additions of vectors.
 #include "runtime/kernels/cost.h"
 
-#include <stdlib.h>
-
-#include "core/simd.h"
 #include "runtime/kernels/drivers.h"
+#include "runtime/kernels/layer.h"
 #include "runtime/kernels/tiling.h"
 
 const hn_method hn_conv_methods[] = {
@@ -75,21 +73,13 @@ static double winograd_cost(const hn_kernels *kernels, const hn_node *node, cons
            (double)hn_pieces(tiles, t.band_tiles) * vectors * steps * transform[2];
 }
 
-HN_VECTORISED static uint32_t magnitude_of(const int8_t *weights, size_t count) {
-    uint32_t sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += (uint32_t)abs((uint8_t)(weights[i] ^ INT8_MIN) - (uint8_t)INT8_MIN);
-    }
-    return sum;
-}
-
 // Each axis of Winograd's method takes three bits from the sums. No input is larger than 2^7.
 static bool sums_fit(const hn_node *node, const size_t taps[2]) {
     const hn_conv conv = hn_conv_of(node);
     const size_t limit = (size_t)1 << (31 - 7 - 3 * ((taps[0] > 1) + (taps[1] > 1)));
     const int8_t *weights = node->inputs[1]->data;
     for (size_t c = 0; conv.taps * -INT8_MIN >= limit && c < conv.outputs; c++) {
-        if (magnitude_of(weights + c * conv.taps, conv.taps) >= limit) {
+        if (hn_magnitude_of(weights + c * conv.taps, conv.taps) >= limit) {
             return false;
         }
     }

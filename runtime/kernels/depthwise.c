@@ -22,6 +22,11 @@ static char *filter_of(const depthwise *d, size_t group) {
     return d->filters + group * (2 + d->taps) * d->block_bytes;
 }
 
+// What a stacked line holds where the input is 0.
+static int stacked_zero(const hn_lines *l) {
+    return l->node->inputs[0]->format.zero_point - (l->kernels->signed_rows ? 0 : INT8_MIN);
+}
+
 static void run_line(const depthwise *d, size_t y, size_t group, char *line) {
     const hn_lines *l = &d->lines;
     const hn_attributes *a = &l->node->attributes;
@@ -56,7 +61,7 @@ static void run(void *context, hn_span lines, hn_worker *worker) {
     const depthwise *d = context;
     char *line = d->stacked + worker->index * d->line_bytes;
     if (!worker->memo) {
-        const uint32_t zero = (uint32_t)(d->lines.node->inputs[0]->format.zero_point - INT8_MIN);
+        const uint32_t zero = (uint8_t)stacked_zero(&d->lines);
         const uint32_t lane = zero * (d->lines.kernels->stack_depth == 2 ? 0x10001 : 0x1010101);
         for (uint32_t *at = (uint32_t *)line, *end = (uint32_t *)(line + d->line_bytes); at < end;
              at++) {
@@ -64,9 +69,12 @@ static void run(void *context, hn_span lines, hn_worker *worker) {
         }
         worker->memo = 1;
     }
-    for (size_t y = lines.first; y < lines.first + lines.count; y++) {
-        for (size_t group = 0; group < d->lines.groups; group++) {
-            run_line(d, y, group, line);
+    for (size_t first = 0; first < d->lines.groups; first += d->lines.sweep) {
+        const hn_span groups = hn_sweep_from(&d->lines, first);
+        for (size_t y = lines.first; y < lines.first + lines.count; y++) {
+            for (size_t group = first; group < first + groups.count; group++) {
+                run_line(d, y, group, line);
+            }
         }
     }
 }
@@ -77,7 +85,7 @@ static void pack_channel(const depthwise *d, size_t channel, size_t byte, char *
     const size_t depth = d->lines.kernels->stack_depth;
     const int8_t *weights = (const int8_t *)d->lines.node->inputs[1]->data + channel * conv.taps;
     const size_t lane = byte / 4 % BLOCK * d->lines.kernels->lanes + byte / GROUP * 4 + byte % 4;
-    const int32_t zero = d->lines.node->inputs[0]->format.zero_point - INT8_MIN;
+    const int32_t zero = stacked_zero(&d->lines);
     int32_t start = hn_conv_bias_steps(d->lines.node, channel);
     for (size_t top = 0, stack = 0; top < conv.kernel_height; top += depth, stack++) {
         for (size_t y = top; y < hn_least(top + depth, conv.kernel_height); y++) {

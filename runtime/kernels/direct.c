@@ -6,6 +6,7 @@
 enum {
     SPLIT_BYTES = 192 << 10, // Of a band's split rows, which should stay in the second cache,
     FEWEST_SPLIT = 20,       // though a band has at least this many.
+    FEWEST_CACHED = 30,
     MOST_CENTRE = 63,
 };
 
@@ -47,7 +48,7 @@ static void quantise_row(const direct *c, stage *s, size_t row) {
     const int zero_point = (uint8_t)lrintf(-range.low * factor) + INT8_MIN;
     const bool flip = band->holds == HN_UNSIGNED_BYTES;
     uint8_t *own = hn_part_of(s, c->at.band + row * band->pitch);
-    uint8_t *bytes = flip ? own : hn_part_of(s, c->at.row);
+    uint8_t *bytes = flip || kernels->signed_rows ? own : hn_part_of(s, c->at.row);
     kernels->quantise(x, band->channels, factor, (int8_t)zero_point, flip, bytes);
     if (band->holds == HN_WORDS) {
         kernels->widen((int8_t *)bytes, band->channels, own);
@@ -162,16 +163,30 @@ static void pack(void *context, hn_span panels, hn_worker *worker) {
     }
 }
 
+// Each panel reads a band again, and writes a piece of each of its lines of output. Each band reads
+// the weights again. So a band is held to the first cache where that fetches the less.
+static size_t most_windows(const direct *c, const hn_band_plan *band) {
+    const hn_kernels *kernels = band->kernels;
+    if (c->split) {
+        return hn_most(SPLIT_BYTES / c->column_bytes, FEWEST_SPLIT);
+    }
+    const size_t own = band->grid.stride[1] * band->pixel_bytes * c->window.count;
+    const size_t room =
+        kernels->band_bytes -
+        hn_least(kernels->band_bytes, kernels->panel_vectors * kernels->lanes * c->column_bytes);
+    const size_t cached = room / (own + HN_CACHE_LINE);
+    return cached >= FEWEST_CACHED ? cached : SIZE_MAX;
+}
+
 static hunch_status drive(const hn_site *site, hn_holding holds) {
     const hn_kernels *kernels = site->method.kernels;
     const hn_band_plan band = hn_band_plan_for(site, hn_grid_of(site->node), holds);
     direct c = {
-        .split = holds == HN_SIGNED_BYTES,
+        .split = holds == HN_SIGNED_BYTES && kernels->split_row,
         .window = {band.grid.reach[0], band.grid.reach[1] * band.pixel_bytes, band.pitch},
     };
     c.column_bytes = hn_steps_of(c.window) * HN_STEP_BYTES;
-    const size_t most = c.split ? hn_most(SPLIT_BYTES / c.column_bytes, FEWEST_SPLIT) : SIZE_MAX;
-    HN_TRY(hn_layer_begin(site, band, hn_least(most, HN_BAND_PIXELS), &c.layer));
+    HN_TRY(hn_layer_begin(site, band, hn_least(most_windows(&c, &band), HN_BAND_PIXELS), &c.layer));
     c.weights = hn_aligned_alloc(site->arena, c.layer.vectors * kernels->lanes * c.column_bytes);
     if (!c.weights) {
         return hn_out_of_memory(site->error);
@@ -179,7 +194,10 @@ static hunch_status drive(const hn_site *site, hn_holding holds) {
     const size_t split_rows = c.split ? c.layer.band_windows : 0;
     const size_t columns = kernels->panel_vectors * kernels->lanes;
     hn_layer_reserve(&c.layer, sizeof(stage));
-    c.at.band = hn_layer_reserve(&c.layer, hn_band_size(&band, c.layer.band_windows));
+    const size_t quantised =
+        site->out.type == HN_INT8 || c.split ? 0 : c.layer.band_windows * band.pitch;
+    c.at.band =
+        hn_layer_reserve(&c.layer, hn_most(hn_band_size(&band, c.layer.band_windows), quantised));
     c.at.row = hn_layer_reserve(&c.layer, c.column_bytes);
     c.at.split = hn_layer_reserve(&c.layer, split_rows * c.column_bytes);
     c.at.totals = hn_layer_reserve(&c.layer, (split_rows + 1) * columns * sizeof(int32_t));
@@ -190,7 +208,9 @@ static hunch_status drive(const hn_site *site, hn_holding holds) {
 }
 
 hunch_status hn_drive_bytes(const hn_site *site) {
-    return drive(site, site->method.kernels->split_row ? HN_SIGNED_BYTES : HN_UNSIGNED_BYTES);
+    const hn_kernels *kernels = site->method.kernels;
+    return drive(site,
+                 kernels->split_row || kernels->signed_rows ? HN_SIGNED_BYTES : HN_UNSIGNED_BYTES);
 }
 
 hunch_status hn_drive_words(const hn_site *site) {

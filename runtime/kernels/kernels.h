@@ -25,6 +25,7 @@ enum {
     HN_BAND_PIXELS = 384, // Enough to pay for fetching the weights, and few enough to stay cached.
     HN_QUERIES = 6,       // That attention takes at a time.
     HN_SLIDING_PAIRS = 5,
+    HN_MOST_SIDE = 5,
     HN_POINTS = 6, // Of Winograd's transforms, along an axis: 0, 1, -1, 2, -2 and infinity.
 };
 
@@ -54,7 +55,8 @@ typedef struct hn_finish {
     const float *scales;
     const float *bias;            // To fp32 only, as is
     hn_interval clamp;            // this.
-    int8_t zero_point, low, high; // To int8 only.
+    int8_t zero_point, low, high; // To int8 only, as is
+    bool small; // this: whether every sum is within 2^22 of 0, and every result within 2^14.
 } hn_finish;
 
 // A step that is added to one row's sums: see `split_row`. Each row that has any has a slot,
@@ -90,7 +92,7 @@ typedef struct hn_rows {
 typedef struct hn_product {
     const hn_rows *rows;
     const void *panel; // The next one follows it.
-    hn_finish finish;
+    hn_finish finish;  // Zeroed, it leaves small sums as `weigh_bytes` takes them.
     size_t channels;
     hn_type type; // Of the results,
     char *out;    // which go here,
@@ -181,6 +183,24 @@ typedef struct hn_sliding_line {
     hn_finish finish; // Without its arrays.
 } hn_sliding_line;
 
+// A patch of outputs for a square window of 3 or 5, from the lines as they are. It moves across by
+// 1 or 2. Strides and offsets are in bytes.
+typedef struct hn_tapped_patch {
+    // In int8, for a vector of channels: a block of starting sums, one of scales, and a vector for
+    // each tap. In fp32, for two vectors of them: the biases, and then each tap.
+    const void *filter;
+    size_t offset; // Of those channels, in a pixel.
+    hn_span down, across;
+    const int8_t *const *lines; // All of the input's, with those of padding.
+    const int8_t *blank;        // A pixel of padding.
+    size_t side, in_width, in_stride;
+    size_t before, steps[2];
+    hn_span inside; // The outputs of a line whose windows have no padding at either side.
+    int8_t *out;    // The whole.
+    size_t stride, pitch;
+    hn_finish finish; // Without its arrays.
+} hn_tapped_patch;
+
 // Pixels of `channels` bytes with no gaps, in lines that are `pitch` bytes apart.
 typedef struct hn_window {
     const int8_t *first;
@@ -193,15 +213,50 @@ typedef struct hn_tokens {
     size_t count, depth, stride;
 } hn_tokens;
 
+// Each channel of the tokens less its mean, in steps such that the farthest is 127. All three are
+// written in whole vectors of channels.
+typedef struct hn_standardising {
+    hn_tokens tokens;
+    float *means, *steps;
+    int8_t *bytes;
+    size_t pitch;
+} hn_standardising;
+
+// factor * hardswish(gain * x + bias) + zero_point, from int8 to int8, in whole vectors. The arrays
+// go round again for a vector after the last channel. No result is 2^14 from 0 before its clamp.
+typedef struct hn_scaled_steps {
+    const int8_t *in;
+    int8_t *out;
+    size_t count;
+    size_t channel, channels; // The first element's, and how many there are.
+    const float *gain, *bias, *factor;
+    float zero_point;
+} hn_scaled_steps;
+
+// (x - zero_point) * gate * scale + out_zero_point, for whole pixels. The gates go round again
+// too, and the results are as small.
+typedef struct hn_gating {
+    const int8_t *in;
+    int8_t *out;
+    size_t count, channels;
+    const int16_t *gates;
+    float scale;
+    int8_t zero_point, out_zero_point;
+} hn_gating;
+
+// A loop that is NULL leaves its work to another method.
 typedef struct hn_kernels {
     size_t lanes;         // Of 32 bits, in a vector.
     size_t panel_vectors; // At most.
     size_t stack_depth;   // Lines in a lane: four bytes, or two words.
+    size_t band_bytes;    // Of the first cache that a narrow layer's band may fill, or 0 for any.
+    bool signed_rows;     // Whether both sides of a product in bytes are signed,
+    bool pairs_products;  // and whether two share a word, so that a weight of -128 is too large.
     // The time of a step on one vector, counted in additions of vectors.
     float byte_cost, word_cost;
 
     // Whole products. In bytes, the rows are unsigned and the panel signed, unless the set splits
-    // rows.
+    // rows or has signed ones.
     void (*pack)(const hn_columns *columns, void *panel);
     int32_t (*sum)(const int8_t *bytes, size_t count);
     void (*multiply)(const hn_product *product);
@@ -224,7 +279,7 @@ typedef struct hn_kernels {
     // Products in words, as far as the sums.
     void (*multiply_words)(const hn_word_product *product);
 
-    // Winograd's method, or NULL. The packer takes a run
+    // Winograd's method. The packer takes a run
     // of an even length for each tap, and leaves bytes: [step][vector][tap][lane][2].
     void (*pack_words)(const hn_columns *columns, int8_t *panel);
     void (*transform_input)(const hn_input_transform *transform);
@@ -235,10 +290,13 @@ typedef struct hn_kernels {
 
     void (*stack)(const hn_stack *stack);
     void (*convolve_line)(const hn_depthwise_line *line);
-    void (*slide)(const hn_sliding_line *line); // Or NULL.
+    void (*slide)(const hn_sliding_line *line);
+    size_t most_tapped_side;
+    void (*tap_patch)(const hn_tapped_patch *patch);
+    void (*tap_fp32_patch)(const hn_tapped_patch *patch); // Its side is 3.
     void (*pool)(const hn_window *window, int8_t *maxima);
 
-    // Attention. Rows of words and of sums have whole vectors of lanes.
+    // Attention in words. Rows of words and of sums have whole vectors of lanes.
     float (*peak)(hn_tokens tokens); // The largest magnitude.
     void (*to_words)(hn_tokens tokens, float factor, int16_t *rows);
     void (*to_panels)(hn_tokens tokens, float factor, void *panels); // Two tokens to a step.
@@ -246,6 +304,18 @@ typedef struct hn_kernels {
     // INT16_MAX. It takes HN_QUERIES rows of `count` scores, and spoils them.
     void (*weigh)(int32_t *scores, size_t count, float factor, int16_t *weights);
     void (*scale)(const int32_t *sums, size_t count, float factor, float *out);
+
+    // Attention in bytes. The second takes a row of a product that has no scales, and gives 2 to
+    // the power of each sum times `factor`, as weights of up to 255, less 128. It returns their
+    // total. It writes whole vectors of them, and spoils as many sums past the last.
+    void (*standardise)(const hn_standardising *standardising);
+    float (*weigh_bytes)(float *sums, size_t count, float factor, int8_t *weights);
+
+    // These three need at least a vector of channels. The third adds up each one over the rows.
+    void (*hardswish)(const hn_scaled_steps *steps);
+    void (*gate)(const hn_gating *gating);
+    void (*total_rows)(const int8_t *in, size_t rows, size_t channels, int zero_point, float *sums);
+    void (*gelu)(const float *in, size_t count, float *out);
 } hn_kernels;
 
 static inline size_t hn_vector_bytes(const hn_kernels *kernels) {

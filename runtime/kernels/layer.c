@@ -1,5 +1,8 @@
 #include "runtime/kernels/layer.h"
 
+#include <stdlib.h>
+
+#include "core/simd.h"
 #include "runtime/memory.h"
 #include "runtime/ops/ops.h"
 
@@ -7,13 +10,40 @@ enum {
     LEAST_MACS = 100000, // That are worth handing to another thread.
 };
 
-hn_finish hn_finish_of(const hn_node *node) {
+HN_VECTORISED static uint32_t add_magnitudes(const int8_t *weights, size_t count) {
+    uint32_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += (uint32_t)abs((uint8_t)(weights[i] ^ INT8_MIN) - (uint8_t)INT8_MIN);
+    }
+    return sum;
+}
+
+uint32_t hn_magnitude_of(const int8_t *weights, size_t count) {
+    return add_magnitudes(weights, count);
+}
+
+// Whatever the input.
+static bool sums_are_small(const hn_kernels *kernels, const hn_node *node) {
+    const hn_conv conv = hn_conv_of(node);
+    const int8_t *weights = node->inputs[1]->data;
+    bool small = true;
+    for (size_t c = 0; small && c < conv.outputs; c++, weights += conv.taps) {
+        const double offset = (double)hn_conv_bias_steps(node, c) -
+                              node->inputs[0]->format.zero_point * kernels->sum(weights, conv.taps);
+        const double most = fabs(offset) - INT8_MIN * (double)hn_magnitude_of(weights, conv.taps);
+        small = most < 0x1p22 && most * hn_conv_rescale(node, c) < 0x1p14;
+    }
+    return small;
+}
+
+hn_finish hn_finish_of(const hn_kernels *kernels, const hn_node *node) {
     if (node->format.type != HN_INT8) {
         return (hn_finish){.clamp = node->clamp};
     }
     return (hn_finish){.zero_point = (int8_t)node->format.zero_point,
                        .low = hn_quantise(node->clamp.low, node->format),
-                       .high = hn_quantise(node->clamp.high, node->format)};
+                       .high = hn_quantise(node->clamp.high, node->format),
+                       .small = kernels->signed_rows && sums_are_small(kernels, node)};
 }
 
 hunch_status hn_layer_begin(const hn_site *site, hn_band_plan band, size_t most_windows,
@@ -27,7 +57,7 @@ hunch_status hn_layer_begin(const hn_site *site, hn_band_plan band, size_t most_
         .outputs = hn_shape_channels(node->shape),
         .vectors = hn_pieces(hn_shape_channels(node->shape), kernels->lanes),
         .windows = band.grid.count[0] * band.grid.count[1],
-        .finish = hn_finish_of(node),
+        .finish = hn_finish_of(kernels, node),
     };
     // Each thread reads all of whichever is not divided among them: the weights, or the input.
     const size_t input_bytes =

@@ -51,7 +51,10 @@ hn_panel hn_panel_at(const hn_layer_plan *layer, size_t index);
 void hn_panel_set_finish(const hn_layer_plan *layer, const hn_panel *panel, int zero);
 
 // The finish of a node, without its arrays.
-hn_finish hn_finish_of(const hn_node *node);
+hn_finish hn_finish_of(const hn_kernels *kernels, const hn_node *node);
+
+// The sum of the weights' magnitudes.
+uint32_t hn_magnitude_of(const int8_t *weights, size_t count);
 
 // The windows of an item's band, or none if the thread has filled that already.
 static inline hn_span hn_band_to_fill(const hn_layer_plan *layer, size_t item, hn_worker *worker) {

@@ -1,5 +1,6 @@
 // The mean over one axis. It goes from int8 straight to fp32, so pooled features are rounded once.
 #include "core/simd.h"
+#include "runtime/kernels/kernels.h"
 #include "runtime/ops/ops.h"
 
 // The input is [blocks][length][inner], and the output is [blocks][inner].
@@ -8,6 +9,7 @@ typedef struct mean {
     float *out;
     size_t length, inner;
     hn_format format;
+    const hn_kernels *kernels;
 } mean;
 
 HN_VECTORISED static void sum_floats(const float *in, size_t length, size_t inner,
@@ -39,7 +41,10 @@ static void average_blocks(void *context, hn_span blocks, hn_worker *worker) {
         for (size_t j = 0; j < job->inner; j++) {
             out[j] = 0;
         }
-        if (int8) {
+        if (job->kernels) {
+            job->kernels->total_rows((const int8_t *)job->in + start, job->length, job->inner,
+                                     job->format.zero_point, out);
+        } else if (int8) {
             sum_steps((const int8_t *)job->in + start, job->format.zero_point, job->length,
                       job->inner, out);
         } else {
@@ -60,6 +65,7 @@ hunch_status hn_prepare_mean(const hn_site *site) {
         .length = x->shape.dims[axis],
         .inner = hn_shape_span(x->shape, axis + 1, x->shape.rank),
         .format = x->format,
+        .kernels = site->method.kernels,
     };
     return hn_site_add_job(
         site, (hn_job){average_blocks, &job, .count = hn_shape_span(x->shape, 0, axis), .grain = 1},

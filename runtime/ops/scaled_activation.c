@@ -2,6 +2,7 @@
 // each channel would not fit the cache, so f is computed.
 #include "core/half.h"
 #include "core/simd.h"
+#include "runtime/kernels/kernels.h"
 #include "runtime/ops/ops.h"
 
 enum {
@@ -19,6 +20,7 @@ typedef struct activation {
     size_t channels;
     float zero_point;
     bool int8, hard;
+    const hn_kernels *kernels;
 } activation;
 
 HN_INLINE float clamp(float x, float low, float high) {
@@ -69,6 +71,16 @@ HN_VECTORISED static void activate(void *context, hn_span left, hn_worker *worke
     activate_block(&job, left.first, left.count);
 }
 
+static void activate_with_kernels(void *context, hn_span elements, hn_worker *worker) {
+    const activation *job = context;
+    const size_t whole = elements.count - elements.count % hn_vector_bytes(job->kernels);
+    job->kernels->hardswish(&(hn_scaled_steps){(const int8_t *)job->in + elements.first,
+                                               (int8_t *)job->out + elements.first, whole,
+                                               elements.first % job->channels, job->channels,
+                                               job->gain, job->bias, job->factor, job->zero_point});
+    activate(context, (hn_span){elements.first + whole, elements.count - whole}, worker);
+}
+
 hunch_status hn_prepare_scaled_activation(const hn_site *site) {
     const hn_node *node = site->node;
     const bool int8 = node->format.type == HN_INT8;
@@ -80,6 +92,7 @@ hunch_status hn_prepare_scaled_activation(const hn_site *site) {
         .zero_point = (float)node->format.zero_point,
         .int8 = int8,
         .hard = node->op == HN_OP_SCALED_HARDSWISH,
+        .kernels = site->method.kernels,
     };
     HN_TRY(HN_ALLOC(site->arena, job.gain, job.channels + BLOCK, site->error));
     HN_TRY(HN_ALLOC(site->arena, job.bias, job.channels + BLOCK, site->error));
@@ -92,8 +105,11 @@ hunch_status hn_prepare_scaled_activation(const hn_site *site) {
         job.gain[i] = gain[c] * from.scale;
         job.bias[i] = bias[c] - job.gain[i] * (float)from.zero_point;
         job.factor[i] = factor[c] / (int8 ? node->format.scale : 1);
+        const float most = fabsf(job.gain[i]) * -INT8_MIN + fabsf(job.bias[i]);
+        job.kernels = most * fabsf(job.factor[i]) < 0x1p14F ? job.kernels : NULL;
     }
+    hn_task *task = job.kernels ? activate_with_kernels : activate;
     return hn_site_add_job(
-        site, (hn_job){activate, &job, .count = hn_shape_count(node->shape), .grain = 4096},
+        site, (hn_job){task, &job, .count = hn_shape_count(node->shape), .grain = 4096},
         sizeof job);
 }

@@ -12,10 +12,6 @@ if(support)
   list(PREPEND links hunch_test_support)
 endif()
 
-if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$") # Other CPUs have no kernel sets.
-  list(FILTER tests EXCLUDE REGEX "test_kernels.c$")
-endif()
-
 foreach(source IN LISTS tests)
   get_filename_component(name ${source} NAME_WE)
   hunch_executable(${name} SOURCES ${source} LINKS ${links})
@@ -27,8 +23,8 @@ endforeach()
 
 target_link_options(test_probes PRIVATE LINKER:--wrap=xnn_run_operator) # To break XNNPACK.
 
-# Each kernel set once more, as simulated_NAME_kernels, through intrinsics in portable C.
-if(TARGET test_kernels)
+# Each x86 kernel set once more, as simulated_NAME_kernels, through intrinsics in portable C.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   foreach(set avx2 avx_vnni avx512_vnni)
     add_library(simulated_${set} OBJECT ${PROJECT_SOURCE_DIR}/runtime/kernels/x86/${set}.c)
     hunch_configure_target(simulated_${set})

@@ -1,5 +1,5 @@
-// Every kernel set against plain C and against XNNPACK, on seeded random shapes. Each runs through
-// portable intrinsics, and also natively if this CPU can.
+// Every kernel set against plain C and against XNNPACK, on seeded random shapes. Each runs natively
+// if this CPU can, and those for x86 also through portable intrinsics.
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -15,6 +15,7 @@
 #include "runtime/kernels/sets.h"
 #include "tests/c/support/layers.h"
 
+#ifdef __x86_64__
 extern const hn_kernels simulated_avx2_kernels, simulated_avx_vnni_kernels,
     simulated_avx512_vnni_kernels;
 
@@ -23,15 +24,19 @@ static const hn_kernel_set simulated[] = {
     {"avx-vnni", .kernels = &simulated_avx_vnni_kernels},
     {"avx2", .kernels = &simulated_avx2_kernels},
 };
+#endif
 
 static const hn_kernels *kernels; // Those under test,
 static size_t trials;             // and how many shapes they get.
 
-// Takes the set's own choice if `method` has no `prepare`.
-static void compare(trial *t, hn_node *layer, hn_method method, float tolerance) {
+// Takes the set's own choice if `method` has no `prepare`, and says whether the set had one.
+static bool compared(trial *t, hn_node *layer, hn_method method, float tolerance) {
     method.kernels = kernels;
     method = method.prepare ? method : hn_kernels_method(kernels, layer);
-    assert_non_null(method.prepare);
+    if (!method.prepare) {
+        hn_arena_free(&t->arena);
+        return false;
+    }
     trial_end_with(t, layer);
     hn_program *ours = trial_run(t, t->seed % 4 ? 1 : 3, layer->op, method);
     hn_program *theirs = trial_run(t, 1, layer->op, (hn_method){0});
@@ -45,13 +50,31 @@ static void compare(trial *t, hn_node *layer, hn_method method, float tolerance)
     hn_program_free(ours);
     hn_program_free(theirs);
     hn_arena_free(&t->arena);
+    return true;
+}
+
+static void compare(trial *t, hn_node *layer, hn_method method, float tolerance) {
+    assert_true(compared(t, layer, method, tolerance));
+}
+
+// Gives how many shapes the set took.
+static size_t compare_some(trial_builder *build, hn_method method, float tolerance) {
+    size_t taken = 0;
+    for (size_t i = 0; i < trials; i++) {
+        trial t = {.seed = i + trials * (method.taps[0] * 5 + method.taps[1])};
+        taken += compared(&t, build(&t), method, tolerance);
+    }
+    return taken;
 }
 
 static void compare_shapes(trial_builder *build, hn_method method, float tolerance) {
-    for (size_t i = 0; i < trials; i++) {
-        trial t = {.seed = i + trials * (method.taps[0] * 5 + method.taps[1])};
-        compare(&t, build(&t), method, tolerance);
-    }
+    assert_int_equal(compare_some(build, method, tolerance), trials);
+}
+
+// For work that a set may leave to the general method, if it lacks the loop or dislikes the shape.
+static void compare_if(bool has_loop, trial_builder *build, float tolerance) {
+    assert_in_range(compare_some(build, (hn_method){0}, tolerance), has_loop ? trials / 2 : 0,
+                    has_loop ? trials : 0);
 }
 
 static void convolutions_give_the_same_bits_by_every_method(void **state) {
@@ -65,13 +88,33 @@ static void convolutions_give_the_same_bits_by_every_method(void **state) {
 
 static void depthwise_convolutions_give_the_same_bits(void **state) {
     (void)state;
-    compare_shapes(trial_depthwise_conv, (hn_method){0}, 0);
-    compare_shapes(trial_depthwise_3x3, (hn_method){0}, 0);
+    if (kernels->stack) {
+        compare_shapes(trial_depthwise_conv, (hn_method){0}, 0);
+    }
+    compare_if(true, trial_depthwise_square, 0);
+}
+
+static void depthwise_convolutions_in_fp32_agree(void **state) {
+    (void)state;
+    compare_if(kernels->tap_fp32_patch, trial_fp32_depthwise, 1e-5F);
 }
 
 static void max_pooling_gives_the_same_bits(void **state) {
     (void)state;
-    compare_shapes(trial_max_pool, (hn_method){0}, 0);
+    compare_if(kernels->pool, trial_max_pool, 0);
+}
+
+static void activations_and_means_are_the_general_method_s(void **state) {
+    (void)state;
+    compare_if(kernels->hardswish, trial_scaled_hardswish, 0);
+    compare_if(kernels->total_rows, trial_int8_mean, 0);
+    compare_if(kernels->gelu, trial_gelu, 5e-6F);
+}
+
+// On ARM, XNNPACK rounds a product otherwise. The audit holds it to the nearest step.
+static void a_gate_is_within_a_step_of_xnnpack_s(void **state) {
+    (void)state;
+    compare_if(kernels->gate, trial_gate, TRIAL_GATE_STEP * 1.01F);
 }
 
 // An input that lies midway between two steps may round either way.
@@ -82,9 +125,9 @@ static void dynamic_layers_agree_to_a_step_of_one_input(void **state) {
     }
 }
 
-static void attention_agrees_to_a_hundredth(void **state) {
+static void attention_agrees_with_fp32(void **state) {
     (void)state;
-    compare_shapes(trial_attention, (hn_method){0}, 0.01F);
+    compare_shapes(trial_attention, (hn_method){0}, kernels->weigh_bytes ? 0.1F : 0.01F);
 }
 
 static void flat_attention_over_many_tokens_gives_their_mean(void **state) {
@@ -94,11 +137,13 @@ static void flat_attention_over_many_tokens_gives_their_mean(void **state) {
     x = trial_add(&t, (hn_node){.op = HN_OP_ABS, HN_INPUTS(x)});
     x = trial_add(&t,
                   (hn_node){.op = HN_OP_ATTENTION, HN_INPUTS(x), .attributes.parameter = 1e-6F});
-    compare(&t, x, (hn_method){.name = "attention", .prepare = hn_drive_attention}, 0.001F);
+    hn_prepare *drive = kernels->weigh_bytes ? hn_drive_byte_attention : hn_drive_attention;
+    compare(&t, x, (hn_method){.name = "attention", .prepare = drive}, 0.001F);
 }
 
 // Every input and weight is as large as it can be. Their signs are all alike, or alternate as they
-// do at Winograd's negative points, and the largest sums just fit the int8 result.
+// do at Winograd's negative points, and the largest sums just fit the int8 result. On ARM
+// the weights stop at -127, as the converter's do, since XNNPACK would overflow there.
 static hn_node *extreme_conv(trial *t, hn_shape kernel, size_t channels) {
     const int8_t zero_points[] = {INT8_MIN, 0, INT8_MAX};
     const size_t taps = hn_shape_span(kernel, 1, 4);
@@ -120,7 +165,8 @@ static hn_node *extreme_conv(trial *t, hn_shape kernel, size_t channels) {
         const size_t tap = i % taps / kernel.dims[3];
         const size_t parity =
             i / taps % 3 == 2 ? tap / kernel.dims[2] + tap % kernel.dims[2] : i / taps;
-        ((int8_t *)conv->inputs[1]->data)[i] = parity % 2 ? INT8_MIN : INT8_MAX;
+        ((int8_t *)conv->inputs[1]->data)[i] =
+            parity % 2 ? INT8_MIN + kernels->signed_rows : INT8_MAX;
     }
     return conv;
 }
@@ -135,23 +181,32 @@ static void no_sum_saturates_or_overflows(void **state) {
             }
         }
         trial t = {.seed = seed};
-        compare(&t, extreme_conv(&t, HN_SHAPE(6, 5, 5, 1), 6), (hn_method){0}, 0);
+        compare(&t, extreme_conv(&t, HN_SHAPE(17, 5, 5, 1), 17), (hn_method){0}, 0);
         t = (trial){.seed = seed};
         compare(&t, extreme_conv(&t, HN_SHAPE(18, 3, 3, 1), 18), (hn_method){0}, 0);
     }
 }
 
+static void a_weight_that_would_overflow_a_pair_is_left_alone(void **state) {
+    (void)state;
+    trial t = {0};
+    hn_node *conv = extreme_conv(&t, HN_SHAPE(6, 4, 4, 16), 16);
+    ((int8_t *)conv->inputs[1]->data)[6 * 4 * 4 * 16 - 1] = INT8_MIN;
+    assert_int_equal(compared(&t, conv, (hn_method){0}, 0), !kernels->pairs_products);
+}
+
 // 227 channels of such weights are the most that it can hold along two axes.
 static void winograd_s_method_is_chosen_only_where_its_sums_fit(void **state) {
     (void)state;
-    for (size_t channels = 227; channels <= 228; channels++) {
+    for (size_t channels = 227; channels <= 230; channels++) {
         trial t = {.seed = 5};
         hn_node *conv = extreme_conv(&t, HN_SHAPE(48, 3, 3, channels), channels);
         conv->attributes.after[1] = conv->attributes.after[2] = 1;
         conv = trial_add(&t, *conv);
         const hn_method chosen = hn_kernels_method(kernels, conv);
         const bool two_axes = chosen.taps[0] > 1 && chosen.taps[1] > 1;
-        assert_true(channels == 227 ? two_axes || !kernels->split_row : !two_axes);
+        const size_t most = kernels->signed_rows ? 229 : 227; // Its weights stop at -127.
+        assert_true(channels <= most ? two_axes || !kernels->split_row : !two_axes);
         compare(&t, conv, (hn_method){0}, 0);
     }
 }
@@ -160,11 +215,15 @@ static int test_set(const char *name, const char *how, const hn_kernels *set, si
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(convolutions_give_the_same_bits_by_every_method),
         cmocka_unit_test(depthwise_convolutions_give_the_same_bits),
+        cmocka_unit_test(depthwise_convolutions_in_fp32_agree),
         cmocka_unit_test(max_pooling_gives_the_same_bits),
+        cmocka_unit_test(activations_and_means_are_the_general_method_s),
+        cmocka_unit_test(a_gate_is_within_a_step_of_xnnpack_s),
         cmocka_unit_test(dynamic_layers_agree_to_a_step_of_one_input),
-        cmocka_unit_test(attention_agrees_to_a_hundredth),
+        cmocka_unit_test(attention_agrees_with_fp32),
         cmocka_unit_test(flat_attention_over_many_tokens_gives_their_mean),
         cmocka_unit_test(no_sum_saturates_or_overflows),
+        cmocka_unit_test(a_weight_that_would_overflow_a_pair_is_left_alone),
         cmocka_unit_test(winograd_s_method_is_chosen_only_where_its_sums_fit),
     };
     printf("%s, %s\n", name, how);
@@ -177,11 +236,13 @@ int main(void) {
     int failed = hn_cpu_start(NULL) != HUNCH_OK;
     for (size_t i = 0; hn_kernel_sets[i].kernels; i++) {
         const hn_kernel_set *set = &hn_kernel_sets[i];
+#ifdef __x86_64__
         if (i == HN_COUNT(simulated) || strcmp(set->name, simulated[i].name) != 0) {
             printf("%s has no simulated twin\n", set->name);
             return 1;
         }
         failed += test_set(set->name, "simulated", simulated[i].kernels, 20);
+#endif
         failed += set->runs_here() ? test_set(set->name, "native", set->kernels, 60) : 0;
     }
     return failed > 0;

@@ -29,20 +29,22 @@ class Cpu:
     core: tuple[int, int, int] | None = None  # On ARM: the maker, the part and the variant,
     marker: str = ""  # and part of the name of a kernel that XNNPACK gives it.
 
-    def run(self, program, *words, flags=()):
+    def run(self, program, *words, flags=(), kernels=None):
         """Gives what one of the build's programs prints."""
         arm = self.core is not None
         qemu = ["qemu-aarch64", "-L", root_for(self.core).name] if arm else ["qemu-x86_64"]
         path = (CROSS_BUILT if arm else NATIVE) / program
         command = list(map(str, [*qemu, "-cpu", self.model, *flags, path, *words]))
-        env = {**os.environ, "HUNCH_KERNELS": "xnnpack" if self.kernels == "xnnpack" else ""}
+        usual = "xnnpack" if self.kernels == "xnnpack" else ""
+        env = {**os.environ, "HUNCH_KERNELS": usual if kernels is None else kernels}
         result = subprocess.run(command, capture_output=True, text=True, env=env, timeout=900)
         assert result.returncode == 0, f"{' '.join(command)}\n{result.stdout}{result.stderr}"
         return result.stdout
 
-    def hunch(self, *words):
+    def hunch(self, *words, kernels=None):
         """Runs the command with --json, and gives the value on each line."""
-        return [json.loads(line) for line in self.run("hunch", *words, "--json").splitlines()]
+        printed = self.run("hunch", *words, "--json", kernels=kernels)
+        return [json.loads(line) for line in printed.splitlines()]
 
 
 @functools.cache
@@ -66,16 +68,18 @@ ARM = {
     "Cortex-A57": Cpu(
         "cortex-a57", NEON, core=(0x41, 0xD07, 1), marker="6x8__asm_aarch64_neonfma_cortex_a75"
     ),
-    "Cortex-A72": Cpu(
+    "Cortex-A72 with XNNPACK": Cpu(
         "cortex-a72", NEON, core=(0x41, 0xD08, 0), marker="4x8__asm_aarch64_neonfma_cortex_a75"
-    ),  # Pi 4
+    ),
+    "Cortex-A72": Cpu("cortex-a72", NEON, "neon", core=(0x41, 0xD08, 0)),  # Pi 4
     "Cortex-A73": Cpu("cortex-a72", NEON, core=(0x41, 0xD09, 0), marker="cortex_a73"),
     "Exynos M1": Cpu("cortex-a57", NEON, core=(0x53, 0x001, 1), marker="s4__neonfma"),
     "Cortex-A55 r0": Cpu(
         "cortex-a76", ("neon", "fp16"), core=(0x41, 0xD05, 0), marker="cortex_a53"
     ),
     "Cortex-A55": Cpu("cortex-a76", DOT, core=(0x41, 0xD05, 1), marker="cortex_a55"),
-    "Cortex-A76": Cpu("cortex-a76", DOT, core=(0x41, 0xD0B, 4), marker="neondot"),  # Pi 5
+    "Cortex-A76": Cpu("cortex-a76", DOT, "neon-dot", core=(0x41, 0xD0B, 4)),  # Pi 5
+    "Cortex-A76 with XNNPACK": Cpu("cortex-a76", DOT, core=(0x41, 0xD0B, 4), marker="neondot"),
     "Cortex-A77": Cpu(
         "cortex-a76", DOT, core=(0x41, 0xD0D, 1), marker="4x8__asm_aarch64_neonfma_cortex_a75"
     ),

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/kernels/sets.h"
 #include "tools/hunch/inputs.h"
 #include "tools/hunch/output.h"
 
@@ -13,6 +14,7 @@ enum {
     RUNS,
     DURATION,
     PROFILE,
+    KERNELS,
     POLICY,
     REGION,
     FLIP,
@@ -48,6 +50,8 @@ static const cli_flag flags[] = {
          .help =
              "Keep each measurement up for this long instead, and show how speed and heat change"},
     [PROFILE] = {.name = "profile", .help = "Also time each of the backbone's operators"},
+    [KERNELS] = {.name = "kernels",
+                 .help = "Time and check each kernel set that this processor can run"},
     [POLICY] = CLI_POLICY_FLAG,
     [REGION] = CLI_REGION_FLAG,
     [FLIP] = CLI_FLIP_FLAG,
@@ -70,8 +74,25 @@ static hunch_status report_latest(const sweep *s, hunch_error *error) {
     if (s->count == 1) {
         cli_print_bench_heading(m);
     }
-    cli_print_measurement(m);
+    if (!m->setup.kernels || m->setup.profile || m->setup.duration > 0) {
+        cli_print_measurement(m);
+    }
     return cli_flush(error);
+}
+
+static hunch_status measure(sweep *s, const cli_bench_setup *setup, hunch_error *error) {
+    HN_TRY(cli_measure(setup, &s->done[s->count], error));
+    s->count++;
+    return report_latest(s, error);
+}
+
+static hunch_status sweep_kernels(sweep *s, cli_bench_setup setup, hunch_error *error) {
+    HN_TRY(hn_cpu_start(error));
+    for (size_t i = 0; i < hn_kernel_set_count; i++) {
+        setup.kernels = hn_kernel_sets[i].name;
+        HN_TRY(hn_kernel_sets[i].runs_here() ? measure(s, &setup, error) : HUNCH_OK);
+    }
+    return HUNCH_OK;
 }
 
 static hunch_status sweep_threads(sweep *s, cli_bench_setup setup, hunch_error *error) {
@@ -79,16 +100,15 @@ static hunch_status sweep_threads(sweep *s, cli_bench_setup setup, hunch_error *
     size_t i = 0;
     do {
         setup.threads = threads->given ? threads->all[i].integer : 0;
-        HN_TRY(cli_measure(&setup, &s->done[s->count], error));
-        s->count++;
-        HN_TRY(report_latest(s, error));
+        HN_TRY(s->args[KERNELS].given ? sweep_kernels(s, setup, error) : measure(s, &setup, error));
     } while (++i < threads->count && s->done[s->count - 1]->precision); // A head has no threads.
     return HUNCH_OK;
 }
 
 static hunch_status sweep_models(sweep *s, hunch_error *error) {
     const cli_value *args = s->args;
-    s->done = calloc((1 + args[COMPARE].count) * (1 + args[THREADS].count), sizeof(void *));
+    s->done = calloc((1 + args[COMPARE].count) * (1 + args[THREADS].count) * hn_kernel_set_count,
+                     sizeof(void *));
     if (!s->done) {
         return hn_out_of_memory(error);
     }
@@ -104,8 +124,9 @@ static hunch_status sweep_models(sweep *s, hunch_error *error) {
         setup.model_path = i == 0 ? args[MODEL].text : args[COMPARE].all[i - 1].text;
         HN_TRY(sweep_threads(s, setup, error));
     }
-    if (s->count > 1 && !args[JSON].given) {
-        cli_print_comparison(s->done, s->count);
+    if ((s->count > 1 || args[KERNELS].given) && !args[JSON].given) {
+        (args[KERNELS].given ? cli_print_kernel_comparison : cli_print_comparison)(s->done,
+                                                                                   s->count);
     }
     return HUNCH_OK;
 }
@@ -135,6 +156,7 @@ const cli_command cli_bench_command = {
     .details = "Examples:\n"
                "  hunch bench birds crow.jpg --threads 1,2,4 --compare birds-fp16.hunch\n"
                "  hunch bench birds --duration 600\n"
+               "  hunch bench birds --kernels --compare birds-small\n"
                "  hunch bench birds --threads 1 --profile\n",
     CLI_FLAGS(flags),
     .run = run,

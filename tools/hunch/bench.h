@@ -15,6 +15,7 @@ typedef struct cli_bench_setup {
     size_t runs;              // How many warm runs to time,
     double duration;          // or, if this is above 0, for how many seconds.
     bool profile;             // Whether to time each operator as well.
+    const char *kernels;      // A set to hold the engine to, and to check. NULL for the usual one.
 } cli_bench_setup;
 
 enum {
@@ -85,6 +86,8 @@ typedef struct cli_measurement {
     char checksum[17];
     const char *precision; // NULL for a head-only model.
     const char *rule;      // The policy's. NULL for a model that takes no answers.
+    const char *kernels;
+    bool right; // Whether the selftest passed, if the setup names a set.
     size_t threads;
     size_t runs;
     cli_timing stages[CLI_STAGE_COUNT];
@@ -114,5 +117,8 @@ void cli_print_markdown(const char *text);
 void cli_print_bench_heading(const cli_measurement *m);
 void cli_print_measurement(const cli_measurement *m);
 void cli_print_comparison(cli_measurement *const *measurements, size_t count);
+
+// Each measurement with XNNPACK alone follows those of the sets that it is to be compared with.
+void cli_print_kernel_comparison(cli_measurement *const *measurements, size_t count);
 
 #endif

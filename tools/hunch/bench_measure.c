@@ -11,6 +11,7 @@
 #include "policy/policy.h"
 #include "runtime/engine.h"
 #include "runtime/image/image.h"
+#include "runtime/kernels/sets.h"
 #include "tools/hunch/bench.h"
 #include "tools/hunch/inputs.h"
 #include "tools/hunch/terminal.h"
@@ -109,7 +110,7 @@ static hunch_status load(bench *b, hunch_error *error) {
     if (b->setup->policy_path || takes_answers(b->inputs.model)) {
         HN_TRY(cli_open_policy(&b->inputs, b->setup->policy_path, error));
     }
-    if (b->setup->image || hunch_model_has_backbone(b->inputs.model)) {
+    if (b->setup->image || b->setup->kernels || hunch_model_has_backbone(b->inputs.model)) {
         HN_TRY(cli_open_engine(&b->inputs, b->setup->threads, error));
     }
     HN_TRY(cli_open_session(&b->inputs, error));
@@ -226,8 +227,13 @@ static hunch_status run_warm(bench *b, cli_measurement *m, hunch_error *error) {
 }
 
 static hunch_status measure(bench *b, cli_measurement *m, hunch_error *error) {
+    if (b->setup->kernels && setenv("HUNCH_KERNELS", b->setup->kernels, true) != 0) {
+        return hn_out_of_memory(error);
+    }
     m->before = cli_read_sensors(NULL);
     HN_TRY(load(b, error));
+    const hn_kernel_set *set = NULL;
+    m->kernels = hn_kernel_set_choose(&set, NULL) == HUNCH_OK ? set->name : NULL;
     const hunch_model *model = b->inputs.model;
     m->setup = *b->setup;
     m->cpu = hn_cpu_describe();
@@ -244,6 +250,7 @@ static hunch_status measure(bench *b, cli_measurement *m, hunch_error *error) {
         const size_t runs = m->runs < MOST_PROFILED_RUNS ? m->runs : MOST_PROFILED_RUNS;
         HN_TRY(cli_profile_backbone(model, b->inputs.engine, runs, &m->profile, error));
     }
+    m->right = b->setup->kernels && hunch_engine_selftest(b->inputs.engine, NULL) == HUNCH_OK;
     for (size_t i = 0; i < MOST_RELOADS && i * RUNS_A_RELOAD < m->runs; i++) {
         HN_TRY(load(b, error));
     }

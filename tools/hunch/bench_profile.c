@@ -23,19 +23,6 @@ static void see(void *context, const hn_node *node, hn_place place) {
     watch->start = cli_now();
 }
 
-// Convolutions are told apart by their window, because each kind has a speed of its own.
-static void name_conv(const hn_node *node, cli_operator *row) {
-    const hn_conv conv = hn_conv_of(node);
-    const char *grouping = conv.groups == 1             ? ""
-                           : conv.groups == conv.inputs ? "depthwise "
-                                                        : "grouped ";
-    snprintf(row->kind, sizeof row->kind, "%sconv %zux%zu", grouping, conv.kernel_height,
-             conv.kernel_width);
-    if (node->inputs[0]->format.type != HN_INT8 && node->inputs[1]->format.type == HN_INT8) {
-        row->type = "dynamic int8";
-    }
-}
-
 static cli_operator describe(const hn_node *node, hn_method method, double seconds) {
     const hn_type stored = node->inputs[0]->format.type;
     const bool widened = stored == HN_FP16 && !hn_cpu_describe().fp16_arithmetic;
@@ -46,9 +33,9 @@ static cli_operator describe(const hn_node *node, hn_method method, double secon
                         .macs = hn_node_macs(node),
                         .seconds = seconds};
     snprintf(row.name, sizeof row.name, "%s", node->name);
-    snprintf(row.kind, sizeof row.kind, "%s", hn_op_name(node->op));
-    if (node->op == HN_OP_CONV) {
-        name_conv(node, &row);
+    snprintf(row.kind, sizeof row.kind, "%s", hn_node_kind(node).text);
+    if (node->op == HN_OP_CONV && stored != HN_INT8 && node->inputs[1]->format.type == HN_INT8) {
+        row.type = "dynamic int8";
     }
     return row;
 }

@@ -81,6 +81,8 @@ json_t *cli_measurement_json(const cli_measurement *m) {
     for (size_t i = 0; i < CLI_STAGE_COUNT; i++) {
         cli_json_set(&report, stages[i].key, timing_json(m->stages[i], stages[i].unit));
     }
+    cli_json_set(&report, "kernels", json_pack("s?", m->kernels));
+    cli_json_set(&report, "selftest", setup->kernels ? json_boolean(m->right) : json_null());
     cli_json_set(&report, "profile", setup->profile ? cli_profile_json(&m->profile) : json_null());
     return report;
 }
@@ -106,6 +108,9 @@ static void print_title(const cli_measurement *m) {
     const cli_bench_setup *setup = &m->setup;
     putchar('\n');
     cli_print_markdown(setup->model_path);
+    if (setup->kernels) {
+        printf(" with %s", setup->kernels);
+    }
     printf(" (%s, %s), %zu thread%s, %zu run%s on ", m->precision ? m->precision : "head only",
            m->rule ? m->rule : "no policy", m->threads, cli_plural(m->threads), m->runs,
            cli_plural(m->runs));
@@ -195,5 +200,29 @@ void cli_print_comparison(cli_measurement *const *measurements, size_t count) {
         putchar(' ');
         cli_print_markdown(m->setup.model_path);
         printf(" (%s) |\n", m->precision ? m->precision : "head only");
+    }
+}
+
+void cli_print_kernel_comparison(cli_measurement *const *measurements, size_t count) {
+    puts(
+        "\nMedians in ms, and how many times as fast each set runs the backbone as XNNPACK:\n\n"
+        "| Kernels     | Threads |      Load |  Backbone |     Speed | Selftest | Throttled | Model |\n"
+        "|-------------|--------:|----------:|----------:|----------:|----------|-----------|-------|");
+    for (size_t i = 0, base = 0; i < count; i++) {
+        const cli_measurement *m = measurements[i];
+        while (base < i || strcmp(measurements[base]->kernels, "xnnpack") != 0) {
+            base++;
+        }
+        const double backbone = m->stages[CLI_STAGE_BACKBONE].p50;
+        printf("| %-11s | %7zu |", m->kernels, m->threads);
+        cli_print_cell(m->stages[CLI_STAGE_LOAD].p50 * ms.per_second, 2);
+        cli_print_cell(backbone * ms.per_second, 2);
+        cli_print_cell(measurements[base]->stages[CLI_STAGE_BACKBONE].p50 / backbone, 2);
+        printf(" %-8s | %-9s | ", m->right ? "passes" : "FAILS",
+               isnan(throttling(m)) ? "-"
+               : throttling(m) > 0  ? "yes"
+                                    : "no");
+        cli_print_markdown(m->setup.model_path);
+        printf(" (%s) |\n", m->precision);
     }
 }

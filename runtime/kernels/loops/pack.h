@@ -16,6 +16,23 @@ HN_INLINE void load_steps(const hn_columns *c, size_t vector, size_t run, size_t
     hn_transpose(steps);
 }
 
+// The usual case, with nothing missing from the columns or the steps.
+HN_INLINE void pack_squares(const hn_columns *c, size_t vector, size_t run, size_t count,
+                            hn_vector *out, size_t vectors) {
+    const char *from = (const char *)c->first + vector * HN_LANES * c->stride + run * c->runs.pitch;
+    const hn_vector flipped = c->flip ? hn_flip(hn_all(0)) : hn_all(0);
+    for (; count > 0; count--, from += HN_VECTOR_BYTES) {
+        hn_vector steps[HN_LANES];
+        HN_UNROLL for (size_t i = 0; i < HN_LANES; i++) {
+            steps[i] = hn_load(from + i * c->stride);
+        }
+        hn_transpose(steps);
+        HN_UNROLL for (size_t step = 0; step < HN_LANES; step++, out += vectors) {
+            *out = steps[step] ^ flipped;
+        }
+    }
+}
+
 static void pack(const hn_columns *columns, void *panel) {
     const hn_columns c = *columns;
     const size_t vectors = hn_pieces(c.count, HN_LANES);
@@ -24,7 +41,9 @@ static void pack(const hn_columns *columns, void *panel) {
         const size_t v = i / c.runs.count;
         const size_t run = i % c.runs.count;
         hn_vector *out = (hn_vector *)panel + run * run_steps * vectors + v;
-        for (size_t first = 0; first < run_steps; first += HN_LANES) {
+        const size_t whole = (v + 1) * HN_LANES <= c.count ? c.runs.bytes / HN_VECTOR_BYTES : 0;
+        pack_squares(&c, v, run, whole, out, vectors);
+        for (size_t first = whole * HN_LANES; first < run_steps; first += HN_LANES) {
             hn_vector steps[HN_LANES];
             load_steps(&c, v, run, first * HN_STEP_BYTES, steps);
             HN_UNROLL for (size_t step = 0; step < HN_LANES; step++) {

@@ -53,6 +53,10 @@ static hn_node *static_conv(trial *t, bool depthwise, size_t side) {
     hn_node *x = trial_image(t, window, channels, HN_INT8, &draft.attributes);
     draft.attributes.stride[1] += trial_between(t, 0, 5) == 0;
     draft.clamp = some_clamp(t);
+    if (t->seed % 5 == 0) { // As the converter leaves a ReLU.
+        draft.format.zero_point = INT8_MIN;
+        draft.clamp = (hn_interval){0, INFINITY};
+    }
     const size_t outputs =
         depthwise ? channels : trial_between(t, 1, hn_least(150, MOST_WEIGHTS / (area * channels)));
     return trial_conv(t, x, HN_SHAPE(outputs, window[0], window[1], depthwise ? 1 : channels),
@@ -67,8 +71,50 @@ hn_node *trial_depthwise_conv(trial *t) {
     return static_conv(t, true, 0);
 }
 
-hn_node *trial_depthwise_3x3(trial *t) {
-    return static_conv(t, true, 3);
+hn_node *trial_depthwise_square(trial *t) {
+    return static_conv(t, true, t->seed % 3 ? 3 : 5);
+}
+
+hn_node *trial_fp32_depthwise(trial *t) {
+    const size_t channels = trial_between(t, 1, 150);
+    hn_node draft = {.clamp = some_clamp(t)};
+    hn_node *x = trial_image(t, (size_t[]){3, 3}, channels, HN_FP32, &draft.attributes);
+    return trial_conv(t, x, HN_SHAPE(channels, 3, 3, 1), HN_FP32, draft);
+}
+
+static hn_node *some_pixels(trial *t, hn_type type) {
+    const size_t count = trial_between(t, 2, 200);
+    return trial_input(t, HN_SHAPE(1, count, trial_between(t, 8, 150)), type);
+}
+
+hn_node *trial_scaled_hardswish(trial *t) {
+    hn_node *inputs[4] = {some_pixels(t, HN_INT8)};
+    for (size_t i = 1; i < HN_COUNT(inputs); i++) {
+        inputs[i] = trial_vector(t, hn_shape_channels(inputs[0]->shape), i == 1 ? -6 : -1, 2);
+    }
+    return trial_add(t, (hn_node){.op = HN_OP_SCALED_HARDSWISH,
+                                  .inputs = inputs,
+                                  .input_count = HN_COUNT(inputs),
+                                  .format = trial_format(t, HN_INT8)});
+}
+
+hn_node *trial_int8_mean(trial *t) {
+    return trial_add(
+        t, (hn_node){.op = HN_OP_MEAN, HN_INPUTS(some_pixels(t, HN_INT8)), .attributes.axis = 1});
+}
+
+hn_node *trial_gelu(trial *t) {
+    hn_node *x = some_pixels(t, HN_FP32);
+    x = trial_add(t, (hn_node){.op = HN_OP_MULTIPLY, HN_INPUTS(x, trial_vector(t, 1, 1, 8))});
+    return trial_add(t, (hn_node){.op = HN_OP_GELU, HN_INPUTS(x)});
+}
+
+hn_node *trial_gate(trial *t) {
+    hn_node *x = some_pixels(t, HN_INT8);
+    hn_node *gates = trial_constant(t, HN_SHAPE(hn_shape_channels(x->shape)), HN_INT8, 0, 0);
+    return trial_add(t, (hn_node){.op = HN_OP_MULTIPLY,
+                                  HN_INPUTS(t->seed % 2 ? x : gates, t->seed % 2 ? gates : x),
+                                  .format = {HN_INT8, TRIAL_GATE_STEP, (int)t->seed % 9 - 4}});
 }
 
 hn_node *trial_max_pool(trial *t) {

@@ -13,8 +13,12 @@ hn_node *trial_conv(trial *t, hn_node *x, hn_shape kernel, hn_type weights, hn_n
 hn_node *trial_image(trial *t, const size_t window[2], size_t channels, hn_type type,
                      hn_attributes *attributes);
 
-trial_builder trial_static_conv, trial_depthwise_conv, trial_depthwise_3x3, trial_dynamic_conv,
-    trial_max_pool;
+trial_builder trial_static_conv, trial_depthwise_conv, trial_depthwise_square, trial_fp32_depthwise,
+    trial_dynamic_conv, trial_max_pool, trial_scaled_hardswish, trial_int8_mean, trial_gelu;
+
+#define TRIAL_GATE_STEP 0.01F
+trial_builder trial_gate; // Its result has that scale.
+
 trial_builder trial_attention; // After a dense layer in dynamic int8.
 
 // Ends the graph with the layer in fp32. Half of the time it becomes part of a wider tensor first,
