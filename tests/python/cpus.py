@@ -39,6 +39,7 @@ class Cpu:
         env = {**os.environ, "HUNCH_KERNELS": usual if kernels is None else kernels}
         result = subprocess.run(command, capture_output=True, text=True, env=env, timeout=900)
         assert result.returncode == 0, f"{' '.join(command)}\n{result.stdout}{result.stderr}"
+        assert "selftest" not in words or "hunch:" not in result.stderr, result.stderr
         return result.stdout
 
     def hunch(self, *words, kernels=None):

@@ -8,8 +8,9 @@ import numpy as np
 import oracle
 import pytest
 import tiny
+from PIL import Image
 from studies import read_lines, read_rows, write_rows
-from test_kernels import make_trial
+from test_kernels import STATIC, make_trial
 
 pytestmark = pytest.mark.qemu
 
@@ -34,6 +35,40 @@ def test_a_transformer_is_right_in_fp32_and_passes_its_selftest(hunch, cpu, tmp_
     for precision in ("fp32", "fp16", "int8"):
         trial.convert(precision)
         assert cpu.hunch("selftest", trial.model)[0]["known_answer"]
+
+
+@cpus.on("Cortex-A53", "Cortex-A55", "Cortex-A77", "Cortex-X3")
+def test_a_core_with_no_modelled_gain_keeps_to_xnnpack(cpu):
+    assert cpu.hunch("info", "birds-small", kernels="")[0]["cpu"]["kernels"] == "xnnpack"
+
+
+@pytest.mark.parametrize("name", STATIC)
+def test_static_int8_has_this_machine_s_bits_on_every_raspberry_pi(hunch, tmp_path, name):
+    trial = make_trial(hunch, tmp_path, name)
+    trial.quantise(per_channel=True)
+    trial.convert("int8")
+    here = oracle.logits(trial.predict())
+    for core in ("Cortex-A53", "Cortex-A72", "Cortex-A76"):
+        assert np.allclose(oracle.logits(trial.predict(cpus.CPUS[core])), here, 0, 1e-5), core
+
+
+@on_raspberry_pis
+@pytest.mark.parametrize("name", ["birds", "birds-small", "chest"])
+def test_a_shipped_model_passes_its_selftest_with_every_kernel_in_place(cpu, name):
+    assert cpu.hunch("selftest", name, "--threads=1")[0]["cpu"]["kernels"] == cpu.kernels
+
+
+@pytest.mark.parametrize("film", ["CR1_6154", "RG3_J2KI", "RG3_JLSL", "RG3_JPLL", "SC_rgb_rle"])
+def test_the_arm_build_reads_dicom_as_this_one_does(hunch, data, tmp_path, film):
+    """qemu cannot start a decoder as the library does, so here this machine's library starts it."""
+    decoder = tmp_path / "decoder"
+    decoder.write_text(f'#!/bin/sh\nexec qemu-aarch64 "{cpus.CROSS_BUILT}/hunch-dicom" "$@"\n')
+    decoder.chmod(0o700)
+    words = ("preview", data / f"dicom/{film}.dcm", "-o")
+    hunch(*words, tmp_path / "here.png")
+    hunch(*words, tmp_path / "there.png", env={"HUNCH_DICOM_PROGRAM": str(decoder)})
+    here, there = (np.array(Image.open(tmp_path / f"{n}.png"), int) for n in ("here", "there"))
+    assert np.abs(here - there).max() <= 1
 
 
 def test_the_command_is_small(tmp_path):

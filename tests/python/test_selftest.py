@@ -82,6 +82,21 @@ def test_hunch_s_own_kernels_run_wherever_there_is_avx2(hunch):
     )
 
 
+def test_bench_times_and_checks_every_set_whatever_the_environment_says(hunch):
+    words = ("bench", "birds-small", "--kernels", "--runs=2", "--threads=1")
+    usual = hunch.json("info", "birds-small")["cpu"]["kernels"]
+    reports = hunch.json_lines(*words, "--profile", env={"HUNCH_KERNELS": "xnnpack"})
+    assert usual in [report["kernels"] for report in reports]
+    for report in reports:
+        general = {row["kernel"] for row in report["profile"]} <= {"xnnpack", "portable"}
+        assert report["selftest"]
+        assert general == (report["kernels"] == "xnnpack") == (report is reports[-1])
+    rows = [line.split("|") for line in hunch(*words).stdout.splitlines() if "passes" in line]
+    assert [row[1].strip() for row in rows] == [report["kernels"] for report in reports]
+    for row in rows:
+        assert float(row[5]) == pytest.approx(float(rows[-1][4]) / float(row[4]), abs=0.03)
+
+
 def test_the_environment_holds_the_engine_to_a_set(hunch):
     cpu, kernels = kernels_of_convolutions(hunch, HUNCH_KERNELS="xnnpack")
     assert (cpu["kernels"], kernels) == ("xnnpack", {"xnnpack"})
