@@ -33,10 +33,12 @@ typedef enum hn_op {
     HN_OP_SCALED_SILU, // x, gain, bias, factor: factor * f(gain * x + bias), by channel.
     HN_OP_SCALED_HARDSWISH,
 
-    HN_OP_ADD, // These four broadcast.
+    HN_OP_ADD, // These six broadcast.
     HN_OP_SUBTRACT,
     HN_OP_MULTIPLY,
     HN_OP_DIVIDE,
+    HN_OP_MINIMUM,
+    HN_OP_MAXIMUM,
 
     HN_OP_CLAMP, // From here to HN_OP_SQRT, a function of each element: see hn_unary.
     HN_OP_LEAKY_RELU,
@@ -116,6 +118,10 @@ const char *hn_op_name(hn_op op);
 bool hn_op_takes(hn_op op, hn_type type);
 
 static inline bool hn_op_is_binary(hn_op op) {
+    return op >= HN_OP_ADD && op <= HN_OP_MAXIMUM;
+}
+
+static inline bool hn_op_is_arithmetic(hn_op op) {
     return op >= HN_OP_ADD && op <= HN_OP_DIVIDE;
 }
 

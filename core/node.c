@@ -287,6 +287,8 @@ static const struct {
     [HN_OP_SUBTRACT] = {"subtract", binary, 2, 2, ANY},
     [HN_OP_MULTIPLY] = {"multiply", binary, 2, 2, ANY},
     [HN_OP_DIVIDE] = {"divide", binary, 2, 2, FP32},
+    [HN_OP_MINIMUM] = {"minimum", binary, 2, 2, FP32},
+    [HN_OP_MAXIMUM] = {"maximum", binary, 2, 2, FP32},
     [HN_OP_CLAMP] = {"clamp", same_shape, 1, 1, ANY},
     [HN_OP_LEAKY_RELU] = {"leaky_relu", same_shape, 1, 1, ANY},
     [HN_OP_SIGMOID] = {"sigmoid", same_shape, 1, 1, ANY},

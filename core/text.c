@@ -106,7 +106,11 @@ size_t hn_names_find(hn_names names, const char *name, const char *what, hunch_e
     if (matches == 1) {
         return match;
     }
-    if (error) {
+    if (matches) {
+        hn_error_set(error, HUNCH_ERROR_INVALID,
+                     "\"%.200s\" could be more than one %s; spell it exactly, as in \"%s\"", name,
+                     what, name_at(names, match));
+    } else if (error) {
         report_unknown(names, name, what, error);
     }
     return HUNCH_NOT_FOUND;

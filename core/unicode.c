@@ -70,6 +70,7 @@ static int32_t plain_form(int32_t code, void *gap) {
     switch (code) {
     case '`':
     case 0x00b4:
+    case 0x02bb: // The Hawaiian okina.
     case 0x02bc:
     case 0x2018:
     case 0x2019:
@@ -78,6 +79,8 @@ static int32_t plain_form(int32_t code, void *gap) {
     case 0x2010:
     case 0x2011:
     case 0x2013:
+    case 0x2014:
+    case 0x2212:
         return '-';
     default:
         return code == *(char *)gap ? ' ' : code;

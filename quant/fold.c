@@ -55,6 +55,8 @@ float hn_binary(const hn_node *node, float left, float right) {
     const float result = node->op == HN_OP_ADD        ? left + right
                          : node->op == HN_OP_SUBTRACT ? left - right
                          : node->op == HN_OP_MULTIPLY ? left * right
+                         : node->op == HN_OP_MINIMUM  ? fminf(left, right)
+                         : node->op == HN_OP_MAXIMUM  ? fmaxf(left, right)
                                                       : left / right;
     return result < node->clamp.low    ? node->clamp.low
            : result > node->clamp.high ? node->clamp.high

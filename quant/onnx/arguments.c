@@ -12,8 +12,19 @@ const Onnx__AttributeProto *hn_onnx_attribute(const Onnx__NodeProto *node, const
     return NULL;
 }
 
-int64_t hn_call_int(const hn_call *call, const char *name, int64_t fallback) {
+// Of another type, its value would be read as 0.
+static const Onnx__AttributeProto *typed(const hn_call *call, const char *name, int type) {
     const Onnx__AttributeProto *attribute = hn_onnx_attribute(call->proto, name);
+    if (attribute && attribute->type && (int)attribute->type != type) {
+        (void)hn_reject(call, "its %s is of the wrong type", name);
+    }
+    return attribute;
+}
+
+#define TYPED(call, name, type) typed(call, name, ONNX__ATTRIBUTE_PROTO__ATTRIBUTE_TYPE__##type)
+
+int64_t hn_call_int(const hn_call *call, const char *name, int64_t fallback) {
+    const Onnx__AttributeProto *attribute = TYPED(call, name, INT);
     return attribute ? attribute->i : fallback;
 }
 
@@ -42,7 +53,7 @@ hn_node *hn_call_constant(const hn_call *call, size_t input) {
 }
 
 hn_ints hn_call_ints(const hn_call *call, const char *name, size_t input) {
-    const Onnx__AttributeProto *attribute = hn_onnx_attribute(call->proto, name);
+    const Onnx__AttributeProto *attribute = TYPED(call, name, INTS);
     if (attribute) {
         return (hn_ints){attribute->ints, attribute->n_ints};
     }
@@ -58,7 +69,7 @@ hn_ints hn_call_ints(const hn_call *call, const char *name, size_t input) {
 }
 
 float hn_call_float(const hn_call *call, const char *name, size_t input, float fallback) {
-    const Onnx__AttributeProto *attribute = hn_onnx_attribute(call->proto, name);
+    const Onnx__AttributeProto *attribute = TYPED(call, name, FLOAT);
     const hn_node *node = hn_call_input(call, input).node;
     float value = attribute ? attribute->f : fallback;
     if (node && !hn_is_scalar(node, &value)) {

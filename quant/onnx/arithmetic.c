@@ -50,7 +50,6 @@ static bool is_number_for(hn_value x, hn_value other, float *number) {
            hn_shape_equal(both, hn_value_shape(x));
 }
 
-// max(x, y) = x + max(y - x, 0), and likewise the minimum.
 static hn_value extreme(const hn_call *call, hn_value x, hn_value y) {
     hn_builder *b = call->b;
     const bool least = call->variant == HN_MIN;
@@ -62,9 +61,7 @@ static hn_value extreme(const hn_call *call, hn_value x, hn_value y) {
     if (is_number_for(x, y, &bound)) {
         return hn_value_clamp(b, x, least ? -INFINITY : bound, least ? bound : INFINITY);
     }
-    const hn_value gap = hn_value_binary(b, HN_OP_SUBTRACT, y, x);
-    return hn_value_binary(b, HN_OP_ADD, x,
-                           hn_value_clamp(b, gap, least ? -INFINITY : 0, least ? 0 : INFINITY));
+    return hn_value_binary(b, least ? HN_OP_MINIMUM : HN_OP_MAXIMUM, x, hn_value_soften(call, y));
 }
 
 hn_value hn_import_min_max(const hn_call *call) {

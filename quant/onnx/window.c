@@ -78,6 +78,11 @@ hn_value hn_import_conv(const hn_call *call) {
         return hn_reject(call, "its input has %zu channels, but its weights are for %zu",
                          x.node->shape.dims[3], dims[3] * (size_t)hn_call_int(call, "group", 1));
     }
+    const hn_ints stated = hn_call_ints(call, "kernel_shape", HN_NO_INPUT);
+    if (stated.count && (stated.count != 2 || (size_t)stated.values[0] != dims[1] ||
+                         (size_t)stated.values[1] != dims[2])) {
+        return hn_reject(call, "its kernel_shape is not that of its weights");
+    }
     hn_node *bias = hn_call_input(call, 2).node ? hn_call_constant(call, 2)
                                                 : hn_emit_filled(call->b, HN_SHAPE(dims[0]), 0);
     hn_attributes a = read_geometry(call, x.node, dims + 1);

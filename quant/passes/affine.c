@@ -17,7 +17,7 @@ static hn_node *as_vector(hn_builder *b, hn_node *constant) {
 }
 
 hn_node *hn_make_affine(hn_builder *b, hn_node *node) {
-    if (!hn_op_is_binary(node->op)) {
+    if (!hn_op_is_arithmetic(node->op)) {
         return NULL;
     }
     const bool constant_first = hn_is_constant(node->inputs[0]);

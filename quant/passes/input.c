@@ -3,7 +3,7 @@
 
 // Whether a node keeps a tensor an affine function of the input.
 static bool is_affine(const hn_node *node) {
-    if (hn_op_is_binary(node->op)) {
+    if (hn_op_is_arithmetic(node->op)) {
         return hn_is_constant(node->inputs[1]) ||
                (node->op != HN_OP_DIVIDE && hn_is_constant(node->inputs[0]));
     }

@@ -38,7 +38,7 @@ static terms terms_of(const hn_node *node, const hn_node *source, const hn_node 
         *gate = node;
         return (terms){.g = 1};
     }
-    if (depth == 0 || !hn_op_is_binary(node->op) || hn_node_is_clamped(node)) {
+    if (depth == 0 || !hn_op_is_arithmetic(node->op) || hn_node_is_clamped(node)) {
         return unknown;
     }
     const terms a = terms_of(node->inputs[0], source, gate, depth - 1);
@@ -82,8 +82,8 @@ static hn_op activation_of(terms t, const hn_node *gate, const hn_node *source) 
 // The terms come in every order and grouping, so they are multiplied out.
 hn_node *hn_recognise_activation(hn_builder *b, hn_node *node) {
     hn_node *source = node;
-    for (int depth = 0; hn_op_is_binary(node->op) && depth < MOST_DEPTH; depth++) {
-        if (!hn_op_is_unary(source->op) && !hn_op_is_binary(source->op)) {
+    for (int depth = 0; hn_op_is_arithmetic(node->op) && depth < MOST_DEPTH; depth++) {
+        if (!hn_op_is_unary(source->op) && !hn_op_is_arithmetic(source->op)) {
             break;
         }
         source = source->inputs[source->input_count == 2 && hn_is_constant(source->inputs[0])];

@@ -242,7 +242,9 @@ static hn_estimate binary(const element *e) {
     const double b = input(e, 1, index_in(e->node->inputs[1]->shape, rank, e->at));
     const hn_op op = e->node->op;
     hn_estimate sum = {0};
-    if (op == HN_OP_MULTIPLY || op == HN_OP_DIVIDE) {
+    if (!hn_op_is_arithmetic(op)) {
+        sum.value = op == HN_OP_MINIMUM ? fmin(a, b) : fmax(a, b);
+    } else if (op == HN_OP_MULTIPLY || op == HN_OP_DIVIDE) {
         add_product(&sum, a, op == HN_OP_MULTIPLY ? b : 1 / b, e->places[e->node->index].type,
                     e->error);
     } else {
@@ -291,7 +293,7 @@ static hn_estimate (*const operators[HN_OP_COUNT])(const element *) = {
     [HN_OP_MATMUL] = matmul,
     [HN_OP_ATTENTION] = attention,
     [HN_OP_SCALED_SILU... HN_OP_SCALED_HARDSWISH] = scaled_activation,
-    [HN_OP_ADD... HN_OP_DIVIDE] = binary,
+    [HN_OP_ADD... HN_OP_MAXIMUM] = binary,
     [HN_OP_CLAMP... HN_OP_SQRT] = unary,
     [HN_OP_RESHAPE... HN_OP_CONCAT] = moved,
 };

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "core/sizes.h"
+
 static double clamp(double x, double low, double high) {
     return x > high ? high : x > low ? x : low; // NaN gives `low`.
 }
@@ -55,21 +57,26 @@ static uint32_t code_of(const hn_greyscale *g, uint32_t sample) {
     return sample >> g->low_bit & ((1U << g->bits) - 1);
 }
 
-// Whether two pixels differ by a level of 8 bits. In a sound film, the first few do.
+// Whether 0.5% of a grid of pixels are outside the commonest level of 8 bits, which is more than a
+// marker covers.
 static bool shows_anything(const hn_greyscale *g, const uint16_t *table, hn_picture stored) {
-    int darkest = UINT16_MAX;
-    int brightest = 0;
-    for (size_t y = 0; y < stored.height && brightest - darkest <= UINT8_MAX; y++) {
+    enum {
+        GRID = 100
+    };
+    size_t levels[UINT8_MAX + 1] = {0};
+    size_t count = 0;
+    size_t commonest = 0;
+    for (size_t y = 0; y < stored.height; y += hn_pieces(stored.height, GRID)) {
         const unsigned char *row = hn_picture_at(stored, 0, y);
-        for (size_t x = 0; x < stored.width; x++) {
+        for (size_t x = 0; x < stored.width; x += hn_pieces(stored.width, GRID)) {
             const uint32_t code = code_of(g, hn_sample_get(row, x, stored.sample_size));
             if (!is_padding(g, code)) {
-                darkest = table[code] < darkest ? table[code] : darkest;
-                brightest = table[code] > brightest ? table[code] : brightest;
+                count++;
+                commonest = hn_most(commonest, ++levels[table[code] >> 8]);
             }
         }
     }
-    return brightest - darkest > UINT8_MAX;
+    return 200 * (count - commonest) > count;
 }
 
 // Of the whole image, so that a region looks as it does within it.

@@ -26,9 +26,9 @@ typedef struct hn_window {
     double center, width;
 } hn_window;
 
-// Of each pair of alternatives, a table wins. A VOI LUT or a window that leaves the picture one
-// flat shade is passed over, as viewers do. With neither, an image of up to 8 bits is shown as it
-// is stored, and a deeper one from its lowest value to its highest.
+// Of each pair of alternatives, a table wins. A VOI LUT or a window that leaves nearly all of the
+// picture one shade is passed over, as viewers do. With neither, an image of up to 8 bits is shown
+// as it is stored, and a deeper one from its lowest value to its highest.
 typedef struct hn_greyscale {
     unsigned bits, low_bit; // Where the value lies in a sample.
     unsigned range_bits;    // Those that the detector filled. Lossy compression may overshoot them.

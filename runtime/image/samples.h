@@ -11,8 +11,9 @@ void hn_picture_lay_on_white(hn_picture picture, bool premultiplied);
 // Exporters put a film's 10 to 15 bits in the low end of 16, and do not say so. This gathers the
 // signs of that. Set it to zeros first.
 typedef struct hn_depth {
-    uint32_t used;   // The bits that any sample has set.
-    uint32_t uneven; // 0 if each sample's bytes are equal, as in a picture widened from 8 bits.
+    uint32_t used; // The bits that any sample has set.
+    unsigned
+        unlike; // A bit for 8, 10 and 12, if the picture cannot have been scaled up from so many.
     bool grey;
 } hn_depth;
 

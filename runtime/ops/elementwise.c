@@ -92,10 +92,9 @@ static bool needs_clamp(const hn_node *node) {
 
 hunch_status hn_prepare_binary(const hn_site *site) {
     static const enum xnn_binary_operator functions[] = {
-        [HN_OP_ADD] = xnn_binary_add,
-        [HN_OP_SUBTRACT] = xnn_binary_subtract,
-        [HN_OP_MULTIPLY] = xnn_binary_multiply,
-        [HN_OP_DIVIDE] = xnn_binary_divide,
+        [HN_OP_ADD] = xnn_binary_add,           [HN_OP_SUBTRACT] = xnn_binary_subtract,
+        [HN_OP_MULTIPLY] = xnn_binary_multiply, [HN_OP_DIVIDE] = xnn_binary_divide,
+        [HN_OP_MINIMUM] = xnn_binary_minimum,   [HN_OP_MAXIMUM] = xnn_binary_maximum,
     };
     const hn_node *node = site->node;
     HN_TRY(add_binary(site, functions[node->op], (operand){node->inputs[0], hn_site_input(site, 0)},

@@ -191,8 +191,8 @@ def dicom_seeds():
     palettes = [pydicom.dcmread(PYDICOM_DATA / f"palettes/{n}.dcm") for n in ("spring", "pet")]
     for dataset in (film, colour, *map(with_palette, palettes)):
         yield "dicom", attribute_list(dataset)
-    colour.compress(pydicom.uid.RLELossless)
-    yield "dicom", next(pydicom.encaps.generate_frames(colour.PixelData, number_of_frames=1))
+    film.compress(pydicom.uid.RLELossless)
+    yield "dicom", next(pydicom.encaps.generate_frames(film.PixelData, number_of_frames=1))
 
 
 def seeds(work):

@@ -96,6 +96,7 @@ def table(count, first, bits, entries, vr="US"):
         ((4096, 0, 16), RAMP // 4, 1023),
         ((4096, 0, 12), RAMP * 16, 65535),
         ((0, 0, 12), RAMP, 4095),
+        ((4096, 0, 12), RAMP + (RAMP == 4095), 4095),
         ((4096, 0, 12), RAMP[:3000], 4095),
     ],
 )
@@ -137,6 +138,19 @@ def test_the_first_value_of_a_table_has_the_sign_that_fits(preview, syntax, vr, 
 def test_what_would_show_nothing_is_passed_over(preview, attributes):
     values = stored_values(10) + 3000
     assert_shows(preview(save(radiograph(values=values, **attributes))), stretched(values))
+
+
+def test_a_window_that_shows_only_a_marker_is_passed_over(preview):
+    values = stored_values(10) + 3000
+    values[:2, :2] = 0
+    file = save(radiograph(values=values, WindowCenter=100, WindowWidth=200))
+    assert_shows(preview(file), stretched(values))
+
+
+def test_a_shutter_beside_the_image_is_passed_over(preview):
+    circle = {"CenterOfCircularShutter": [900, 900], "RadiusOfCircularShutter": 50}
+    shapes = {"ShutterShape": ["RECTANGULAR", "CIRCULAR"], **rectangle(500, 900, 1, 20), **circle}
+    assert_shows(preview(save(radiograph(**shapes, **WINDOW))), brightness(radiograph(**WINDOW)))
 
 
 def test_a_table_that_shows_nothing_gives_way_to_the_window(preview):
@@ -361,12 +375,13 @@ def test_the_standards_palettes(preview, name):
     assert_shows(preview(save(dataset)), pydicoms_picture(dataset), levels=1)
 
 
-@pytest.mark.parametrize("scale", [1, 257])
-def test_a_palette_of_16_bits_may_hold_8(preview, scale):
+@pytest.mark.parametrize("scale", [1, 16, 257])
+def test_a_palette_of_16_bits_may_hold_fewer(preview, scale):
     colours = stored_values(8, shape=(200, 3)).astype("<u2")
     palette = item()
     for name, entries in zip(("Red", "Green", "Blue"), colours.T, strict=True):
         palette.add_new(f"{name}PaletteColorLookupTableDescriptor", "US", [200, 20, 16])
         palette.add_new(f"{name}PaletteColorLookupTableData", "OW", (entries * scale).tobytes())
-    expected = colours[np.clip(stored_values(8).astype(int) - 20, 0, 199)] / 255
+    white = 4095 / 16 if scale == 16 else 255
+    expected = colours[np.clip(stored_values(8).astype(int) - 20, 0, 199)] / white
     assert_shows(preview(save(with_palette(palette))), expected)

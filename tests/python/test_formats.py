@@ -155,10 +155,19 @@ def test_values_in_the_low_bits_of_16_are_scaled_up(preview, kind, bits):
     assert_shows(preview(file, "--region", "0,0,9,9"), expected[:9, :9])
 
 
-@pytest.mark.parametrize("widening", [257, 16])
-def test_a_dark_picture_that_was_widened_to_16_bits_stays_dark(preview, widening):
-    values = stored_values(5).astype("u2") * widening
+@pytest.mark.parametrize(
+    ("bits", "widening"), [(5, 257), (10, 16), (8, 65535 / 1023), (10, 65535 / 4095)]
+)
+def test_a_dark_picture_that_was_widened_to_16_bits_stays_dark(preview, bits, widening):
+    values = np.rint(stored_values(bits) * float(widening)).astype("u2")
     assert_shows(preview(encode(Image.fromarray(values), "PNG")), values / 65535)
+
+
+@pytest.mark.parametrize(("bits", "shift"), [(12, 0), (8, 4)])
+def test_a_picture_in_the_low_12_bits_is_never_black(preview, bits, shift):
+    values = stored_values(bits).astype("u2") << shift
+    values[3, 3] = 65535
+    assert_shows(preview(encode(Image.fromarray(values), "PNG")), np.minimum(values / 4095, 1))
 
 
 @pytest.mark.parametrize(
@@ -194,6 +203,19 @@ def test_a_tiff_may_count_down_from_white(preview):
 )
 def test_a_tiff_that_is_not_one_picture_is_refused(refusal, pixels, options, cause):
     assert cause in refusal(tiff(pixels, **options))
+
+
+def test_pages_of_different_sizes_are_refused_and_a_thumbnail_is_not(preview, refusal):
+    page = Image.fromarray(stored_values(8).astype("u1"))
+    two = encode(page, "TIFF", save_all=True, append_images=[page.resize((35, 30))])
+    assert "several pages" in refusal(two)
+    small = encode(page, "TIFF", save_all=True, append_images=[page.resize((10, 8))])
+    assert_shows(preview(small), stored_values(8) / 255)
+
+
+def test_a_damaged_fax_is_refused(refusal):
+    file = encode(Image.fromarray(stored_values(8) > 127), "TIFF", compression="group4")
+    assert "damaged" in refusal(file[:100] + bytes(100) + file[200:])
 
 
 @pytest.mark.parametrize("kind", DELEGATED)

@@ -57,3 +57,19 @@ def test_the_reported_table_gives_what_its_clean_twin_does(hunch, reported, tmp_
         for name in ("input", "expected")
     )
     assert typed | {"table": None} == clean | {"table": None}
+
+
+@pytest.mark.parametrize("typed", ["Hawai'i-x", "hawai\u02bbi\u2014x", "HAWAI\u2019I\u2212X"])
+def test_a_spelling_that_fits_two_options_is_called_ambiguous(hunch, crow, tmp_path, typed):
+    options = ["Hawai\u02bbi-x", "hawai'i-X", "c"]
+    questions = [{"id": "q", "kind": "any", "options": options}, QUESTIONS[1]]
+    hunch(
+        "convert",
+        tiny.write_model(tmp_path, questions=questions),
+        "-o",
+        tmp_path / "m.hunch",
+        "--precision=fp32",
+    )
+    words = ("predict", tmp_path / "m.hunch", crow, "--set")
+    assert "more than one option" in hunch(*words, f"q={typed}", status=1).stderr
+    hunch(*words, f"q={options[1]}")

@@ -234,6 +234,8 @@ CASES = {
     "Reciprocal": lambda n, x: n.Reciprocal(positive(n, x)),
     "Sqrt": lambda n, x: n.Sqrt(positive(n, x)),
     "Exp": lambda n, x: n.Exp(n.Tanh(x)),
+    "Min of a huge tensor": lambda n, x: n.Min(n.Mul(n.Add(n.Abs(x), 1.0), 1e9), other(n)),
+    "Max of a masked tensor": lambda n, x: n.Max(n.Add(x, np.tri(n.h, n.w) * -1e9), other(n)),
     "Min and Max": lambda n, x: n.Max(-0.5, n.Min(x, 1.0)),
     # Activations
     "Relu": lambda n, x: n.Relu(x),

@@ -18,13 +18,16 @@ static void on_error(const char *module, const char *format, va_list values) {
     vsnprintf(complaint, sizeof complaint, format, values);
 }
 
-// libjpeg only warns where it makes pixels up.
+// Some codecs only warn where they make pixels up.
 static bool made_up;
 
 static void on_warning(const char *module, const char *format, va_list values) {
     if (module && strcmp(module, "JPEGLib") == 0) {
         on_error(module, format, values);
         made_up |= strstr(complaint, "remature end") != NULL;
+    } else if (module && (strncmp(module, "Fax", 3) == 0 || strncmp(module, "PackBits", 8) == 0)) {
+        on_error(module, format, values);
+        made_up = true;
     }
 }
 
@@ -66,7 +69,8 @@ static void check_kind(TIFF *tiff, layout l) {
                        "the TIFF image has signed, floating-point or 32-bit samples, which do not "
                        "say what is white; save it with 8 or 16 bits");
     }
-    if (TIFFReadDirectory(tiff) && read_layout(tiff).width == l.width) { // Not a thumbnail.
+    if (TIFFReadDirectory(tiff) &&
+        read_layout(tiff).width > (l.width + 1) / 2) { // Not a thumbnail.
         decoder_refuse(HUNCH_ERROR_UNSUPPORTED, "the TIFF file has several pages; save one alone");
     }
     require(TIFFSetDirectory(tiff, 0));

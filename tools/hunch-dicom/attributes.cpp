@@ -94,7 +94,7 @@ void read_lut(const gdcm::DataSet &set, attribute descriptor, std::string_view d
     lut.bits = 8;
     for (size_t i = 0; i < lut.count; i++) {
         memcpy(&lut.entries[i], data.data() + i * entry_size, entry_size);
-        while (lut.entries[i] >> lut.bits) {
+        while (lut.entries[i] > 1 << lut.bits) { // Some end one past their white.
             lut.bits++;
         }
     }

@@ -65,7 +65,7 @@ static std::string expand_segments(std::string_view segments, size_t word_size) 
     return {reinterpret_cast<const char *>(entries.data()), 2 * entries.size()};
 }
 
-// PS3.3 C.7.6.3.1.5. A table that is declared as 16 bits may hold 8.
+// PS3.3 C.7.6.3.1.5. A table that is declared as 16 bits may hold fewer.
 std::string apply_palette(const gdcm::DataSet &set, std::string_view samples, hn_dicom_reply &r) {
     const auto tables = std::make_unique<hn_dicom_lut[]>(3);
     uint32_t bits = 8;
@@ -86,6 +86,13 @@ std::string apply_palette(const gdcm::DataSet &set, std::string_view samples, hn
     }
     const size_t count = size_t{r.head.width} * r.head.height;
     const size_t size = bits > 8 ? 2 : 1;
+    const uint32_t white = (1U << bits) - 1;
+    for (size_t c = 0; c < 3; c++) {
+        for (size_t i = 0; i < tables[c].count; i++) {
+            uint16_t &entry = tables[c].entries[i];
+            entry = std::min<uint32_t>(entry, white) * ((1U << 8 * size) - 1) / white;
+        }
+    }
     decoder_allow(3 * count * size);
     std::string rgb(3 * count * size, '\0');
     for (size_t i = 0; i < count; i++) {

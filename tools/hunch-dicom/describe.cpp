@@ -96,7 +96,7 @@ static void read_padding(const gdcm::DataSet &set, hn_dicom_reply &r) {
 
 void describe(const gdcm::DataSet &set, hn_dicom_reply &reply) {
     describe_subject(set, reply);
-    describe_shutter(set, reply.shutter);
+    describe_shutter(set, reply);
     if (reply.head.channels != 1) {
         return;
     }

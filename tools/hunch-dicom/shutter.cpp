@@ -1,5 +1,5 @@
 // The display shutter (PS3.3 C.7.6.11). Some devices write one of zeros when none is closed, so a
-// shape that is incomplete, or has no area, is passed over.
+// shape that is incomplete, has no area or lies beside the image is passed over.
 #include "tools/hunch-dicom/program.h"
 
 constexpr attribute SHAPES{0x0018, 0x1600, "Shutter Shape"};
@@ -56,7 +56,12 @@ static void read_polygon(const gdcm::DataSet &set, hn_dicom_shutter &shutter) {
     shutter.corner_count = area != 0 ? count : 0;
 }
 
-void describe_shutter(const gdcm::DataSet &image, hn_dicom_shutter &shutter) {
+static bool misses(const hn_reply &image, double left, double top, double right, double bottom) {
+    return left >= image.width || top >= image.height || right < 0 || bottom < 0;
+}
+
+void describe_shutter(const gdcm::DataSet &image, hn_dicom_reply &reply) {
+    hn_dicom_shutter &shutter = reply.shutter;
     const gdcm::DataSet set = holder_of(image, FRAME_SHUTTER);
     const auto has = [&](const char *shape) {
         return bytes_of(set, SHAPES).find(shape) != std::string_view::npos;
@@ -69,6 +74,13 @@ void describe_shutter(const gdcm::DataSet &image, hn_dicom_shutter &shutter) {
     }
     if (has("POLYGONAL")) {
         read_polygon(set, shutter);
+    }
+    if (misses(reply.head, shutter.first.x, shutter.first.y, shutter.last.x, shutter.last.y)) {
+        shutter.first = shutter.last = {};
+    }
+    const double x = shutter.centre.x, y = shutter.centre.y, radius = shutter.radius;
+    if (misses(reply.head, x - radius, y - radius, x + radius, y + radius)) {
+        shutter.radius = 0;
     }
     shutter.shade = bytes_of(set, SHADE).size() >= 2 ? word_of(set, SHADE) : 0;
 }
