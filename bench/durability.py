@@ -115,6 +115,8 @@ def main() -> int:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         answers, lost, twice = survive_kills(Path(name), args.kills)
+    # With other records: an unfinished case would be handed over to each copy of its photo.
+    with tempfile.TemporaryDirectory() as name:
         offers = survive_flood(Path(name), args.files)
     once = sum(offers[f"{number}.png"] == 1 for number in range(args.files))
     faults = {
