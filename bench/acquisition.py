@@ -148,7 +148,7 @@ def main() -> int:
     print_table(("Accuracy, %", *map(str, shown)), rows)
     if args.plot:
         errors = {name: [1 - value for value in curve] for name, curve in curves.items()}
-        args.plot.write_text(plot(errors, "Questions answered, ideally: a best case"))
+        plot(errors, "Questions answered, ideally: a best case").savefig(args.plot)
     return 0
 
 

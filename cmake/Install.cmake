@@ -10,12 +10,12 @@ foreach(program hunch hunch-ui ${decoders}) # Each is optional.
   if(TARGET ${program})
     install(TARGETS ${program})
   endif()
+  if(TARGET ${program}-manual)
+    install(FILES ${PROJECT_BINARY_DIR}/${program}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${PROJECT_BINARY_DIR}/${program}.bash RENAME ${program}
+            DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  endif()
 endforeach()
-if(TARGET hunch-manual)
-  install(FILES ${PROJECT_BINARY_DIR}/hunch.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-  install(FILES ${PROJECT_BINARY_DIR}/hunch.bash RENAME hunch
-          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-endif()
 
 install(EXPORT Hunch NAMESPACE Hunch:: FILE HunchConfig.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Hunch)

@@ -1,4 +1,4 @@
-# The shipped models, put where core/locate.c looks for them.
+# The shipped models, put where core/model/locate.c looks for them.
 
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models ${PROJECT_BINARY_DIR}/models SYMBOLIC)
 

@@ -1,4 +1,8 @@
-hunch_library(core
-  SOURCES arena.c container.c error.c file.c graph.c graph_read.c json.c locate.c model.c
-          model_check.c model_read.c node.c shape.c text.c threads.c typed.c unicode.c
-  LINKS PkgConfig::jansson PkgConfig::utf8proc PkgConfig::xxhash Threads::Threads)
+file(GLOB sources CONFIGURE_DEPENDS *.c text/*.c graph/*.c model/*.c)
+list(FILTER sources EXCLUDE REGEX "/text/csv[.]c$")
+hunch_library(core SOURCES ${sources}
+  LINKS PkgConfig::jansson PkgConfig::utf8proc PkgConfig::xxhash PkgConfig::yaml Threads::Threads)
+
+if(HUNCH_TOOLS) # Only the programs have tables.
+  hunch_library(csv SOURCES text/csv.c LINKS hunch_core Hunch::csv)
+endif()

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/text/text.h"
 
 const char *hunch_version(void) {
     return HUNCH_VERSION;

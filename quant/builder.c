@@ -25,18 +25,13 @@ void *hn_builder_alloc(hn_builder *b, size_t count, size_t size) {
     return memory;
 }
 
-hn_node *hn_emit(hn_builder *b, hn_node draft) {
-    if (b->status != HUNCH_OK) {
-        return NULL;
-    }
-    bool constant = draft.input_count > 0;
-    for (size_t i = 0; i < draft.input_count; i++) {
-        constant &= hn_is_constant(draft.inputs[i]);
-    }
-    draft.name = draft.name ? draft.name : b->name;
+hn_node *hn_builder_add(hn_builder *b, hn_node draft) {
     hn_node *node = NULL;
-    b->status = hn_node_add(b->arena, draft, &node, b->error);
-    return node && constant ? hn_fold(b, node) : node;
+    draft.name = draft.name ? draft.name : b->name;
+    if (b->status == HUNCH_OK) {
+        b->status = hn_node_add(b->arena, draft, &node, b->error);
+    }
+    return node;
 }
 
 hn_node *hn_emit_constant(hn_builder *b, hn_shape shape, float **values) {
@@ -46,7 +41,7 @@ hn_node *hn_emit_constant(hn_builder *b, hn_shape shape, float **values) {
                         hn_shape_format(shape).text);
     }
     *values = hn_builder_alloc(b, count, sizeof **values);
-    return *values ? hn_emit(b, (hn_node){.op = HN_OP_CONSTANT, .shape = shape, .data = *values})
+    return *values ? hn_builder_add(b, (hn_node){.op = HN_OP_CONSTANT, .shape = shape, .data = *values})
                    : NULL;
 }
 
@@ -62,49 +57,6 @@ hn_node *hn_emit_filled(hn_builder *b, hn_shape shape, float value) {
 
 hn_node *hn_emit_scalar(hn_builder *b, float value) {
     return hn_emit_filled(b, (hn_shape){0}, value);
-}
-
-hn_node *hn_emit_unary(hn_builder *b, hn_op op, hn_node *x) {
-    return hn_emit(b, (hn_node){.op = op, HN_INPUTS(x)});
-}
-
-hn_node *hn_emit_binary(hn_builder *b, hn_op op, hn_node *left, hn_node *right) {
-    return hn_emit(b, (hn_node){.op = op, HN_INPUTS(left, right)});
-}
-
-hn_node *hn_emit_clamp(hn_builder *b, hn_node *x, hn_interval range) {
-    if (!(range.low < range.high)) {
-        hn_builder_fail(b, HUNCH_ERROR_UNSUPPORTED, "it clamps everything to one value");
-    }
-    return hn_emit(b, (hn_node){.op = HN_OP_CLAMP, HN_INPUTS(x), .clamp = range});
-}
-
-hn_node *hn_emit_reshape(hn_builder *b, hn_node *x, hn_shape shape) {
-    if (x && x->op == HN_OP_RESHAPE && !hn_shape_equal(x->shape, shape)) {
-        x = x->inputs[0];
-    }
-    if (!x || hn_shape_equal(x->shape, shape)) {
-        return x;
-    }
-    return hn_emit(b, (hn_node){.op = HN_OP_RESHAPE, HN_INPUTS(x), .shape = shape});
-}
-
-hn_node *hn_emit_transpose(hn_builder *b, hn_node *x, const size_t *order) {
-    if (!x) {
-        return NULL;
-    }
-    hn_node draft = {.op = HN_OP_TRANSPOSE, HN_INPUTS(x), .shape = x->shape};
-    bool moves = false;
-    size_t previous = 0;
-    for (size_t axis = 0; axis < x->shape.rank; axis++) {
-        draft.attributes.order[axis] = order[axis];
-        draft.shape.dims[axis] = x->shape.dims[order[axis]];
-        if (draft.shape.dims[axis] != 1) {
-            moves |= order[axis] < previous;
-            previous = order[axis];
-        }
-    }
-    return moves ? hn_emit(b, draft) : hn_emit_reshape(b, x, draft.shape);
 }
 
 bool hn_is_scalar(const hn_node *node, float *value) {

@@ -6,7 +6,7 @@
 #ifndef HUNCH_QUANT_BUILDER_H
 #define HUNCH_QUANT_BUILDER_H
 
-#include "core/graph.h"
+#include "core/graph/graph.h"
 
 // Stands for infinity in a constant. A few may be added without overflow.
 #define HN_HUGE 1e30F
@@ -25,6 +25,9 @@ void hn_builder_fail(hn_builder *b, hunch_status status, const char *format, ...
 
 // Zeroed memory in the builder's arena.
 void *hn_builder_alloc(hn_builder *b, size_t count, size_t size);
+
+// Adds a node as it is, where hn_emit would compute one of constants.
+hn_node *hn_builder_add(hn_builder *b, hn_node draft);
 
 hn_node *hn_emit(hn_builder *b, hn_node draft);
 
@@ -61,9 +64,6 @@ static inline const float *hn_floats_of(const hn_node *constant) {
 
 // Whether a node is a constant with one element, which it puts in `value`.
 bool hn_is_scalar(const hn_node *node, float *value);
-
-// The result of a binary node for one pair of elements.
-float hn_binary(const hn_node *node, float left, float right);
 
 // How far apart neighbours along each axis are, in elements.
 void hn_shape_steps(hn_shape shape, ptrdiff_t steps[HN_MAX_RANK]);

@@ -2,7 +2,7 @@
 #ifndef HUNCH_QUANT_CHECK_H
 #define HUNCH_QUANT_CHECK_H
 
-#include "core/model.h"
+#include "core/model/model.h"
 
 // Runs the model on each image in the table at `path`, and fails unless it gives the `raw:`
 // columns. That catches a manifest with the wrong normalisation, size or order of concepts.

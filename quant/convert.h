@@ -2,7 +2,7 @@
 #ifndef HUNCH_QUANT_CONVERT_H
 #define HUNCH_QUANT_CONVERT_H
 
-#include "core/model.h"
+#include "core/model/model.h"
 #include "core/progress.h"
 #include "policy/study/unaided.h"
 

@@ -1,5 +1,5 @@
-// A model's names and graph as JSON: what core/model_read.c and core/graph_read.c read.
-#include "core/format.h"
+// A model's names and graph as JSON: what core/model/read.c and core/model/graph_read.c read.
+#include "core/model/format.h"
 #include "quant/writer.h"
 
 // These take over their arguments, and give NULL if either is NULL, so one check at the end will
@@ -148,7 +148,13 @@ static json_t *describe_node(const hn_node *node) {
 json_t *hn_describe_graph(const hn_graph *graph) {
     json_t *nodes = json_array();
     for (size_t i = 0; i < graph->count; i++) {
-        nodes = append(nodes, describe_node(graph->nodes[i]));
+        json_t *json = describe_node(graph->nodes[i]);
+        for (size_t j = 0; j < graph->named_count; j++) {
+            if (graph->named[j].node == graph->nodes[i]) {
+                json = with(json, "output", json_string(graph->named[j].name));
+            }
+        }
+        nodes = append(nodes, json);
     }
     return nodes;
 }

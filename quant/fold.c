@@ -42,16 +42,21 @@ static void broadcast_steps(const hn_node *constant, size_t rank, ptrdiff_t step
     }
 }
 
+static hn_node *reshaped(hn_builder *b, const hn_node *constant, hn_shape shape) {
+    const hn_node draft = {.op = HN_OP_CONSTANT, .format = constant->format, .shape = shape, .data = constant->data};
+    return hn_builder_add(b, draft);
+}
+
 hn_node *hn_emit_expanded(hn_builder *b, hn_node *constant, hn_shape shape) {
     if (!constant || hn_shape_count(constant->shape) == hn_shape_count(shape)) {
-        return hn_emit_reshape(b, constant, shape);
+        return !constant || hn_shape_equal(constant->shape, shape) ? constant : reshaped(b, constant, shape);
     }
     ptrdiff_t steps[HN_MAX_RANK];
     broadcast_steps(constant, shape.rank, steps);
     return hn_emit_strided(b, constant, shape, 0, steps);
 }
 
-float hn_binary(const hn_node *node, float left, float right) {
+static float of_pair(const hn_node *node, float left, float right) {
     const float result = node->op == HN_OP_ADD        ? left + right
                          : node->op == HN_OP_SUBTRACT ? left - right
                          : node->op == HN_OP_MULTIPLY ? left * right
@@ -79,7 +84,7 @@ static hn_node *fold_element_wise(hn_builder *b, const hn_node *node) {
     const size_t count = result && operands[0] ? hn_shape_count(node->shape) : 0;
     for (size_t i = 0; i < count; i++) {
         const float x = hn_floats_of(operands[0])[i];
-        out[i] = operands[1] ? hn_binary(node, x, hn_floats_of(operands[1])[i]) : hn_unary(node, x);
+        out[i] = operands[1] ? of_pair(node, x, hn_floats_of(operands[1])[i]) : hn_unary(node, x);
     }
     return result;
 }
@@ -182,10 +187,7 @@ static hn_node *fold_layer(hn_builder *b, hn_node *node) {
 hn_node *hn_fold(hn_builder *b, hn_node *node) {
     switch (node->op) {
     case HN_OP_RESHAPE:
-        return hn_emit(b, (hn_node){.op = HN_OP_CONSTANT,
-                                    .format = node->format,
-                                    .shape = node->shape,
-                                    .data = node->inputs[0]->data});
+        return reshaped(b, node->inputs[0], node->shape);
     case HN_OP_TRANSPOSE:
     case HN_OP_SLICE:
         return fold_view(b, node);

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/typed.h"
-#include "policy/yaml.h"
+#include "core/text/typed.h"
+#include "core/text/yaml.h"
 #include "quant/subject.h"
 
 #define KEYS(array) HN_NAMES(array, HN_COUNT(array))

@@ -2,7 +2,7 @@
 #ifndef HUNCH_QUANT_MANIFEST_H
 #define HUNCH_QUANT_MANIFEST_H
 
-#include "core/model.h"
+#include "core/model/model.h"
 
 // Paths are ready to open. Every string lives in the model's arena.
 typedef struct hn_manifest {

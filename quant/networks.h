@@ -2,7 +2,7 @@
 #ifndef HUNCH_QUANT_NETWORKS_H
 #define HUNCH_QUANT_NETWORKS_H
 
-#include "core/graph.h"
+#include "core/graph/graph.h"
 #include "quant/manifest.h"
 
 // Gives the manifest's model its head and, unless it has none, its backbone in fp32 and the rest of

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "policy/policy.h"
+#include "policy/session/policy.h"
 #include "quant/manifest.h"
 #include "quant/precision/samples.h"
 #include "quant/subject.h"

@@ -2,7 +2,7 @@
 #ifndef HUNCH_QUANT_PACK_H
 #define HUNCH_QUANT_PACK_H
 
-#include "core/model.h"
+#include "core/model/model.h"
 
 // Checks the policy file against the model, which then carries it.
 hunch_status hn_carry_policy(hunch_model *model, const char *path, hunch_error *error);

@@ -2,8 +2,8 @@
 #ifndef HUNCH_QUANT_SUBJECT_H
 #define HUNCH_QUANT_SUBJECT_H
 
-#include "core/model.h"
-#include "policy/yaml.h"
+#include "core/model/model.h"
+#include "core/text/yaml.h"
 
 // Reads modality, body_part, view, min_age, max_age and typical. The model borrows from the tree.
 hunch_status hn_subject_read(const hn_yaml *root, hunch_model *model, hunch_error *error);

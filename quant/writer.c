@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/format.h"
+#include "core/model/format.h"
 
 enum {
     DATA_ALIGNMENT = 64,

@@ -2,8 +2,8 @@
 #ifndef HUNCH_QUANT_WRITER_H
 #define HUNCH_QUANT_WRITER_H
 
-#include "core/graph.h"
-#include "core/model.h"
+#include "core/graph/graph.h"
+#include "core/model/model.h"
 
 // Fails unless `path` is new or holds a model. The inputs are many, and name one another: graphs,
 // weights, labels, tables and images. Replacing only a model keeps them all safe.

@@ -2,7 +2,7 @@
 #ifndef HUNCH_RUNTIME_BATCH_H
 #define HUNCH_RUNTIME_BATCH_H
 
-#include "core/batch.h"
+#include "core/model/batch.h"
 
 // Each thread has an engine of its own, so that decoding runs in parallel too.
 hn_batch_runner hn_run_batch;

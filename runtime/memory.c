@@ -72,6 +72,9 @@ static void choose_owners(const hn_graph *graph, slot *slots, hn_place *places) 
     }
     slots[graph->input->index].last_use = SIZE_MAX;
     slots[slots[graph->output->index].owner].last_use = SIZE_MAX;
+    for (size_t i = 0; i < graph->named_count; i++) {
+        slots[slots[graph->named[i].node->index].owner].last_use = SIZE_MAX;
+    }
 }
 
 // The buffers that are in use, in the order of their starts.

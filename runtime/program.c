@@ -267,6 +267,11 @@ const float *hn_program_output(const hn_program *program) {
     return program->places[program->graph->output->index].data;
 }
 
+const float *hn_program_named_output(const hn_program *program, const char *name) {
+    const hn_node *node = hn_graph_named_output(program->graph, name);
+    return node ? program->places[node->index].data : NULL;
+}
+
 const hn_place *hn_program_places(const hn_program *program) {
     return program->places;
 }

@@ -6,7 +6,7 @@
 #ifndef HUNCH_RUNTIME_PROGRAM_H
 #define HUNCH_RUNTIME_PROGRAM_H
 
-#include "core/graph.h"
+#include "core/graph/graph.h"
 
 typedef struct hn_program hn_program;
 typedef struct hn_kernels hn_kernels;
@@ -55,6 +55,7 @@ void hn_program_free(hn_program *program);
 // These stay where they are for the life of the program, and a run does not change the input.
 float *hn_program_input(const hn_program *program);
 const float *hn_program_output(const hn_program *program);
+const float *hn_program_named_output(const hn_program *program, const char *name); // Or NULL.
 
 // These have an entry for each node.
 const hn_place *hn_program_places(const hn_program *program);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/model.h"
+#include "core/model/model.h"
 #include "hunch.h"
 #include "runtime/engine.h"
 

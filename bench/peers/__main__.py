@@ -114,7 +114,7 @@ def main() -> int:
         for threads in counts:
             run_races([race for race in races if race.threads == threads], args.rounds, args.work)
     status = report(races)
-    (args.plot or args.work / "peers.svg").write_text(plot(races, RUNTIMES))
+    plot(races, RUNTIMES).savefig(args.plot or args.work / "peers.svg")
     return status
 
 

@@ -78,7 +78,7 @@ def main() -> None:
     budgets = range(0, len(means["independent"]), 4)
     rows = [[name, *(f"{curve[b]:.3f}" for b in budgets)] for name, curve in means.items()]
     print_table(["Questions", *map(str, budgets)], rows)
-    (arguments.output / "interventions.svg").write_text(plot(means), "utf-8")
+    plot(means).savefig(arguments.output / "interventions.svg")
 
 
 if __name__ == "__main__":

@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/json.h"
+#include "core/text/json.h"
 #include "policy/record/record.h"
-#include "policy/session.h"
+#include "policy/session/session.h"
 
 bool hn_record_is_torn(const char *bytes, size_t length) {
     static const char opening[] = "{\"" HN_RECORD_KEY "\"";

@@ -1,8 +1,9 @@
 // A session as a record. jansson passes a failed allocation on as NULL, up to the last check.
+#include <stdlib.h>
 #include <time.h>
 
 #include "policy/record/record.h"
-#include "policy/session.h"
+#include "policy/session/session.h"
 #include "policy/text/describe.h"
 
 static json_t *describe_outputs(const hunch_session *session) {
@@ -58,4 +59,23 @@ json_t *hn_record_describe(hunch_session *session, hunch_case_state state) {
         "outputs", describe_outputs(session)));
     // clang-format on
     return json;
+}
+
+hunch_status hunch_session_describe(hunch_session *session, unsigned parts, char **json,
+                                    hunch_error *error) {
+    *json = NULL;
+    if (!hn_session_has_case(session) || parts >= 2 * HUNCH_PART_RECORD) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT,
+                       hn_session_has_case(session) ? "no such part" : "no case has been started");
+    }
+    json_t *all = parts & HUNCH_PART_RECORD ? hn_record_describe(session, HUNCH_CASE_UNFINISHED)
+                                            : json_object();
+    hn_json_merge(&all, hn_session_describe(session, parts));
+    *json = hn_json_write(all, JSON_REAL_PRECISION(9)); // Enough for any float.
+    json_decref(all);
+    return *json ? HUNCH_OK : hn_out_of_memory(error);
+}
+
+void hunch_text_free(char *json) {
+    free(json);
 }

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "core/reserved.h"
-#include "core/typed.h"
-#include "policy/session.h"
+#include "core/text/typed.h"
+#include "policy/session/session.h"
 
 hunch_status hn_check_record_name(const char *name, const char *what, hunch_error *error) {
     if (name && strlen(name) > HUNCH_MAX_CASE_ID) {

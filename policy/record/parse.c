@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/format.h"
-#include "core/json.h"
-#include "core/text.h"
+#include "core/model/format.h"
+#include "core/text/json.h"
+#include "core/text/text.h"
 #include "policy/record/record.h"
 
 // As json_unpack. `what` names the part for a message.

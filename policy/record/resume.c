@@ -1,10 +1,10 @@
 // From a record to a session. All of the record is checked before the session changes.
 #include <string.h>
 
-#include "core/json.h"
-#include "policy/concepts.h"
+#include "core/text/json.h"
+#include "policy/maths/concepts.h"
 #include "policy/record/record.h"
-#include "policy/session.h"
+#include "policy/session/session.h"
 #include "policy/text/answer.h"
 #include "policy/text/describe.h"
 

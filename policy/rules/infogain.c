@@ -1,10 +1,14 @@
 // Information gain: ask what tells most about the label for its cost, given how people answer.
-#include <math.h>
+#include "policy/rules/infogain.h"
 
-#include "core/typed.h"
-#include "policy/session.h"
-#include "policy/vector.h"
-#include "policy/yaml.h"
+#include <math.h>
+#include <string.h>
+
+#include "core/text/typed.h"
+#include "policy/maths/vector.h"
+#include "policy/rules/answer_file.h"
+#include "policy/rules/settings.h"
+#include "policy/session/session.h"
 
 // I(y; answer) ≈ −Σ_i P(i) ln Σ_j P(j) exp(−d²(i, j) / 4), over the contenders.
 //
@@ -13,9 +17,10 @@
 static double information(hunch_session *session, size_t question) {
     hn_distances distances;
     hn_distances overlaps;
-    hn_evidence_distances(session, question, distances);
-    const hunch_prediction *contenders = session->evidence.contenders;
-    const size_t count = session->evidence.contender_count;
+    hn_evidence *evidence = hn_session_evidence(session);
+    hn_evidence_distances(evidence, question, distances);
+    const hunch_prediction *contenders = evidence->contenders;
+    const size_t count = evidence->contender_count;
     hn_exp(overlaps[0], distances[0], 0, -0.25F, count * HN_CONTENDERS);
 
     double alike[HN_CONTENDERS] = {0};
@@ -34,11 +39,37 @@ static double information(hunch_session *session, size_t question) {
 }
 
 static double worth(hunch_session *session, size_t question) {
-    return information(session, question) * session->policy->infogain.answers.told[question];
+    return information(session, question) * hn_weighing_of(session->policy)->answers.told[question];
 }
 
 static double score(hunch_session *session, size_t question) {
     return worth(session, question) / session->policy->costs[question];
+}
+
+static hn_infogain *settings_of(const hunch_policy *policy) {
+    return hn_policy_settings(policy, &hn_rule_infogain);
+}
+
+static hunch_status set_defaults(hunch_policy *policy, hunch_error *error) {
+    (void)error;
+    *hn_weighing_of(policy) = (hn_weighing){.trust = 0.1, .certainty = {1, 1, 1, 1}};
+    return HUNCH_OK;
+}
+
+static hunch_status make_untuned_answers(hunch_policy *policy, hunch_error *error) {
+    return hn_answer_model_create(policy->model, &policy->arena, &hn_weighing_of(policy)->answers, error);
+}
+
+static hunch_status own_the_answers(hunch_policy *copy, hunch_error *error) {
+    hn_answer_model *answers = &hn_weighing_of(copy)->answers;
+    const hn_answer_model original = *answers;
+    settings_of(copy)->file = NULL;
+    if (original.count) {
+        HN_TRY(make_untuned_answers(copy, error));
+        memcpy(answers->values, original.values, original.count * sizeof *original.values);
+        answers->fitted = original.fitted;
+    }
+    return HUNCH_OK;
 }
 
 static hunch_status read_weight(const hn_yaml *node, double *weight, hunch_error *error) {
@@ -66,41 +97,60 @@ static hunch_status read_certainty(const hn_yaml *node, double *weights, hunch_e
 static hunch_status read_settings(const hn_yaml *settings, hunch_policy *policy,
                                   hunch_error *error) {
     static const char *const keys[] = {"answers", "trust", "certainty"};
-    hn_infogain *infogain = &policy->infogain;
+    hn_weighing *weighing = hn_weighing_of(policy);
     const hn_yaml *file = hn_yaml_get(settings, "answers");
     const char *name = NULL;
     HN_TRY(hn_yaml_keys(settings, HN_NAMES(keys, HN_COUNT(keys)), error));
-    HN_TRY(read_weight(hn_yaml_get(settings, "trust"), &infogain->trust, error));
-    HN_TRY(read_certainty(hn_yaml_get(settings, "certainty"), infogain->certainty, error));
+    HN_TRY(read_weight(hn_yaml_get(settings, "trust"), &weighing->trust, error));
+    HN_TRY(read_certainty(hn_yaml_get(settings, "certainty"), weighing->certainty, error));
     HN_TRY(hn_yaml_text(file, &name, error));
     if (!file || policy->rule != &hn_rule_infogain) {
         return HUNCH_OK;
     }
     const char *path = hn_path_typed_beside(&policy->arena, file->path, name);
-    return path ? hn_yaml_at(file, hn_answer_model_read(path, policy, error), error)
-                : hn_out_of_memory(error);
+    settings_of(policy)->file = hn_arena_printf(&policy->arena, "%s", name);
+    return path && settings_of(policy)->file
+               ? hn_yaml_at(file, hn_answer_file_read(path, policy, &weighing->answers, error), error)
+               : hn_out_of_memory(error);
 }
 
-static void write_settings(const hunch_policy *policy, FILE *stream) {
-    const hn_infogain *infogain = &policy->infogain;
+static void write_settings(const hunch_policy *policy, hn_yaml_writer *w) {
+    const hn_infogain *infogain = settings_of(policy);
     if (infogain->file) {
-        fputs("  answers: ", stream);
-        hn_yaml_write_text(stream, infogain->file);
-        fputc('\n', stream);
+        hn_yaml_put_text(w, "answers", infogain->file);
     }
-    fprintf(stream, "  trust: %s\n", hn_policy_number(infogain->trust).text);
+    hn_yaml_put_number(w, "trust", infogain->weighing.trust);
+    hn_yaml_begin_map(w, "certainty", HN_YAML_ONE_LINE);
     for (size_t i = 0; i < HN_CERTAINTY_COUNT; i++) {
-        fprintf(stream, "%s%s: %s", i ? ", " : "  certainty: {", certainty_key(i),
-                hn_policy_number(infogain->certainty[i]).text);
+        hn_yaml_put_number(w, certainty_key(i), infogain->weighing.certainty[i]);
     }
-    fputs("}\n", stream);
+    hn_yaml_end_map(w);
+}
+
+static hunch_status save_answers(hunch_policy *policy, const char *path, hunch_error *error) {
+    hn_infogain *infogain = settings_of(policy);
+    const hn_answer_model *answers = &infogain->weighing.answers;
+    return answers->fitted ? hn_answer_file_save(path, policy, answers, &infogain->file, error)
+                           : HUNCH_OK;
+}
+
+static void hash_settings(const hunch_policy *policy, uint64_t *hash) {
+    HN_HASH(hash, hn_weighing_of(policy)->trust);
+    hn_hash_numbers(hash, hn_weighing_of(policy)->certainty, HN_CERTAINTY_COUNT);
+    hn_hash_bytes(hash, policy->files.answers.data, policy->files.answers.size);
 }
 
 const hn_rule hn_rule_infogain = {
     .name = "infogain",
-    .weighs_answers = true,
+    .effect = &hn_effect_weigh,
     .score = score,
     .worth = worth,
+    .settings_size = sizeof(hn_infogain),
+    .set_defaults = set_defaults,
+    .on_chosen = make_untuned_answers,
+    .on_copied = own_the_answers,
     .read = read_settings,
     .write = write_settings,
+    .save = save_answers,
+    .hash = hash_settings,
 };

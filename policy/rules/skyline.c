@@ -1,8 +1,9 @@
 // Skyline: an oracle that knows the true label and every answer. It shows how much is to be gained.
 #include <math.h>
 
-#include "policy/head.h"
-#include "policy/session.h"
+#include "policy/maths/head.h"
+#include "policy/session/session.h"
+#include "policy/rules/rules.h"
 
 // P(true label | true answer), or for regression minus the error that the true answer leaves.
 static double score(hunch_session *session, size_t question) {

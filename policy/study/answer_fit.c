@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "policy/vector.h"
+#include "policy/maths/vector.h"
 
 // The prior variances of w · rates and of u, as shares of the variance of one answer.
 #define ALIKE_VARIANCE 0.15F

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "policy/concepts.h"
-#include "policy/head.h"
+#include "policy/maths/concepts.h"
+#include "policy/maths/head.h"
 
 // Concepts
 

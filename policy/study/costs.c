@@ -1,6 +1,7 @@
 #include "policy/study/costs.h"
 
 #include "core/split_mix.h"
+#include "policy/rules/random.h"
 
 const char *const hn_cost_model_names[] = {"file", "scaled", "unit", "random"};
 
@@ -9,7 +10,7 @@ size_t hn_draws_needed(hn_draws draws, const hunch_policy *policy) {
 }
 
 void hn_draw(hn_draws draws, size_t draw, const hunch_policy *policy, hunch_policy *copy) {
-    copy->seed = policy->seed + draws.seed + draw;
+    *hn_random_seed_of(copy) = *hn_random_seed_of(policy) + draws.seed + draw;
     if (draws.costs == HN_COSTS_FILE) {
         return;
     }

@@ -2,7 +2,7 @@
 #ifndef HUNCH_POLICY_STUDY_COSTS_H
 #define HUNCH_POLICY_STUDY_COSTS_H
 
-#include "policy/policy.h"
+#include "policy/session/policy.h"
 
 typedef enum hn_cost_model {
     HN_COSTS_FILE,   // The policy's own.

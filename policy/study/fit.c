@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "policy/familiarity.h"
+#include "policy/maths/familiarity.h"
 #include "policy/study/calibrate.h"
 
 // A fault that many names may share gets one warning.

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/text.h"
+#include "core/text/text.h"
 #include "policy/study/lookup.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef HUNCH_POLICY_STUDY_HEADER_H
 #define HUNCH_POLICY_STUDY_HEADER_H
 
-#include "policy/study/rows.h"
+#include "core/text/csv.h"
 #include "policy/study/table.h"
 
 // A column is HUNCH_NOT_FOUND, and an array of them NULL, if it is absent or not needed.

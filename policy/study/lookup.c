@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/unicode.h"
+#include "core/text/unicode.h"
 #include "hunch/model.h"
 
 static int compare_folded(const char *a, const char *b) {

@@ -83,7 +83,7 @@ double hn_memo_cis(hn_memo *memo, size_t question) {
     double *cis = &figures_of(memo)[question];
     if (isnan(*cis)) {
         hunch_session *session = catch_up(memo);
-        *cis = hn_cis(session, question, session->policy->coop.cis);
+        *cis = hn_cis(session, question, session->policy->cis);
     }
     return *cis;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "policy/head.h"
+#include "policy/maths/head.h"
 
 const char *const hn_metric_names[] = {"accuracy", "auc", "rmse"};
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/threads.h"
+#include "policy/rules/infogain.h"
 
 hunch_status hn_study_open(hn_study *study, hunch_error *error) {
     study->threads = hn_threads_available(study->threads);
@@ -52,7 +53,7 @@ hunch_session *hn_study_start(const hn_study *study, size_t thread, size_t index
     hunch_session *session = study->players[thread].session;
     const hn_case *c = &study->cases[index];
     if (study->held_out) {
-        study->players[thread].policy->infogain.answers = *study->held_out[index];
+        hn_weighing_of(study->players[thread].policy)->answers = *study->held_out[index];
     }
     hunch_session_start(session, (hunch_outputs){c->outputs, study->model->concept_count}, NULL);
     hn_session_set_truth(session, c->truth);

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text.h"
-#include "core/typed.h"
-#include "policy/concepts.h"
+#include "core/text/text.h"
+#include "core/text/typed.h"
+#include "policy/maths/concepts.h"
 #include "policy/study/header.h"
 #include "policy/study/lookup.h"
 

@@ -8,8 +8,8 @@
 #ifndef HUNCH_POLICY_STUDY_TABLE_H
 #define HUNCH_POLICY_STUDY_TABLE_H
 
-#include "core/batch.h"
-#include "policy/session.h"
+#include "core/model/batch.h"
+#include "policy/session/session.h"
 
 enum {
     HN_TABLE_MAX_MIB = 1024,

@@ -1,7 +1,7 @@
 // A table's concept outputs: getting them from its images, and saving them for later runs.
-#include "core/text.h"
-#include "policy/concepts.h"
-#include "policy/study/rows.h"
+#include "core/text/text.h"
+#include "policy/maths/concepts.h"
+#include "core/text/csv.h"
 #include "policy/study/table.h"
 
 hunch_status hn_table_fill(hn_table *table, hn_batch_runner *run, size_t threads,
@@ -30,58 +30,57 @@ hunch_status hn_table_fill(hn_table *table, hn_batch_runner *run, size_t threads
     return HUNCH_OK;
 }
 
-static void write_next(FILE *stream, const char *prefix, const char *text) {
-    fputc(',', stream);
-    hn_cell_write(stream, prefix, text);
+static void write_name(hn_csv_writer *w, const char *prefix, const char *name, hn_arena *scratch) {
+    const char *whole = hn_arena_printf(scratch, "%s%s", prefix, name);
+    w->failed |= !whole;
+    hn_csv_text(w, whole);
 }
 
-static void write_header(FILE *stream, const hunch_model *model, bool certainties) {
-    fputs("id,label", stream);
+static hunch_status write_header(hn_csv_writer *w, const hunch_model *model, bool certainties,
+                                 hunch_error *error) {
+    hn_arena scratch = {0};
+    hn_csv_names(w, "id,label");
     for (size_t c = 0; c < model->concept_count; c++) {
-        write_next(stream, "", model->concepts[c]);
+        hn_csv_text(w, model->concepts[c]);
     }
     for (size_t q = 0; certainties && q < model->question_count; q++) {
-        write_next(stream, "certainty:", model->questions[q].id);
+        write_name(w, "certainty:", model->questions[q].id, &scratch);
     }
     for (size_t c = 0; c < model->concept_count; c++) {
-        write_next(stream, "raw:", model->concepts[c]);
+        write_name(w, "raw:", model->concepts[c], &scratch);
     }
-    fputc('\n', stream);
+    hn_arena_free(&scratch);
+    return hn_csv_end_row(w, error);
 }
 
-static void write_answer(FILE *stream, const hunch_question *question, hunch_answer answer) {
-    for (size_t i = 0; i < question->concept_count; i++) {
-        fputc(',', stream);
-        if (!answer.cannot_tell) {
-            fputs(hn_format_number(hn_answer_value(question, answer, i), 0).text, stream);
+static hunch_status write_case(hn_csv_writer *w, const hn_table *table, const hn_case *c,
+                               hunch_error *error) {
+    const hunch_model *model = table->model;
+    hn_csv_text(w, c->id);
+    hn_csv_text(w, model->label_count ? model->labels[c->truth.label]
+                                      : hn_format_number(c->truth.value, 0).text);
+    for (size_t q = 0; q < model->question_count; q++) {
+        const hunch_question *question = &model->questions[q];
+        const hunch_answer answer = c->truth.answers[q];
+        for (size_t i = 0; i < question->concept_count; i++) {
+            hn_csv_number(w, answer.cannot_tell ? NAN : hn_answer_value(question, answer, i), 0);
         }
     }
-}
-
-static void write_case(FILE *stream, const hn_table *table, const hn_case *c) {
-    const hunch_model *model = table->model;
-    hn_cell_write(stream, "", c->id);
-    write_next(stream, "",
-               model->label_count ? model->labels[c->truth.label]
-                                  : hn_format_number(c->truth.value, 0).text);
-    for (size_t q = 0; q < model->question_count; q++) {
-        write_answer(stream, &model->questions[q], c->truth.answers[q]);
-    }
     for (size_t q = 0; table->has_certainties && q < model->question_count; q++) {
-        write_next(stream, "", hn_certainty_names[c->truth.answers[q].certainty]);
+        hn_csv_text(w, hn_certainty_names[c->truth.answers[q].certainty]);
     }
     for (size_t i = 0; i < model->concept_count; i++) {
-        fprintf(stream, ",%s", hn_format_number(c->outputs[i], 9).text); // 9 keep any float.
+        hn_csv_number(w, c->outputs[i], 9); // 9 keep any float.
     }
-    fputc('\n', stream);
+    return hn_csv_end_row(w, error);
 }
 
 static hunch_status write_table(FILE *stream, const void *context, hunch_error *error) {
-    (void)error;
     const hn_table *table = context;
-    write_header(stream, table->model, table->has_certainties);
+    hn_csv_writer w = {.stream = stream};
+    HN_TRY(write_header(&w, table->model, table->has_certainties, error));
     for (size_t i = 0; i < table->count; i++) {
-        write_case(stream, table, &table->cases[i]);
+        HN_TRY(write_case(&w, table, &table->cases[i], error));
     }
     return HUNCH_OK;
 }

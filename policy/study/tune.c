@@ -1,6 +1,6 @@
 #include "policy/study/tune.h"
 
-#include <math.h>
+#include "policy/rules/rules.h"
 
 static const struct {
     const hn_rule *rule;
@@ -10,31 +10,6 @@ static const struct {
     {&hn_rule_greedy, hn_tune_greedy},
     {&hn_rule_infogain, hn_tune_infogain},
 };
-
-hn_tuning_budgets hn_tuning_budgets_of(const hn_study *study, const hunch_policy *policy) {
-    hn_study_draw(study, policy, 0);
-    const hunch_policy *drawn = study->players[0].policy;
-    double total = 0;
-    for (size_t q = 0; q < study->model->question_count; q++) {
-        total += drawn->costs[q];
-    }
-    const double top = fmin(policy->budget, total);
-    const double questions = top / hn_policy_cost_span(drawn).low * (1 + HN_BUDGET_ROUNDING);
-    const double steps = fmin(floor(questions), HN_MAX_TUNING_POINTS - 1);
-    hn_tuning_budgets budgets = {.count = 1 + (size_t)steps};
-    for (size_t i = 1; i < budgets.count; i++) {
-        budgets.values[i] = top * (double)i / steps;
-    }
-    return budgets;
-}
-
-hunch_session *hn_tuning_start(const hn_study *study, const hunch_policy *policy, size_t thread,
-                               size_t index) {
-    hunch_policy *own = study->players[thread].policy;
-    hn_draw(study->draws, index % study->draws.count, policy, own);
-    own->stop = (hn_stopping){0};
-    return hn_study_start(study, thread, index);
-}
 
 static hunch_status run(hn_tuner *tuner, hn_study *study, hunch_policy *policy,
                         hunch_error *error) {

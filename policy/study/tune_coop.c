@@ -6,6 +6,7 @@
 
 #include "policy/study/memo.h"
 #include "policy/study/tune.h"
+#include "policy/rules/coop.h"
 
 static const struct {
     double alpha, beta;
@@ -94,8 +95,8 @@ static size_t choose(walker *w, const hunch_policy *policy, double budget) {
     for (size_t q = 0; q < policy->model->question_count; q++) {
         w->scores[q] = NAN;
         if (w->memo.is_open[q] && hn_rollout_considers(policy, q, budget, spent)) {
-            const double cis = policy->coop.beta != 0 ? hn_memo_cis(&w->memo, q) : 0;
-            w->scores[q] = hn_score(&policy->coop, w->memo.cpu[q], cis, policy->costs[q]);
+            const double cis = hn_coop_of(policy)->beta != 0 ? hn_memo_cis(&w->memo, q) : 0;
+            w->scores[q] = hn_score(hn_coop_of(policy), w->memo.cpu[q], cis, policy->costs[q]);
         }
     }
     return hn_rollout_choose(policy, w->scores, budget, spent);
@@ -121,7 +122,7 @@ static void play_case(void *context, size_t thread, size_t index) {
     hn_draw(s->study->draws, index % s->study->draws.count, s->policy, policy);
     hn_memo_start(&w->memo, index);
     for (size_t c = 0; c < s->count; c++) {
-        set_weights(&policy->coop, s->first + c);
+        set_weights(hn_coop_of(policy), s->first + c);
         for (size_t b = s->budgets.count; b-- > 0;) {
             roll_out(w, policy, s->budgets.values[b]);
             s->marks[(c * s->budgets.count + b) * s->study->count + index] = hn_memo_mark(&w->memo);
@@ -176,17 +177,17 @@ hunch_status hn_tune_coop(hn_study *study, hunch_policy *policy, hn_arena *scrat
     const hn_range costs = hn_policy_cost_span(study->players[0].policy);
     s.candidates = costs.high > costs.low ? GAMMAS * BLENDS : BLENDS;
     HN_TRY(make_walkers(&s, scratch, error));
-    fit_ranges(&s, &policy->coop);
+    fit_ranges(&s, hn_coop_of(policy));
     if (s.budgets.count < 2) {
         hn_progress_warn(study->progress,
                          "the budget buys no question, so the weights stay as they are");
         return HUNCH_OK;
     }
     if (study->draws.costs != HN_COSTS_FILE) { // Each draw has the default cost range.
-        policy->coop.cost_range = hn_policy_cost_span(policy);
+        hn_coop_of(policy)->cost_range = hn_policy_cost_span(policy);
     }
     HN_TRY(hn_study_deal(study, policy, error));
     HN_TRY(measure_areas(&s, scratch, error));
-    set_weights(&policy->coop, best_candidate(&s));
+    set_weights(hn_coop_of(policy), best_candidate(&s));
     return HUNCH_OK;
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "policy/study/tune.h"
+#include "policy/rules/greedy.h"
 
 enum {
     // The work grows as the square of the order's length. So past this, the order ends with the
@@ -11,7 +12,7 @@ enum {
 
 typedef struct ordering {
     const hn_study *study;
-    const hunch_policy *policy; // With the order so far.
+    hn_greedy *greedy; // With the order so far.
     size_t *open;               // The other questions that may be asked.
     size_t open_count;
     float *marks; // [open][cases]
@@ -22,8 +23,8 @@ static void try_open_questions(void *context, size_t thread, size_t index) {
     const hn_study *study = o->study;
     hunch_session *session = hn_study_start(study, thread, index);
     const hn_truth truth = study->cases[index].truth;
-    for (size_t i = 0; i < o->policy->order_count; i++) {
-        hn_study_reveal(session, o->policy->order[i]);
+    for (size_t i = 0; i < o->greedy->count; i++) {
+        hn_study_reveal(session, o->greedy->order[i]);
     }
     for (size_t i = 0; i < o->open_count; i++) {
         const float *outputs = hn_session_suppose(session, o->open[i], truth.answers[o->open[i]]);
@@ -33,12 +34,12 @@ static void try_open_questions(void *context, size_t thread, size_t index) {
 }
 
 // Moves the best open question, the earlier of equals, to the end of the order.
-static void take_best(ordering *o, const double *values, hunch_policy *policy) {
+static void take_best(ordering *o, const double *values) {
     size_t best = 0;
     for (size_t i = 1; i < o->open_count; i++) {
         best = hn_metric_is_better(o->study->metric, values[i], values[best]) ? i : best;
     }
-    policy->order[policy->order_count++] = o->open[best];
+    o->greedy->order[o->greedy->count++] = o->open[best];
     for (o->open_count--; best < o->open_count; best++) {
         o->open[best] = o->open[best + 1];
     }
@@ -47,7 +48,7 @@ static void take_best(ordering *o, const double *values, hunch_policy *policy) {
 hunch_status hn_tune_greedy(hn_study *study, hunch_policy *policy, hn_arena *scratch,
                             hunch_error *error) {
     const size_t questions = study->model->question_count;
-    ordering o = {.study = study, .policy = policy};
+    ordering o = {.study = study, .greedy = hn_greedy_of(policy)};
     double *values = NULL;
     HN_TRY(HN_ALLOC(scratch, o.open, questions, error));
     HN_TRY(HN_ALLOC(scratch, o.marks, questions * study->count, error));
@@ -60,11 +61,11 @@ hunch_status hn_tune_greedy(hn_study *study, hunch_policy *policy, hn_arena *scr
     const double affordable =
         ceil(policy->budget / hn_policy_cost_span(study->players[0].policy).low);
     const size_t length = (size_t)fmin(fmax(affordable, ALWAYS_ORDERED), (double)o.open_count);
-    for (policy->order_count = 0; policy->order_count < length;) {
-        const hn_stage stage = {"Ordering the questions", policy->order_count, length};
+    for (o.greedy->count = 0; o.greedy->count < length;) {
+        const hn_stage stage = {"Ordering the questions", o.greedy->count, length};
         hn_study_each(study, stage, study->count, try_open_questions, &o);
         HN_TRY(hn_study_measure(study, o.marks, o.open_count, values, error));
-        take_best(&o, values, policy);
+        take_best(&o, values);
     }
     return HUNCH_OK;
 }

@@ -5,10 +5,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "policy/head.h"
+#include "policy/maths/head.h"
 #include "policy/study/answer_fit.h"
 #include "policy/study/tune.h"
-#include "policy/vector.h"
+#include "policy/maths/vector.h"
+#include "policy/rules/infogain.h"
 
 static const double trusts[] = {0.01,  0.02, 0.03, 0.04, 0.05, 0.06, 0.08, 0.1, 0.125, 0.15,
                                 0.175, 0.2,  0.25, 0.3,  0.35, 0.4,  0.5,  0.6, 0.8,   1};
@@ -102,7 +103,7 @@ static hunch_status fit_trust(hn_study *study, hunch_policy *policy, hn_arena *s
     trial t = {.study = study, .policy = policy};
     HN_TRY(HN_ALLOC(scratch, t.work, study->threads * 3 * study->model->label_count, error));
     HN_TRY(HN_ALLOC(scratch, t.losses, study->count * TRUSTS, error));
-    policy->infogain.trust = TRIAL_TRUST;
+    hn_weighing_of(policy)->trust = TRIAL_TRUST;
     HN_TRY(hn_study_deal(study, policy, error));
     hn_study_each(study, (hn_stage){"Measuring trust", 0, 1}, study->count, play_case, &t);
     double least = INFINITY;
@@ -111,7 +112,7 @@ static hunch_status fit_trust(hn_study *study, hunch_policy *policy, hn_arena *s
         for (size_t n = 0; n < study->count; n++) {
             loss += t.losses[n * TRUSTS + i];
         }
-        policy->infogain.trust = loss < least ? trusts[i] : policy->infogain.trust;
+        hn_weighing_of(policy)->trust = loss < least ? trusts[i] : hn_weighing_of(policy)->trust;
         least = fmin(least, loss);
     }
     return HUNCH_OK;
@@ -124,8 +125,8 @@ hunch_status hn_tune_infogain(hn_study *study, hunch_policy *policy, hn_arena *s
     for (size_t i = 0; i < study->count; i++) {
         sample.cases[i] = &study->cases[i];
     }
-    HN_TRY(hn_fit_certainty(sample, policy->infogain.certainty, error));
-    HN_TRY(hn_fit_answers(sample, &policy->infogain.answers, error));
+    HN_TRY(hn_fit_certainty(sample, hn_weighing_of(policy)->certainty, error));
+    HN_TRY(hn_fit_answers(sample, &hn_weighing_of(policy)->answers, error));
     HN_TRY(fit_folds(study, sample, scratch, error));
     if (hn_tuning_budgets_of(study, policy).count < 2) {
         hn_progress_warn(study->progress, "the budget buys no question, so trust stays as it is");

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "policy/head.h"
+#include "policy/maths/head.h"
 #include "policy/study/tune.h"
 
 typedef struct calibration {

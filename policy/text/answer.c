@@ -4,10 +4,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/json.h"
-#include "core/text.h"
-#include "core/typed.h"
-#include "policy/concepts.h"
+#include "core/text/json.h"
+#include "core/text/text.h"
+#include "core/text/typed.h"
+#include "policy/maths/concepts.h"
 
 static size_t find_synonym(const hunch_question *question, const char *word) {
     static const char *const no_yes[] = {"n", "y", "false", "true", "0", "1"};

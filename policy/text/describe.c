@@ -1,15 +1,13 @@
 // jansson passes a failed allocation on as NULL, up to the last check.
 #include "policy/text/describe.h"
 
-#include <stdlib.h>
-
-#include "policy/concepts.h"
-#include "policy/record/record.h"
-#include "policy/session.h"
+#include "policy/maths/concepts.h"
+#include "policy/session/session.h"
 
 const char *const hn_source_names[] = {"asked", "resumed", "set"};
 
-json_t *hn_answer_describe(const hunch_question *question, hunch_answer answer) {
+// A list of option ids, or null for "cannot tell".
+static json_t *describe_answer(const hunch_question *question, hunch_answer answer) {
     json_t *ids = answer.cannot_tell ? json_null() : json_array();
     for (uint64_t left = answer.options; left; left &= left - 1) {
         hn_json_append(&ids, json_string(question->options[__builtin_ctzll(left)].id));
@@ -17,7 +15,8 @@ json_t *hn_answer_describe(const hunch_question *question, hunch_answer answer) 
     return ids;
 }
 
-json_t *hn_prediction_describe(const hunch_model *model, hunch_prediction prediction) {
+// For regression the label is the value, as in a table.
+static json_t *describe_prediction(const hunch_model *model, hunch_prediction prediction) {
     const char *label = hunch_model_label(model, prediction.label);
     return json_pack("{s:o, s:o}", "label",
                      label ? json_string(label) : hn_json_number(prediction.value), "probability",
@@ -27,7 +26,7 @@ json_t *hn_prediction_describe(const hunch_model *model, hunch_prediction predic
 static json_t *describe_result(hunch_session *session) {
     const hunch_threshold cuts = hunch_session_threshold(session);
     const double familiarity = hunch_session_familiarity(session);
-    json_t *json = hn_prediction_describe(session->model, hunch_session_prediction(session));
+    json_t *json = describe_prediction(session->model, hunch_session_prediction(session));
     // clang-format off
     hn_json_merge(&json, json_pack("{s:s?, s:o, s:b, s:o, s:o, s:s?}",
         "decision", hunch_decision_name(hunch_session_decision(session)),
@@ -53,7 +52,7 @@ static json_t *describe_steps(hunch_session *session) {
         // clang-format off
         hn_json_append(&steps, json_pack("{s:s, s:o, s:s?, s:s, s:f}",
             "question", question->id,
-            "answer", hn_answer_describe(question, s->answer),
+            "answer", describe_answer(question, s->answer),
             "certainty", certainty ? hn_certainty_names[certainty] : NULL,
             "source", hn_source_names[source],
             "cost", s->cost));
@@ -74,7 +73,7 @@ static json_t *describe_ranking(hunch_session *session) {
     const size_t count = hunch_session_top(session, leaders, length + HN_TOP_LABELS);
     for (size_t i = 0; i < count; i++) {
         if (i < HN_TOP_LABELS) {
-            hn_json_append(&top, hn_prediction_describe(session->model, leaders[i]));
+            hn_json_append(&top, describe_prediction(session->model, leaders[i]));
         }
         if (i < length) {
             hn_json_append(&shortlist, json_string(session->model->labels[leaders[i].label]));
@@ -156,8 +155,8 @@ static json_t *describe_flip(hunch_session *session) {
     }
     const hunch_question *question = &session->model->questions[flip.question];
     json_t *json = json_pack("{s:s, s:o, s:f}", "question", question->id, "answer",
-                             hn_answer_describe(question, flip.answer), "chance", flip.chance);
-    hn_json_merge(&json, hn_prediction_describe(session->model, flip.prediction));
+                             describe_answer(question, flip.answer), "chance", flip.chance);
+    hn_json_merge(&json, describe_prediction(session->model, flip.prediction));
     return json_pack("{s:o}", "flip", json);
 }
 
@@ -175,21 +174,3 @@ json_t *hn_session_describe(hunch_session *session, unsigned parts) {
     return json;
 }
 
-hunch_status hunch_session_describe(hunch_session *session, unsigned parts, char **json,
-                                    hunch_error *error) {
-    *json = NULL;
-    if (!hn_session_has_case(session) || parts >= 2 * HUNCH_PART_RECORD) {
-        return hn_fail(error, HUNCH_ERROR_ARGUMENT,
-                       hn_session_has_case(session) ? "no such part" : "no case has been started");
-    }
-    json_t *all = parts & HUNCH_PART_RECORD ? hn_record_describe(session, HUNCH_CASE_UNFINISHED)
-                                            : json_object();
-    hn_json_merge(&all, hn_session_describe(session, parts));
-    *json = hn_json_write(all, JSON_REAL_PRECISION(9)); // Enough for any float.
-    json_decref(all);
-    return *json ? HUNCH_OK : hn_out_of_memory(error);
-}
-
-void hunch_text_free(char *json) {
-    free(json);
-}

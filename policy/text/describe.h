@@ -2,7 +2,7 @@
 #ifndef HUNCH_POLICY_TEXT_DESCRIBE_H
 #define HUNCH_POLICY_TEXT_DESCRIBE_H
 
-#include "core/json.h"
+#include "core/text/json.h"
 #include "hunch/text.h"
 
 enum {
@@ -22,11 +22,5 @@ extern const char *const hn_source_names[HN_SOURCE_COUNT];
 
 // The session has a case, and `parts` does not include the record.
 json_t *hn_session_describe(hunch_session *session, unsigned parts);
-
-// A list of option ids, or null for "cannot tell".
-json_t *hn_answer_describe(const hunch_question *question, hunch_answer answer);
-
-// {"label", "probability"}. For regression the label is the value, as in a table.
-json_t *hn_prediction_describe(const hunch_model *model, hunch_prediction prediction);
 
 #endif

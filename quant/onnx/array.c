@@ -124,3 +124,14 @@ bool hn_value_is_wide(hn_value value) {
     }
     return narrow < count;
 }
+
+size_t hn_onnx_type_size(int64_t type) {
+    static const size_t sizes[] = {
+        [HN_TYPE(BOOL)] = 1,    [HN_TYPE(INT8)] = 1,     [HN_TYPE(UINT8)] = 1,
+        [HN_TYPE(INT16)] = 2,   [HN_TYPE(UINT16)] = 2,   [HN_TYPE(INT32)] = 4,
+        [HN_TYPE(UINT32)] = 4,  [HN_TYPE(INT64)] = 8,    [HN_TYPE(UINT64)] = 8,
+        [HN_TYPE(FLOAT16)] = 2, [HN_TYPE(BFLOAT16)] = 2, [HN_TYPE(FLOAT)] = 4,
+        [HN_TYPE(DOUBLE)] = 8,
+    };
+    return (size_t)type < HN_COUNT(sizes) ? sizes[type] : 0;
+}

@@ -2,7 +2,7 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/text/text.h"
 #include "hunch/model.h"
 #include "quant/onnx/array.h"
 #include "quant/onnx/problems.h"

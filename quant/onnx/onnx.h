@@ -2,7 +2,7 @@
 #ifndef HUNCH_QUANT_ONNX_ONNX_H
 #define HUNCH_QUANT_ONNX_ONNX_H
 
-#include "core/graph.h"
+#include "core/graph/graph.h"
 
 typedef struct hn_onnx hn_onnx;
 

@@ -2,7 +2,7 @@
 #ifndef HUNCH_QUANT_PASSES_PASSES_H
 #define HUNCH_QUANT_PASSES_PASSES_H
 
-#include "core/model.h"
+#include "core/model/model.h"
 #include "quant/builder.h"
 
 // With `preprocessing`, any scaling of each channel that opens the graph is moved into it.

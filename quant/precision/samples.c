@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "core/text.h"
+#include "core/text/text.h"
 #include "policy/study/table.h"
 #include "runtime/image/format.h"
 

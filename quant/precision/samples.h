@@ -2,7 +2,7 @@
 #ifndef HUNCH_QUANT_PRECISION_SAMPLES_H
 #define HUNCH_QUANT_PRECISION_SAMPLES_H
 
-#include "core/model.h"
+#include "core/model/model.h"
 #include "core/progress.h"
 #include "runtime/choice.h"
 

@@ -2,7 +2,7 @@
 #ifndef HUNCH_RUNTIME_CHECK_KNOWN_H
 #define HUNCH_RUNTIME_CHECK_KNOWN_H
 
-#include "core/model.h"
+#include "core/model/model.h"
 #include "runtime/program.h"
 
 // Sets the model's known answer, unless the outputs for the picture are not finite.

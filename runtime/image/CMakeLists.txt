@@ -6,6 +6,7 @@ hunch_library(image
         checksum.c
         delegated.c
         dicom.c
+        fingerprint.c
         format.c
         greyscale.c
         image.c
@@ -20,6 +21,7 @@ hunch_library(image
         preview.c
         program.c
         resize.c
+        result.c
         samples.c
         shutter.c
         subject_pixels.c

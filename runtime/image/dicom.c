@@ -1,5 +1,5 @@
 // DICOM. The program in tools/hunch-dicom/ parses and decompresses, and this shows what it found.
-#include "core/text.h"
+#include "core/text/text.h"
 #include "runtime/image/format.h"
 #include "runtime/image/greyscale.h"
 #include "runtime/image/program.h"

@@ -2,7 +2,7 @@
 #ifndef HUNCH_RUNTIME_IMAGE_IMAGE_H
 #define HUNCH_RUNTIME_IMAGE_IMAGE_H
 
-#include "core/model.h"
+#include "core/model/model.h"
 #include "hunch/image.h"
 #include "runtime/image/plan.h"
 

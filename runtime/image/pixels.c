@@ -1,5 +1,5 @@
 // Raw frames. A camera's is resized from where it lies.
-#include "core/text.h"
+#include "core/text/text.h"
 #include "runtime/image/format.h"
 #include "runtime/image/greyscale.h"
 

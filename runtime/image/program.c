@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/locate.h"
+#include "core/model/locate.h"
 
 // NULL only in a privileged program, which must not trust its environment.
 static const char *find(const hn_decoder_program *program, hn_arena *arena) {

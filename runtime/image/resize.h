@@ -2,7 +2,7 @@
 #ifndef HUNCH_RUNTIME_IMAGE_RESIZE_H
 #define HUNCH_RUNTIME_IMAGE_RESIZE_H
 
-#include "core/model.h"
+#include "core/model/model.h"
 #include "core/sizes.h"
 #include "runtime/image/picture.h"
 

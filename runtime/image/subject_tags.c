@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "core/text.h"
+#include "core/text/text.h"
 #include "runtime/image/subject.h"
 
 // What devices write for the same thing, with its codes in SNOMED CT and SNOMED RT.

@@ -16,7 +16,7 @@
 
 #include <stdint.h>
 
-#include "core/graph.h"
+#include "core/graph/graph.h"
 #include "core/sizes.h"
 
 enum {

@@ -23,13 +23,16 @@ endforeach()
 
 target_link_options(test_probes PRIVATE LINKER:--wrap=xnn_run_operator) # To break XNNPACK.
 
-# Each x86 kernel set once more, as simulated_NAME_kernels, through intrinsics in portable C.
+# Each x86 kernel set once more, as simulated_NAME_set, through intrinsics in portable C.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-  foreach(set avx2 avx_vnni avx512_vnni)
+  get_property(sets GLOBAL PROPERTY HUNCH_KERNEL_SETS)
+  target_include_directories(test_kernels PRIVATE ${PROJECT_BINARY_DIR})
+  foreach(set IN LISTS sets)
     add_library(simulated_${set} OBJECT ${PROJECT_SOURCE_DIR}/runtime/kernels/x86/${set}.c)
     hunch_configure_target(simulated_${set})
     target_include_directories(simulated_${set} BEFORE PRIVATE simulated)
-    target_compile_definitions(simulated_${set} PRIVATE hn_${set}_kernels=simulated_${set}_kernels)
+    target_compile_definitions(simulated_${set} PRIVATE hn_${set}_set=simulated_${set}_set)
+    target_link_libraries(simulated_${set} PRIVATE Hunch::xnnpack)
     target_compile_options(simulated_${set} PRIVATE -O1 -fno-strict-aliasing -Wno-psabi)
     set_target_properties(simulated_${set} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     target_link_libraries(test_kernels PRIVATE simulated_${set})

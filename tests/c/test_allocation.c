@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <xnnpack.h>
 
-#include "policy/session.h"
+#include "policy/session/session.h"
 #include "policy/study/tune.h"
 #include "quant/convert.h"
 #include "tests/c/support/fixture.h"

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/format.h"
+#include "core/model/format.h"
 #include "tests/c/support/models.h"
 
 #include <cmocka.h>

@@ -4,9 +4,10 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "policy/head.h"
-#include "policy/session.h"
+#include "policy/maths/head.h"
+#include "policy/session/session.h"
 #include "tests/c/support/models.h"
+#include "policy/session/effect.h"
 
 #include <cmocka.h>
 
@@ -32,7 +33,7 @@ static void set_up(fixture *f, const char *questions, size_t rule, uint64_t seed
         weights[y] = y % 3 ? test_between(&f->dice, 0.1, 5) : 0;
     }
     assert_int_equal(hunch_policy_load(f->model, NULL, &f->policy, NULL), HUNCH_OK);
-    assert_int_equal(hn_priors_set(f->policy, weights, NULL), HUNCH_OK);
+    assert_int_equal(hn_priors_create(f->policy->model, weights, &f->policy->arena, &f->policy->priors, NULL), HUNCH_OK);
     test_set_rule(f->policy, rule, &f->dice);
     assert_int_equal(hunch_session_create(f->model, f->policy, &f->session, NULL), HUNCH_OK);
     test_start_case(f->session, 2, &f->dice);
@@ -114,7 +115,7 @@ static void an_answers_weight_is_half_of_what_the_opposite_would_cost(void **sta
         hunch_prediction top[2];
         double weights[9];
         hunch_session_top(f.session, top, 2);
-        hn_evidence_weights(f.session, top[0].label, top[1].label, weights);
+        hn_evidence_weights(hn_session_evidence(f.session), top[0].label, top[1].label, weights);
         for (size_t i = 0; i < 3; i++) {
             const hunch_answer opposite = {.options = given[1].options ^ UINT64_C(1) << i};
             const double fall = lead(hn_session_outputs(f.session), top) -

@@ -16,14 +16,13 @@
 #include "tests/c/support/layers.h"
 
 #ifdef __x86_64__
-extern const hn_kernels simulated_avx2_kernels, simulated_avx_vnni_kernels,
-    simulated_avx512_vnni_kernels;
+#include "runtime/kernels/set_list.h"
 
-static const hn_kernel_set simulated[] = {
-    {"avx512-vnni", .kernels = &simulated_avx512_vnni_kernels},
-    {"avx-vnni", .kernels = &simulated_avx_vnni_kernels},
-    {"avx2", .kernels = &simulated_avx2_kernels},
-};
+#define DECLARE(name) extern const hn_kernel_set simulated_##name##_set;
+#define ADDRESS(name) &simulated_##name##_set,
+
+HN_KERNEL_SETS(DECLARE)
+static const hn_kernel_set *const simulated[] = {HN_KERNEL_SETS(ADDRESS)};
 #endif
 
 static const hn_kernels *kernels; // Those under test,
@@ -234,16 +233,12 @@ static int test_set(const char *name, const char *how, const hn_kernels *set, si
 
 int main(void) {
     int failed = hn_cpu_start(NULL) != HUNCH_OK;
-    for (size_t i = 0; hn_kernel_sets[i].kernels; i++) {
-        const hn_kernel_set *set = &hn_kernel_sets[i];
+    for (size_t i = 0; hn_kernel_sets[i]->kernels; i++) {
+        const hn_kernel_set *set = hn_kernel_sets[i];
 #ifdef __x86_64__
-        if (i == HN_COUNT(simulated) || strcmp(set->name, simulated[i].name) != 0) {
-            printf("%s has no simulated twin\n", set->name);
-            return 1;
-        }
-        failed += test_set(set->name, "simulated", simulated[i].kernels, 20);
+        failed += test_set(set->name, "simulated", simulated[i]->kernels, 20);
 #endif
-        failed += set->runs_here() ? test_set(set->name, "native", set->kernels, 60) : 0;
+        failed += hn_kernel_set_runs_here(set) ? test_set(set->name, "native", set->kernels, 60) : 0;
     }
     return failed > 0;
 }

@@ -6,8 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "policy/policy.h"
+#include "policy/session/policy.h"
 #include "tests/c/support/models.h"
+#include "policy/file/file.h"
+#include "policy/rules/coop.h"
+#include "policy/rules/greedy.h"
+#include "policy/rules/random.h"
+#include "policy/rules/infogain.h"
 
 #include <cmocka.h>
 
@@ -70,11 +75,11 @@ static void every_key_is_read(void **state) {
                                         "       cpu_range: [4, 5], cis_range: [6, 7]}\n");
     assert_memory_equal(policy->costs, ((double[]){40, 20, 20, 20}), 4 * sizeof(double));
     assert_memory_equal(policy->never_ask, ((bool[]){false, false, true, false}), 4);
-    assert_true(policy->when_unaffordable == HN_UNAFFORDABLE_STOP && policy->seed == 9);
-    assert_true(policy->rule == &hn_rule_greedy && policy->order_count == 2);
-    assert_true(policy->order[0] == 1 && policy->order[1] == 0);
-    assert_int_equal(policy->coop.cis, HN_CIS_MAGNITUDE);
-    assert_true(hn_score(&policy->coop, 6, 9, 30) == 1 * 2 + 2 * 3 - 3 * 0.5);
+    assert_true(policy->when_unaffordable == HN_UNAFFORDABLE_STOP && *hn_random_seed_of(policy) == 9);
+    assert_true(policy->rule == &hn_rule_greedy && hn_greedy_of(policy)->count == 2);
+    assert_true(hn_greedy_of(policy)->order[0] == 1 && hn_greedy_of(policy)->order[1] == 0);
+    assert_int_equal(policy->cis, HN_CIS_MAGNITUDE);
+    assert_true(hn_score(hn_coop_of(policy), 6, 9, 30) == 1 * 2 + 2 * 3 - 3 * 0.5);
     hunch_policy_free(policy);
 }
 
@@ -116,17 +121,17 @@ static void scramble(hunch_policy *policy, test_dice *dice) {
     for (size_t q = 0; q < 4; q++) {
         costs[q] = test_roll(dice, 2) ? 2 : test_between(dice, 1e-9, 7);
         policy->never_ask[q] = test_roll(dice, 2);
-        policy->order[q] = 3 - q;
+        hn_greedy_of(policy)->order[q] = 3 - q;
     }
     hn_policy_set_costs(policy, costs, test_roll(dice, 2) ? 100 : 0);
     policy->budget = test_between(dice, 0, 100);
     policy->when_unaffordable = (hn_when_unaffordable)test_roll(dice, 2);
-    policy->order_count = test_roll(dice, 5);
-    policy->seed = test_roll(dice, UINT32_MAX);
-    policy->coop.alpha = test_between(dice, 0, 1);
-    policy->coop.cis = (hn_cis_form)test_roll(dice, 2);
-    policy->coop.cis_range = (hn_range){1e-7, test_between(dice, 0.1, 1)};
-    policy->coop.cost_range.high += (double)test_roll(dice, 2);
+    hn_greedy_of(policy)->count = test_roll(dice, 5);
+    *hn_random_seed_of(policy) = test_roll(dice, UINT32_MAX);
+    hn_coop_of(policy)->alpha = test_between(dice, 0, 1);
+    policy->cis = (hn_cis_form)test_roll(dice, 2);
+    hn_coop_of(policy)->cis_range = (hn_range){1e-7, test_between(dice, 0.1, 1)};
+    hn_coop_of(policy)->cost_range.high += (double)test_roll(dice, 2);
 }
 
 static void what_is_written_reads_back_the_same(void **state) {
@@ -140,7 +145,7 @@ static void what_is_written_reads_back_the_same(void **state) {
         assert_int_equal(hn_policy_create(f->model, &a, NULL), HUNCH_OK);
         test_set_rule(a, round, &dice);
         const double weights[] = {(double)test_roll(&dice, 2), 1, round % 2 ? 1 : 2.5};
-        assert_int_equal(hn_priors_set(a, weights, NULL), HUNCH_OK);
+        assert_int_equal(hn_priors_create(a->model, weights, &a->arena, &a->priors, NULL), HUNCH_OK);
         scramble(a, &dice);
         assert_int_equal(hn_policy_copy(a, &copy, NULL), HUNCH_OK);
         assert_int_equal(hn_policy_save(copy, NULL, "A line of: comment", f->path, NULL), HUNCH_OK);
@@ -152,17 +157,17 @@ static void what_is_written_reads_back_the_same(void **state) {
         assert_memory_equal(a->never_ask, b->never_ask, 4);
         assert_memory_equal(weights, b->priors.weights, sizeof weights);
         if (a->rule == &hn_rule_coop) {
-            assert_int_equal(a->coop.cis, b->coop.cis);
-            assert_true(hn_score(&a->coop, 1, 2, 3) == hn_score(&b->coop, 1, 2, 3));
+            assert_int_equal(a->cis, b->cis);
+            assert_true(hn_score(hn_coop_of(a), 1, 2, 3) == hn_score(hn_coop_of(b), 1, 2, 3));
         } else if (a->rule == &hn_rule_greedy) {
-            assert_int_equal(a->order_count, b->order_count);
-            assert_memory_equal(a->order, b->order, a->order_count * sizeof(size_t));
+            assert_int_equal(hn_greedy_of(a)->count, hn_greedy_of(b)->count);
+            assert_memory_equal(hn_greedy_of(a)->order, hn_greedy_of(b)->order, hn_greedy_of(a)->count * sizeof(size_t));
         } else if (a->rule == &hn_rule_random) {
-            assert_int_equal(a->seed, b->seed);
+            assert_int_equal(*hn_random_seed_of(a), *hn_random_seed_of(b));
         } else if (a->rule == &hn_rule_infogain) {
-            assert_true(a->infogain.trust == b->infogain.trust);
-            assert_memory_equal(a->infogain.certainty, b->infogain.certainty,
-                                sizeof a->infogain.certainty);
+            assert_true(hn_weighing_of(a)->trust == hn_weighing_of(b)->trust);
+            assert_memory_equal(hn_weighing_of(a)->certainty, hn_weighing_of(b)->certainty,
+                                sizeof hn_weighing_of(a)->certainty);
         }
         hunch_policy_free(a);
         hunch_policy_free(b);

@@ -13,6 +13,7 @@
 #include "runtime/choice.h"
 #include "runtime/kernels/kernels.h"
 #include "tests/c/support/layers.h"
+#include "runtime/kernels/sets.h"
 
 static bool xnnpack_is_broken;
 
@@ -61,42 +62,42 @@ static void the_selftest_finds_a_fault_that_the_probes_did_not(void **state) {
 
 #ifdef __x86_64__
 
-extern const hn_kernels simulated_avx2_kernels;
-static const hn_kernels *const sound = &simulated_avx2_kernels;
+extern const hn_kernel_set simulated_avx2_set;
+#define SOUND (simulated_avx2_set.kernels)
 
 // Each of these is only a little wrong, in a way that real kernels have been.
 static void drop_last_channel(const hn_product *product) {
     hn_product wrong = *product;
-    wrong.channels -= wrong.channels % sound->lanes > 1;
-    sound->multiply(&wrong);
+    wrong.channels -= wrong.channels % SOUND->lanes > 1;
+    SOUND->multiply(&wrong);
 }
 
 static int32_t drop_extra_steps(const uint8_t *row, hn_runs runs, int8_t centre, uint8_t *to,
                                 hn_extra_steps *extras) {
     hn_extra_steps dropped = *extras;
-    return sound->split_row(row, runs, centre, to, &dropped);
+    return SOUND->split_row(row, runs, centre, to, &dropped);
 }
 
 static void trust_scratch_to_be_zero(const hn_word_product *product) {
     hn_word_product wrong = *product;
     wrong.add = true;
-    sound->multiply_words(&wrong);
+    SOUND->multiply_words(&wrong);
 }
 
 static void drop_last_tap(const hn_depthwise_line *line) {
     hn_depthwise_line wrong = *line;
     wrong.taps--;
-    sound->convolve_line(&wrong);
+    SOUND->convolve_line(&wrong);
 }
 
 static void drop_last_column(const hn_window *window, int8_t *maxima) {
     hn_window wrong = *window;
     wrong.width -= wrong.width > 2;
-    sound->pool(&wrong, maxima);
+    SOUND->pool(&wrong, maxima);
 }
 
 static void weigh_in_base_e(int32_t *scores, size_t count, float factor, int16_t *weights) {
-    sound->weigh(scores, count, factor * (float)M_LN2, weights);
+    SOUND->weigh(scores, count, factor * (float)M_LN2, weights);
 }
 
 static hn_node *wide_conv(trial *t) {
@@ -128,7 +129,7 @@ static const hn_kernels *chosen_for(trial_builder *build, const hn_kernels *kern
 
 #define ASSERT_REPLACED(build, loop, wrong)                                                        \
     do {                                                                                           \
-        hn_kernels broken = *sound;                                                                \
+        hn_kernels broken = *SOUND;                                                                \
         assert_ptr_equal(chosen_for(build, &broken), &broken);                                     \
         broken.loop = wrong;                                                                       \
         assert_null(chosen_for(build, &broken));                                                   \

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "hunch/record.h"
-#include "policy/policy.h"
+#include "policy/session/policy.h"
 #include "tests/c/support/models.h"
 
 #include <cmocka.h>

@@ -4,10 +4,10 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "policy/concepts.h"
-#include "policy/head.h"
-#include "policy/session.h"
-#include "policy/vector.h"
+#include "policy/maths/concepts.h"
+#include "policy/maths/head.h"
+#include "policy/session/session.h"
+#include "policy/maths/vector.h"
 #include "tests/c/support/models.h"
 
 #include <cmocka.h>

@@ -5,9 +5,13 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "policy/head.h"
-#include "policy/session.h"
+#include "policy/maths/head.h"
+#include "policy/session/session.h"
 #include "tests/c/support/models.h"
+#include "policy/rules/rules.h"
+#include "policy/rules/coop.h"
+#include "policy/rules/greedy.h"
+#include "policy/rules/random.h"
 
 #include <cmocka.h>
 
@@ -60,7 +64,7 @@ static void set_up_at_random(fixture *f, uint64_t seed) {
         f->policy->never_ask[q] = test_roll(&f->dice, 8) == 0;
     }
     hn_policy_set_costs(f->policy, costs, 0);
-    f->policy->coop.cis = (hn_cis_form)test_roll(&f->dice, HN_CIS_FORM_COUNT);
+    f->policy->cis = (hn_cis_form)test_roll(&f->dice, HN_CIS_FORM_COUNT);
     f->policy->when_unaffordable = (hn_when_unaffordable)test_roll(&f->dice, 2);
     hunch_session_set_budget(f->session, (double)test_roll(&f->dice, 25) / 10, NULL);
 }
@@ -241,8 +245,8 @@ static void an_unaffordable_question_is_skipped_or_ends_the_case(void **state) {
     fixture f;
     set_up_small(&f, "y y y y");
     f.policy->rule = &hn_rule_greedy;
-    memcpy(f.policy->order, (size_t[]){3, 1}, 2 * sizeof(size_t));
-    f.policy->order_count = 2;
+    memcpy(hn_greedy_of(f.policy)->order, (size_t[]){3, 1}, 2 * sizeof(size_t));
+    hn_greedy_of(f.policy)->count = 2;
     hn_policy_set_costs(f.policy, (double[]){1, 5, 1, 1}, 0);
     assert_string_equal(play(&f, (char[MOST]){0}), "302");
     start(&f, 4);
@@ -255,7 +259,7 @@ static void ties_go_to_the_earlier_question(void **state) {
     (void)state;
     fixture f;
     set_up_small(&f, "y y y y");
-    f.policy->coop.alpha = f.policy->coop.beta = 0;
+    hn_coop_of(f.policy)->alpha = hn_coop_of(f.policy)->beta = 0;
     hn_policy_set_costs(f.policy, (double[]){1.5, 1, 1.5, 1}, 0);
     assert_string_equal(play(&f, (char[MOST]){0}), "1302");
     tear_down(&f);
@@ -280,7 +284,7 @@ static void random_is_fair_and_the_same_everywhere(void **state) {
     fixture f;
     set_up_small(&f, "y y y y y");
     f.policy->rule = &hn_rule_random;
-    f.policy->seed = 42;
+    *hn_random_seed_of(f.policy) = 42;
     size_t counts[5][5] = {0};
     for (uint64_t stream = 0; stream < 2000; stream++) {
         char order[MOST];

@@ -3,7 +3,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
-#include "core/typed.h"
+#include "core/text/typed.h"
 
 #include <cmocka.h>
 

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "policy/yaml.h"
+#include "core/text/yaml.h"
+#include "core/text/yaml_write.h"
 
 #include <cmocka.h>
 
@@ -83,6 +84,10 @@ static void deep_nesting_and_multiplying_aliases_are_refused(void **state) {
     assert_int_equal(parse(f, text), HUNCH_ERROR_LIMIT);
 }
 
+static void put_as_key_and_value(hn_yaml_writer *w, const void *text) {
+    hn_yaml_put_text(w, text, text);
+}
+
 static void written_text_reads_back(void **state) {
     static const char *const texts[] = {
         "plain", "null", "a: b",        "# c", "*d", "[e], {f}",        "\"\\",
@@ -91,11 +96,7 @@ static void written_text_reads_back(void **state) {
     for (size_t i = 0; i < HN_COUNT(texts); i++) {
         char text[128] = "";
         FILE *stream = fmemopen(text, sizeof text, "w");
-        fputc('{', stream);
-        hn_yaml_write_text(stream, texts[i]);
-        fputs(": ", stream);
-        hn_yaml_write_text(stream, texts[i]);
-        fputc('}', stream);
+        assert_int_equal(hn_yaml_write(stream, put_as_key_and_value, texts[i], NULL), HUNCH_OK);
         fclose(stream);
         assert_int_equal(parse(f, text), HUNCH_OK);
         assert_int_equal(f->root->items[0].kind, HN_YAML_SCALAR);

@@ -2,7 +2,9 @@
 #include <getopt.h>
 
 #include "tests/fuzz/support.h"
-#include "tools/hunch/command.h"
+#include "tools/common/command.h"
+
+extern const cli_command cli_ask_command;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *replies = fuzz_write("replies.txt", data, size);
@@ -11,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         FUZZ_ASSERT(freopen(replies, "re", stdin));
         optind = 1;
         const int count = (int)HN_COUNT(words) - without_json;
-        FUZZ_ASSERT(cli_run(cli_find_command("ask"), count, words) == CLI_EXIT_OK);
+        FUZZ_ASSERT(cli_run(&cli_ask_command, count, words) == CLI_EXIT_OK);
     }
     return 0;
 }

@@ -1,6 +1,6 @@
 // A model file, through to running it. The input is its header, a zero byte and its tensors, and
 // gets the length and the checksum that take it past the first checks.
-#include "core/format.h"
+#include "core/model/format.h"
 #include "tests/fuzz/support.h"
 
 static hn_bytes assemble(const uint8_t *data, size_t size) {

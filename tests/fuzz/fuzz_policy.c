@@ -2,8 +2,9 @@
 // which gets the checksum that takes it past the first checks.
 #include <xxhash.h>
 
-#include "policy/policy.h"
+#include "policy/session/policy.h"
 #include "tests/fuzz/support.h"
+#include "policy/file/file.h"
 
 enum {
     CHECKSUM_AT = 24,
@@ -27,7 +28,7 @@ static void write_and_reread(const hunch_policy *policy) {
     char *text = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
-    hn_policy_write(policy, stream);
+    FUZZ_ASSERT(hn_policy_write(stream, policy, NULL) == HUNCH_OK);
     fclose(stream);
     hunch_policy *again = NULL;
     const char *path = fuzz_write("written.yaml", text, size);

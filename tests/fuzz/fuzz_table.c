@@ -2,6 +2,7 @@
 #include "policy/study/evaluate.h"
 #include "policy/study/fit.h"
 #include "tests/fuzz/support.h"
+#include "policy/rules/rules.h"
 
 static void study(const hn_table *table) {
     const hunch_model *model = table->model;

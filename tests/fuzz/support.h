@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/model.h"
+#include "core/model/model.h"
 #include "hunch.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

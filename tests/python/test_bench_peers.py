@@ -1,7 +1,6 @@
 """The comparison with other runtimes must notice a loss, a wrong output and a missing peer."""
 
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -77,7 +76,6 @@ def test_outputs_that_ignore_the_picture_are_wrong(tmp_path):
 
 
 def test_the_plot_s_bars_are_as_long_as_the_times():
-    svg = ElementTree.fromstring(plot([race(6)], RUNTIMES))
-    widths = [float(bar.get("width")) for bar in svg.findall("{*}g/{*}rect")]
-    assert np.divide(widths, max(widths)) == pytest.approx([0.3, 1, 0.6, 0.5, 0, 0], abs=1e-3)
-    assert "".join(svg.itertext()).count("could not run") == 2
+    (axes,) = plot([race(6)], RUNTIMES).axes
+    assert [bar.get_width() for bar in axes.patches] == [6, 20, 12, 10, 0, 0]
+    assert [text.get_text() for text in axes.texts][3:] == ["10.0 ms", *["could not run"] * 2]

@@ -37,8 +37,8 @@ def test_the_policy_asks_the_same_questions(hunch, v1, converted):
         hunch("convert", "model.yaml", "-o", "model.hunch", *flags, cwd=v1)
     hunch("eval", "model.hunch", "cases.csv", "--trace", "now.jsonl", cwd=v1)
     now, then = read_lines(v1 / "now.jsonl"), read_lines(v1 / "expected.jsonl")
-    assert then
-    for new, old in zip(now, then, strict=False):
+    assert len(then) == 8  # The fixture keeps the first cases of the trace.
+    for new, old in zip(now[:8], then, strict=True):
         for a, b in zip([new, *new["steps"]], [old, *old["steps"]], strict=True):
             kept = {key: value for key, value in b.items() if key != "steps"}
             assert {key: a[key] for key in kept} == pytest.approx(kept, abs=1e-4)

@@ -85,7 +85,7 @@ def test_the_manual_is_enough_to_write_one(trial, tmp_path):
 
 def test_the_manual_names_every_operator():
     manual = (ROOT / "docs/model-format.md").read_text()
-    names = re.findall(r'\[HN_OP_\w+\] = \{"(\w+)"', (ROOT / "core/node.c").read_text())
+    names = re.findall(r'\[HN_OP_\w+\] = \{"(\w+)"', (ROOT / "core/graph/node.c").read_text())
     assert "conv" in names
     assert [name for name in names if f"`{name}`" not in manual] == []
 

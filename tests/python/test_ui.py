@@ -217,7 +217,7 @@ def test_names_stay_text_in_the_csv(serve, marked_up_model, crow):
 @pytest.mark.parametrize(
     ("flags", "status", "message"),
     [
-        (["--port", "65536"], 2, "--port: expected a whole number from 0 to 65535"),
+        (["--port", "65536"], 2, "--port: 65536 is past the limit of 65535"),
         (["--listen", "pi.local"], 2, "--listen: expected an address"),
         (["--pol", "a"], 2, 'unknown flag "--pol"'),
         (["--watch"], 2, "--watch needs a value"),

@@ -1,7 +1,7 @@
 // Finding records through the index.
 #include <string.h>
 
-#include "core/model.h"
+#include "core/model/model.h"
 #include "policy/record/record.h"
 #include "tools/common/database.h"
 

@@ -11,6 +11,6 @@ add_library(hunch_ui STATIC
   routes.c ${CMAKE_CURRENT_BINARY_DIR}/page.c)
 hunch_configure_target(hunch_ui)
 target_link_libraries(hunch_ui PUBLIC
-  hunch_store PkgConfig::jansson JPEG::JPEG PNG::PNG Threads::Threads)
+  hunch_store hunch_csv PkgConfig::jansson JPEG::JPEG PNG::PNG Threads::Threads)
 
-hunch_executable(hunch-ui SOURCES connections.c main.c peer.c server.c LINKS hunch_ui PkgConfig::microhttpd)
+hunch_program(hunch-ui SOURCES command.c connections.c peer.c server.c LINKS hunch_ui PkgConfig::microhttpd)

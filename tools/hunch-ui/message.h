@@ -4,7 +4,7 @@
 #ifndef HUNCH_TOOLS_HUNCH_UI_MESSAGE_H
 #define HUNCH_TOOLS_HUNCH_UI_MESSAGE_H
 
-#include "core/json.h"
+#include "core/text/json.h"
 #include "hunch.h"
 
 #define UI_MAX_IMAGE_MIB 64

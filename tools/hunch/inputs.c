@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/format.h"
+#include "core/model/format.h"
 #include "policy/record/record.h"
 #include "runtime/image/image.h"
 

@@ -4,7 +4,7 @@
 
 #include "core/file.h"
 #include "hunch.h"
-#include "tools/hunch/command.h"
+#include "tools/common/command.h"
 
 // Start from a zeroed one, open the model and then whatever else the command needs, and close it
 // whether or not they succeeded.

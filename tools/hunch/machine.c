@@ -2,8 +2,8 @@
 
 #include "core/error.h"
 #include "runtime/kernels/sets.h"
-#include "tools/hunch/output.h"
-#include "tools/hunch/sensors.h"
+#include "tools/common/output.h"
+#include "tools/hunch/bench/sensors.h"
 
 // NULL if the environment names a set that cannot run.
 static const char *kernels_name(void) {

@@ -38,11 +38,10 @@ static void hardswish(const hn_scaled_steps *steps) {
 // The last vector of channels overlaps the one before.
 static void total_rows(const int8_t *in, size_t rows, size_t channels, int zero_point,
                        float *sums) {
-    enum {
-        BATCH = 64 // Few enough rows to stay in the cache, and for their sum to fit a word.
-    };
-    for (size_t first = 0; first < rows; first += BATCH) {
-        const size_t count = hn_least(rows - first, BATCH);
+    // Few enough rows for their sum to fit a word, and for them to stay in the first cache.
+    const size_t batch = hn_least(64, 4 + (4 << 10) / channels);
+    for (size_t first = 0; first < rows; first += batch) {
+        const size_t count = hn_least(rows - first, batch);
         for (size_t c = 0; c < channels; c += HN_VECTOR_BYTES) {
             const size_t at = hn_least(c, channels - HN_VECTOR_BYTES);
             int16x8_t words[2] = {0};

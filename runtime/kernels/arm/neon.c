@@ -3,6 +3,7 @@
 // One unit multiplies eight bytes a cycle, and the other adds pairs of products to the sums. So a
 // step of a panel has the first two bytes of four columns, and then their other two. A step of
 // words likewise has the first word of each, and then the second.
+#include "runtime/kernels/sets.h"
 #include "runtime/kernels/arm/vector.h"
 
 #define HN_BYTE_ROWS 5
@@ -72,7 +73,7 @@ HN_INLINE void hn_store_unzipped(void *low, void *high, hn_vector x) {
 #include "runtime/kernels/loops/word_product.h"
 
 // Words are priced a fifth higher than they issue, for what Winograd's method costs the caches.
-const hn_kernels hn_neon_kernels = {
+static const hn_kernels set_loops = {
     HN_COMMON_LOOPS,
     HN_WINOGRAD_LOOPS,
     .band_bytes = 12 << 10,
@@ -81,4 +82,10 @@ const hn_kernels hn_neon_kernels = {
     .word_cost = 4.8F,
     .multiply_words = multiply_words,
     .most_tapped_side = HN_MOST_SIDE,
+};
+
+const hn_kernel_set hn_neon_set = {
+    .name = "neon",
+    .arm_core = 0xd08, // Cortex-A72
+    .kernels = &set_loops,
 };

@@ -1,4 +1,5 @@
 // AMD Zen 1 to 3, and Intel's Core processors from Haswell on.
+#include "runtime/kernels/sets.h"
 #include "runtime/kernels/x86/ymm.h"
 
 #define HN_SPLITS_ROWS true
@@ -97,7 +98,13 @@ static void widen(const int8_t *from, size_t count, uint8_t *to) {
 }
 
 // The costs are as measured on Zen 3.
-const hn_kernels hn_avx2_kernels = {
+static const hn_kernels set_loops = {
     HN_COMMON_LOOPS,        HN_WINOGRAD_LOOPS, .byte_cost = 3.5F, .word_cost = 2.2F,
     .split_row = split_row, .widen = widen,    .slide = slide,
+};
+
+const hn_kernel_set hn_avx2_set = {
+    .name = "avx2",
+    .needs = {&cpuinfo_isa.avx2, &cpuinfo_isa.fma3},
+    .kernels = &set_loops,
 };

@@ -1,4 +1,5 @@
 // AMD Zen 4 and 5, and Intel's Xeons from Cascade Lake on.
+#include "runtime/kernels/sets.h"
 #include "runtime/kernels/x86/zmm.h"
 
 #define HN_SPLITS_ROWS false
@@ -19,4 +20,10 @@ HN_INLINE hn_vector hn_dot_words(hn_vector sum, hn_vector a, hn_vector b) {
 
 #include "runtime/kernels/loops/common.h"
 
-const hn_kernels hn_avx512_vnni_kernels = {HN_COMMON_LOOPS};
+static const hn_kernels set_loops = {HN_COMMON_LOOPS};
+
+const hn_kernel_set hn_avx512_vnni_set = {
+    .name = "avx512-vnni",
+    .needs = {&cpuinfo_isa.avx512vnni, &cpuinfo_isa.avx512bw, &cpuinfo_isa.avx512dq, &cpuinfo_isa.avx512vl},
+    .kernels = &set_loops,
+};

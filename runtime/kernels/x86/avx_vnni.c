@@ -1,4 +1,5 @@
 // Intel's N100, and its Core processors from the 12th generation on.
+#include "runtime/kernels/sets.h"
 #include "runtime/kernels/x86/ymm.h"
 
 #define HN_SPLITS_ROWS false
@@ -20,9 +21,15 @@ HN_INLINE hn_vector hn_dot_words(hn_vector sum, hn_vector a, hn_vector b) {
 
 // These cores do two dot products in the time of three additions. Words are priced a fifth higher,
 // so that Winograd's method is used only where it is well ahead.
-const hn_kernels hn_avx_vnni_kernels = {
+static const hn_kernels set_loops = {
     HN_COMMON_LOOPS,
     HN_WINOGRAD_LOOPS,
     .byte_cost = 1.5F,
     .word_cost = 1.8F,
+};
+
+const hn_kernel_set hn_avx_vnni_set = {
+    .name = "avx-vnni",
+    .needs = {&cpuinfo_isa.avx2, &cpuinfo_isa.fma3, &cpuinfo_isa.avxvnni},
+    .kernels = &set_loops,
 };

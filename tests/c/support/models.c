@@ -7,7 +7,9 @@
 
 #include <cmocka.h>
 
-#include "policy/session.h"
+#include "policy/session/session.h"
+#include "policy/rules/rules.h"
+#include "policy/rules/infogain.h"
 
 enum {
     MOST_QUESTIONS = 512,
@@ -136,9 +138,9 @@ hunch_model *test_model_of_any_form(test_dice *dice) {
 
 void test_set_rule(hunch_policy *policy, size_t rule, test_dice *dice) {
     const hn_rule *wanted = hn_rules[rule % HN_RULE_COUNT];
-    const bool unsuited = wanted->weighs_answers && policy->model->task == HUNCH_TASK_REGRESSION;
+    const bool unsuited = wanted == &hn_rule_infogain && policy->model->task == HUNCH_TASK_REGRESSION;
     assert_int_equal(hn_policy_set_rule(policy, unsuited ? &hn_rule_coop : wanted, NULL), HUNCH_OK);
-    if (!policy->rule->weighs_answers) {
+    if (policy->rule != &hn_rule_infogain) {
         return;
     }
     const size_t count = policy->model->concept_count;
@@ -147,12 +149,12 @@ void test_set_rule(hunch_policy *policy, size_t rule, test_dice *dice) {
         shared[a] = (float)test_between(dice, -1, 1);
     }
     for (size_t i = 0; i < count * count; i++) {
-        policy->infogain.answers.covariance[i] += shared[i / count] * shared[i % count];
+        hn_weighing_of(policy)->answers.covariance[i] += shared[i / count] * shared[i % count];
     }
     for (size_t i = 0; i < HN_CERTAINTY_COUNT; i++) {
-        policy->infogain.certainty[i] = (double)test_roll(dice, 5) / 4;
+        hn_weighing_of(policy)->certainty[i] = (double)test_roll(dice, 5) / 4;
     }
-    policy->infogain.trust = test_between(dice, 0.1, 1);
+    hn_weighing_of(policy)->trust = test_between(dice, 0.1, 1);
 }
 
 void test_start_case(hunch_session *session, double size, test_dice *dice) {

@@ -2,7 +2,7 @@
 #ifndef HUNCH_TESTS_SUPPORT_MODELS_H
 #define HUNCH_TESTS_SUPPORT_MODELS_H
 
-#include "core/model.h"
+#include "core/model/model.h"
 #include "hunch/session.h"
 
 // A seeded generator that gives the same numbers everywhere.

@@ -1,0 +1,74 @@
+// hunch selftest: whether this CPU computes a model rightly.
+#include "core/model/model.h"
+#include "runtime/engine.h"
+#include "runtime/kernels/sets.h"
+#include "tools/hunch/inputs.h"
+#include "tools/hunch/machine.h"
+#include "tools/common/output.h"
+
+enum {
+    MODEL,
+    THREADS,
+    JSON
+};
+
+static const cli_flag flags[] = {
+    [MODEL] = CLI_MODEL_OPERAND,
+    [THREADS] = CLI_THREADS_FLAG,
+    [JSON] = CLI_JSON_FLAG,
+};
+
+static hunch_status warn_of_replaced_kernels(const cli_inputs *inputs, hunch_error *error) {
+    const hn_graph *graph = inputs->model->graph;
+    const hn_kernel_set *set = NULL;
+    HN_TRY(hn_kernel_set_choose(&set, error));
+    size_t count = 0;
+    for (size_t i = 0; set->kernels && i < graph->count; i++) {
+        count += !hn_engine_methods(inputs->engine)[i].kernels &&
+                 hn_kernels_method(set->kernels, graph->nodes[i]).prepare;
+    }
+    if (count > 0) {
+        cli_warn("the set %s is wrong on this CPU for %zu layer%s, where XNNPACK takes its place",
+                 set->name, count, cli_plural(count));
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status test(const cli_value *args, cli_inputs *inputs, hunch_error *error) {
+    HN_TRY(cli_open_model(inputs, args[MODEL].text, error));
+    HN_TRY(cli_open_engine(inputs, args[THREADS].integer, error));
+    HN_TRY(hunch_engine_selftest(inputs->engine, error));
+    HN_TRY(warn_of_replaced_kernels(inputs, error));
+    const hunch_model *model = inputs->model;
+    const bool known = model->known.outputs.count > 0;
+    if (args[JSON].given) {
+        return cli_json_print(json_pack("{s:s, s:s, s:b, s:o}", "model", model->name, "checksum",
+                                        model->checksum, "known_answer", known, "cpu",
+                                        cli_cpu_json(hn_cpu_describe())),
+                              error);
+    }
+    printf("%s passed on ", model->name);
+    cli_print_cpu(hn_cpu_describe());
+    puts(known ? "Every layer agrees with plain C, and the outputs with the model's known answer."
+               : "Every layer agrees with plain C. The model stores no known answer.");
+    return HUNCH_OK;
+}
+
+static int run(const cli_value *args) {
+    cli_inputs inputs = {0};
+    hunch_error error;
+    const hunch_status status = test(args, &inputs, &error);
+    cli_close(&inputs);
+    return cli_report(status, &error);
+}
+
+const cli_command cli_selftest_command = {
+    .name = "selftest",
+    .summary = "Check that this machine computes a model rightly",
+    .details =
+        "It runs the backbone on a built-in picture, and compares each layer with plain C and the\n"
+        "outputs with the answer that the model stores. The exit status is 0 if they agree, and\n"
+        "otherwise 1.\n",
+    CLI_FLAGS(flags),
+    .run = run,
+};

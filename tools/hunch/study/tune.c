@@ -1,0 +1,155 @@
+// hunch tune: fits a policy to validation cases.
+#include "policy/study/tune.h"
+#include "policy/study/evaluate.h"
+#include "tools/common/output.h"
+#include "tools/hunch/case/prediction.h"
+#include "tools/hunch/study/report.h"
+#include "tools/hunch/study/trial.h"
+#include "policy/file/file.h"
+
+enum {
+    MODEL,
+    TABLE,
+    POLICY,
+    OUTPUT,
+    SENSITIVITY,
+    SPECIFICITY,
+    SHARED
+};
+
+static const cli_flag flags[] = {
+    [MODEL] = CLI_MODEL_OPERAND,
+    [TABLE] = {.value = "TABLE",
+               .required = true,
+               .help = "Validation cases with their true answers, as CSV"},
+    [POLICY] = CLI_POLICY_FLAG,
+    [OUTPUT] = {.name = "output",
+                .letter = 'o',
+                .value = "FILE",
+                .type = CLI_OUTPUT,
+                .required = true,
+                .help = "Where to write the tuned policy"},
+    [SENSITIVITY] = {.name = "sensitivity",
+                     .value = "S",
+                     .type = CLI_NUMBER,
+                     .positive = true,
+                     .help =
+                         "For two labels, set the threshold that finds this share of the second"},
+    [SPECIFICITY] = {.name = "specificity",
+                     .value = "S",
+                     .type = CLI_NUMBER,
+                     .positive = true,
+                     .help = "Also refer the cases above that threshold but short of this one's"},
+    [SHARED] = CLI_TRIAL_FLAGS,
+};
+
+// The area that tuning aims at, as real sessions give it.
+static hunch_status measure(cli_trial *trial, const hunch_policy *policy, double *area,
+                            hunch_error *error) {
+    HN_TRY(hn_study_deal(&trial->study, policy, error));
+    const hn_tuning_budgets budgets = hn_tuning_budgets_of(&trial->study, policy);
+    const hn_evaluation evaluation = {
+        .policy = policy, .budgets = budgets.values, .budget_count = budgets.count};
+    hn_curve curve;
+    HN_TRY(hn_evaluate(&trial->study, &evaluation, &trial->inputs.arena, &curve, error));
+    *area = curve.area.value;
+    return HUNCH_OK;
+}
+
+static hunch_status screen(cli_trial *trial, hunch_policy *policy, hn_targets targets,
+                           hn_point *reached, hunch_error *error) {
+    HN_TRY(hn_tune_threshold(&trial->study, policy, targets, error));
+    const hn_evaluation evaluation = {
+        .policy = policy, .budgets = &policy->budget, .budget_count = 1};
+    hn_curve curve;
+    HN_TRY(hn_evaluate(&trial->study, &evaluation, &trial->inputs.arena, &curve, error));
+    *reached = curve.points[0];
+    return HUNCH_OK;
+}
+
+static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy **policy,
+                         hunch_error *error) {
+    const char *output = args[OUTPUT].text;
+    HN_TRY(cli_open_model(&trial->inputs, args[MODEL].text, error));
+    HN_TRY(cli_check_spares(output, trial->inputs.model_path, error));
+    HN_TRY(cli_check_spares(output, args[TABLE].text, error));
+    HN_TRY(cli_check_replaceable(output, error));
+    HN_TRY(hn_policy_read(trial->inputs.model, args[POLICY].text, &trial->inputs.policy, error));
+    HN_TRY(hn_policy_copy(trial->inputs.policy, policy, error));
+    HN_TRY(cli_open_trial(trial, args[TABLE].text, args + SHARED, error));
+
+    const hn_study *study = &trial->study;
+    if (study->draws.costs == HN_COSTS_UNIT || study->draws.costs == HN_COSTS_SCALED) {
+        // The file gets the costs that its settings are for.
+        hn_draw((hn_draws){.costs = study->draws.costs}, 0, *policy, *policy);
+    }
+    const hn_targets targets = {args[SENSITIVITY].number, args[SPECIFICITY].number};
+    const bool screens = args[SENSITIVITY].given;
+    HN_TRY(screens ? hn_targets_check(study, targets, error) : HUNCH_OK);
+    double before = 0;
+    double after = 0;
+    HN_TRY(measure(trial, *policy, &before, error));
+    HN_TRY(hn_tune(&trial->study, *policy, error));
+    HN_TRY(measure(trial, *policy, &after, error));
+    hn_point reached = {0};
+    HN_TRY(screens ? screen(trial, *policy, targets, &reached, error) : HUNCH_OK);
+
+    char summary[256];
+    snprintf(summary, sizeof summary, "Tuned on %zu cases%s. Their mean %s up to the budget is %s",
+             study->count, cli_costs_phrase(study->draws.costs), cli_metric_word(study->metric),
+             cli_format_metric(study->metric, after, true).text);
+    HN_TRY(hn_policy_save(*policy, trial->inputs.policy, summary, output, error));
+    if (args[SHARED + CLI_TRIAL_JSON].given) {
+        json_t *line = json_pack("{s:s, s:s, s:I, s:o, s:o, s:o}", "policy", (*policy)->rule->name,
+                                 "metric", hn_metric_names[study->metric], "cases",
+                                 (json_int_t)study->count, "area_before", hn_json_number(before),
+                                 "area", hn_json_number(after), "output", hn_json_text(output));
+        if (screens) {
+            cli_json_add_threshold(&line, (*policy)->threshold);
+            cli_json_add_screening(&line, &reached.screening);
+        }
+        cli_json_add_notice(&line, study->model);
+        return cli_json_print(line, error);
+    }
+    printf("%s, from %s.\n", summary, cli_format_metric(study->metric, before, true).text);
+    if (screens) {
+        fputs("It says ", stdout);
+        cli_print_threshold(study->model, (*policy)->threshold);
+        fputs(".\n\n", stdout);
+        cli_print_screening((*policy)->threshold, &reached, 1);
+        putchar('\n');
+    }
+    fputs("Wrote ", stdout);
+    cli_print_plain(output);
+    puts((*policy)->rule->save ? ", and the answer model that it names, beside it" : "");
+    puts("To make it the model's default wherever that is copied, see `hunch pack`.");
+    cli_print_notice(study->model);
+    return HUNCH_OK;
+}
+
+static int run(const cli_value *args) {
+    for (size_t target = SENSITIVITY; target <= SPECIFICITY; target++) {
+        if (args[target].number >= 1) {
+            return cli_bad_usage("--%s must be below 1, such as 0.95", flags[target].name);
+        }
+    }
+    if (args[SPECIFICITY].given && !args[SENSITIVITY].given) {
+        return cli_bad_usage("--specificity needs --sensitivity");
+    }
+    cli_trial trial = {0};
+    hunch_policy *policy = NULL;
+    hunch_error error;
+    const hunch_status status = tune(&trial, args, &policy, &error);
+    hunch_policy_free(policy);
+    cli_close_trial(&trial);
+    return cli_report(status, &error);
+}
+
+const cli_command cli_tune_command = {
+    .name = "tune",
+    .summary = "Fit a policy to validation cases",
+    .details = "The tuned policy keeps the costs and the budget of the one it starts from.\n\n"
+               "  hunch tune birds val.csv --policy policy.yaml -o tuned.yaml\n",
+    CLI_FLAGS(flags),
+    .run = run,
+};
