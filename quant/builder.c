@@ -41,8 +41,9 @@ hn_node *hn_emit_constant(hn_builder *b, hn_shape shape, float **values) {
                         hn_shape_format(shape).text);
     }
     *values = hn_builder_alloc(b, count, sizeof **values);
-    return *values ? hn_builder_add(b, (hn_node){.op = HN_OP_CONSTANT, .shape = shape, .data = *values})
-                   : NULL;
+    return *values
+               ? hn_builder_add(b, (hn_node){.op = HN_OP_CONSTANT, .shape = shape, .data = *values})
+               : NULL;
 }
 
 hn_node *hn_emit_filled(hn_builder *b, hn_shape shape, float value) {

@@ -43,13 +43,15 @@ static void broadcast_steps(const hn_node *constant, size_t rank, ptrdiff_t step
 }
 
 static hn_node *reshaped(hn_builder *b, const hn_node *constant, hn_shape shape) {
-    const hn_node draft = {.op = HN_OP_CONSTANT, .format = constant->format, .shape = shape, .data = constant->data};
+    const hn_node draft = {
+        .op = HN_OP_CONSTANT, .format = constant->format, .shape = shape, .data = constant->data};
     return hn_builder_add(b, draft);
 }
 
 hn_node *hn_emit_expanded(hn_builder *b, hn_node *constant, hn_shape shape) {
     if (!constant || hn_shape_count(constant->shape) == hn_shape_count(shape)) {
-        return !constant || hn_shape_equal(constant->shape, shape) ? constant : reshaped(b, constant, shape);
+        return !constant || hn_shape_equal(constant->shape, shape) ? constant
+                                                                   : reshaped(b, constant, shape);
     }
     ptrdiff_t steps[HN_MAX_RANK];
     broadcast_steps(constant, shape.rank, steps);

@@ -95,12 +95,14 @@ const hn_node *hn_graph_named_output(const hn_graph *graph, const char *name) {
     return NULL;
 }
 
-hunch_status hn_graph_name_output(hn_graph *graph, const char *name, hn_node *node, hunch_error *error) {
+hunch_status hn_graph_name_output(hn_graph *graph, const char *name, hn_node *node,
+                                  hunch_error *error) {
     if (graph->named_count == HN_MAX_NAMED_OUTPUTS) {
         return hn_fail(error, HUNCH_ERROR_LIMIT, "the graph has more than %d named outputs",
                        HN_MAX_NAMED_OUTPUTS);
     }
-    if (hn_graph_named_output(graph, name) || node->input_count == 0 || node->format.type != HN_FP32) {
+    if (hn_graph_named_output(graph, name) || node->input_count == 0 ||
+        node->format.type != HN_FP32) {
         return hn_invalid(error, "output \"%s\" must be computed, in fp32, and named once", name);
     }
     graph->named[graph->named_count++] = (hn_named_output){name, node};

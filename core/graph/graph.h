@@ -113,10 +113,10 @@ typedef struct hn_named_output {
 } hn_named_output;
 
 typedef struct hn_graph {
-    hn_node *input, *output; // Both fp32.
+    hn_node *input, *output;                     // Both fp32.
     hn_named_output named[HN_MAX_NAMED_OUTPUTS]; // More fp32 outputs. None depends on `output`.
     size_t named_count;
-    hn_node **nodes;         // Those that the outputs need, each after its inputs. `output` is last.
+    hn_node **nodes; // Those that the outputs need, each after its inputs. `output` is last.
     size_t count;
 } hn_graph;
 
@@ -155,7 +155,8 @@ static inline bool hn_op_clamps(hn_op op) {
 hunch_status hn_node_add(hn_arena *arena, hn_node draft, hn_node **node, hunch_error *error);
 
 // Adds to the graph's outputs. The name is not copied.
-hunch_status hn_graph_name_output(hn_graph *graph, const char *name, hn_node *node, hunch_error *error);
+hunch_status hn_graph_name_output(hn_graph *graph, const char *name, hn_node *node,
+                                  hunch_error *error);
 
 // NULL if no output has this name.
 const hn_node *hn_graph_named_output(const hn_graph *graph, const char *name);

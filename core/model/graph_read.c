@@ -100,7 +100,8 @@ static hunch_status read_node(const hn_container *container, json_t *json, size_
     return hn_node_add(arena, draft, &nodes[index], error);
 }
 
-static hunch_status read_output_name(const json_t *json, hn_node *node, hn_arena *arena, hn_graph *graph, hunch_error *error) {
+static hunch_status read_output_name(const json_t *json, hn_node *node, hn_arena *arena,
+                                     hn_graph *graph, hunch_error *error) {
     const json_t *value = json_object_get(json, "output");
     if (!value) {
         return HUNCH_OK;

@@ -148,7 +148,7 @@ struct hunch_model {
     char checksum[17];
     hn_mapping file;
     void *_Atomic tables; // See hn_model_tables.
-    hn_arena arena; // Owns all of the above that does not point into the file.
+    hn_arena arena;       // Owns all of the above that does not point into the file.
 };
 
 // Whether a record that holds this checksum was made with the model's backbone and head.

@@ -5,7 +5,7 @@
 #include "core/model/format.h"
 
 typedef enum hn_part {
-    HN_PART_BACKBONE,   // From a picture to the concepts' outputs.
+    HN_PART_BACKBONE, // From a picture to the concepts' outputs.
     HN_PART_QUESTIONS,
     HN_PART_CLASSIFIER, // The labels, the head and the fit.
     HN_PART_COUNT,

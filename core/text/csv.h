@@ -44,8 +44,8 @@ typedef struct hn_csv_writer {
     bool in_row, failed;
 } hn_csv_writer;
 
-// Each of these adds a cell to the row. What a spreadsheet would run as a formula gets an apostrophe
-// in front, which hn_row_read drops. NULL and NaN leave the cell empty.
+// Each of these adds a cell to the row. What a spreadsheet would run as a formula gets an
+// apostrophe in front, which hn_row_read drops. NULL and NaN leave the cell empty.
 void hn_csv_text(hn_csv_writer *w, const char *text);
 void hn_csv_number(hn_csv_writer *w, double number, int digits); // As hn_format_number takes them.
 

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "hunch/model.h"
 #include "core/text/yaml.h"
+#include "hunch/model.h"
 
 static const char *const truth_names[] = {"false", "true", "no", "yes", "off", "on"};
 
@@ -149,11 +149,11 @@ hunch_status hn_yaml_bool(const hn_yaml *node, bool *value, hunch_error *error) 
     if (!node) {
         return HUNCH_OK;
     }
-    const size_t found = hn_names_find(HN_NAMES(truth_names, HN_COUNT(truth_names)), node->text, "", NULL);
+    const size_t found =
+        hn_names_find(HN_NAMES(truth_names, HN_COUNT(truth_names)), node->text, "", NULL);
     if (found == HUNCH_NOT_FOUND) {
         return expected(node, "true or false", error);
     }
     *value = found % 2 == 1;
     return HUNCH_OK;
 }
-

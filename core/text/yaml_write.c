@@ -26,11 +26,12 @@ static void put_scalar(hn_yaml_writer *w, const char *text, bool plain) {
 
 // The emitter quotes for the syntax's sake, but not what a reader would take for another type.
 static void put_string(hn_yaml_writer *w, const char *text) {
-    static const char *const typed[] = {"false", "true", "no", "yes", "off", "on", "y", "n", "null"};
+    static const char *const typed[] = {"false", "true", "no", "yes", "off",
+                                        "on",    "y",    "n",  "null"};
     if (text) {
         put_scalar(w, text,
-                   strspn(text, LETTERS) > 0 && hn_names_find(HN_NAMES(typed, HN_COUNT(typed)), text,
-                                                              "", NULL) == HUNCH_NOT_FOUND);
+                   strspn(text, LETTERS) > 0 && hn_names_find(HN_NAMES(typed, HN_COUNT(typed)),
+                                                              text, "", NULL) == HUNCH_NOT_FOUND);
     }
 }
 

@@ -37,7 +37,8 @@ typedef struct hunch_region {
 } hunch_region;
 
 // Set `pixels`, or `data` and `size`, or `path`, and leave the others zero. Nothing is kept after
-// the call that takes it. An encoded image, such as a JPEG or DICOM file, is recognised by its content.
+// the call that takes it. An encoded image, such as a JPEG or DICOM file, is recognised by its
+// content.
 typedef struct hunch_image {
     const char *path; // A file. With `data` or `pixels`, only a name for messages.
     const void *data; // An encoded image in memory.

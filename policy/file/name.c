@@ -8,15 +8,16 @@ uint64_t hn_policy_hash_settings(const hunch_policy *policy) {
     const hunch_threshold threshold = policy->threshold;
     uint64_t hash = 0;
     HN_HASH(&hash, policy->budget, policy->when_unaffordable, policy->stop.confidence,
-        policy->stop.worth, policy->shortlist.coverage);
+            policy->stop.worth, policy->shortlist.coverage);
     for (size_t q = 0; q < policy->model->question_count; q++) {
         HN_HASH(&hash, policy->given_costs[q], policy->total_cost, policy->never_ask[q]);
     }
     hn_hash_numbers(&hash, policy->shortlist.floors, policy->shortlist.floor_count);
-    hn_hash_numbers(&hash, policy->priors.weights, policy->priors.weights ? policy->model->label_count : 0);
+    hn_hash_numbers(&hash, policy->priors.weights,
+                    policy->priors.weights ? policy->model->label_count : 0);
     if (!isnan(threshold.value)) {
         HN_HASH(&hash, threshold.value, threshold.refer_low, threshold.refer_high,
-            policy->stages.threshold_from);
+                policy->stages.threshold_from);
     }
     for (size_t i = 0; i < policy->stages.count; i++) {
         HN_HASH(&hash, policy->stages.cuts[i].low, policy->stages.cuts[i].high);

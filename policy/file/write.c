@@ -80,7 +80,8 @@ static void write_policy(hn_yaml_writer *w, const void *context) {
     write_costs(policy, w);
     write_never_ask(policy, w);
     if (policy->when_unaffordable != HN_UNAFFORDABLE_SKIP) {
-        hn_yaml_put_text(w, "when_unaffordable", hn_when_unaffordable_names[policy->when_unaffordable]);
+        hn_yaml_put_text(w, "when_unaffordable",
+                         hn_when_unaffordable_names[policy->when_unaffordable]);
     }
     write_stop(policy->stop, w);
     write_shortlist(&policy->shortlist, w);

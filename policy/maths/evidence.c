@@ -25,8 +25,8 @@ void hn_evidence_start(hn_evidence *e, const float *outputs, size_t label) {
     const size_t labels = model->label_count;
     float *p = e->misfits;
     for (size_t y = 0; y < labels; y++) {
-        const double behind = hn_head_logit(model, outputs, y) -
-                              hn_head_logit(model, outputs, label);
+        const double behind =
+            hn_head_logit(model, outputs, y) - hn_head_logit(model, outputs, label);
         e->products[y] = (float)fmax(behind / hn_head_temperature(model), -30);
     }
     hn_exp(p, e->products, 0, 1, labels);
@@ -56,8 +56,7 @@ static float inverse_root(const hn_evidence *e, size_t concept, hunch_certainty 
 }
 
 // Writes minus the part of L's row for a concept that lies under the first `count` rows.
-static void gather_factors(const hn_evidence *e, size_t concept, size_t count,
-                           float *factors) {
+static void gather_factors(const hn_evidence *e, size_t concept, size_t count, float *factors) {
     const float *column = e->rows + e->model->label_count + concept;
     for (size_t i = 0; i < count; i++) {
         factors[i] = -column[i * row_width(e->model)];
@@ -88,8 +87,7 @@ static void take_answers(hn_evidence *e, const hunch_step *supposed) {
     size_t sound = e->count;
     e->count = 0;
     for (size_t q = 0; q < e->model->question_count; q++) {
-        const hunch_step *step =
-            supposed && supposed->question == q ? supposed : e->steps[q];
+        const hunch_step *step = supposed && supposed->question == q ? supposed : e->steps[q];
         if (!step || step->intervention || step->answer.cannot_tell) {
             continue;
         }

@@ -25,7 +25,8 @@ typedef struct hn_said {
 typedef struct hn_evidence {
     const hunch_model *model;
     const hn_weighing *weighing;
-    const hunch_step *const *steps; // [questions] The step in force, or NULL. Its owner changes them.
+    const hunch_step *const
+        *steps; // [questions] The step in force, or NULL. Its owner changes them.
 
     float *scales; // [concepts] 1 / the spread of a value, for the labels that this case may be.
     hn_said *said; // [concepts] In the model's order, so that the order of asking leaves no trace.

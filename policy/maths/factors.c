@@ -49,8 +49,8 @@ static void *tabulate(const hunch_model *model) {
                         model->head.layers[0].activation == HN_ACTIVATION_NONE;
     const size_t concepts = linear ? model->concept_count : 0;
     const size_t stride = (model->label_count + HN_LANES - 1) / HN_LANES * HN_LANES;
-    hn_factors *factors =
-        calloc(1, sizeof *factors + concepts * (sizeof(double) + stride * sizeof(float)) + CACHE_LINE);
+    hn_factors *factors = calloc(
+        1, sizeof *factors + concepts * (sizeof(double) + stride * sizeof(float)) + CACHE_LINE);
     if (factors && linear) {
         *factors = (hn_factors){model->label_count, stride, .reach = (double *)(factors + 1)};
         factors->rows = aligned((float *)(factors->reach + concepts));
@@ -61,7 +61,8 @@ static void *tabulate(const hunch_model *model) {
     return factors;
 }
 
-hunch_status hn_factors_of(const hunch_model *model, const hn_factors **factors, hunch_error *error) {
+hunch_status hn_factors_of(const hunch_model *model, const hn_factors **factors,
+                           hunch_error *error) {
     *factors = hn_model_tables(model, tabulate);
     return *factors ? HUNCH_OK : hn_out_of_memory(error);
 }

@@ -22,7 +22,8 @@ typedef struct hn_factors {
 } hn_factors;
 
 // The model's own, which are made when they are first asked for. It is safe on any thread.
-hunch_status hn_factors_of(const hunch_model *model, const hn_factors **factors, hunch_error *error);
+hunch_status hn_factors_of(const hunch_model *model, const hn_factors **factors,
+                           hunch_error *error);
 
 // Room for hn_factors_enumerate's two tables. NULL if memory runs out.
 float *hn_factors_room(hn_arena *arena);

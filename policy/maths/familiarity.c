@@ -39,4 +39,3 @@ double hn_misfit(const hunch_model *model, const hn_priors *priors, const float 
     }
     return least;
 }
-

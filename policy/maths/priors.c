@@ -39,4 +39,3 @@ hn_exclusion hn_priors_exclusion(const hunch_model *model, const hn_priors *prio
     const double credit = fmax(2 * masses[1] / (masses[0] + masses[1]), 1e-9);
     return credit < 1 ? (hn_exclusion){likeliest.label, credit} : HN_NO_EXCLUSION;
 }
-

@@ -49,7 +49,8 @@ static uint64_t fingerprint(const hunch_model *model) {
     return hash;
 }
 
-static hunch_status check_header(hn_mapping bytes, const hunch_policy *policy, size_t count, hunch_error *error) {
+static hunch_status check_header(hn_mapping bytes, const hunch_policy *policy, size_t count,
+                                 hunch_error *error) {
     header found = {0};
     memcpy(&found, bytes.data, bytes.size < sizeof found ? bytes.size : sizeof found);
     if (bytes.size < sizeof found || memcmp(found.magic, blank.magic, sizeof blank.magic) != 0) {
@@ -74,7 +75,8 @@ static hunch_status check_header(hn_mapping bytes, const hunch_policy *policy, s
     return HUNCH_OK;
 }
 
-static hunch_status unpack(hn_mapping bytes, hunch_policy *policy, hn_answer_model *answers, hunch_error *error) {
+static hunch_status unpack(hn_mapping bytes, hunch_policy *policy, hn_answer_model *answers,
+                           hunch_error *error) {
     HN_TRY(hn_mapping_keep(&bytes, &policy->arena, error));
     policy->files.answers = bytes;
     HN_TRY(check_header(bytes, policy, answers->count, error));
@@ -89,13 +91,15 @@ static hunch_status unpack(hn_mapping bytes, hunch_policy *policy, hn_answer_mod
     return HUNCH_OK;
 }
 
-hunch_status hn_answer_file_read(const char *path, hunch_policy *policy, hn_answer_model *answers, hunch_error *error) {
+hunch_status hn_answer_file_read(const char *path, hunch_policy *policy, hn_answer_model *answers,
+                                 hunch_error *error) {
     if (policy->carried) {
         return unpack(policy->model->policy.answers, policy, answers, error);
     }
     hn_bytes bytes;
     HN_TRY(hn_file_read(path, MOST_MIB * HN_MIB, &bytes, error));
-    const hunch_status status = unpack((hn_mapping){bytes.data, bytes.size}, policy, answers, error);
+    const hunch_status status =
+        unpack((hn_mapping){bytes.data, bytes.size}, policy, answers, error);
     free(bytes.data);
     return hn_within(path, status, error);
 }
@@ -124,8 +128,9 @@ static hunch_status write_file(FILE *stream, const void *context, hunch_error *e
     return HUNCH_OK;
 }
 
-hunch_status hn_answer_file_save(const char *path, hunch_policy *policy, const hn_answer_model *answers,
-                                 const char **name, hunch_error *error) {
+hunch_status hn_answer_file_save(const char *path, hunch_policy *policy,
+                                 const hn_answer_model *answers, const char **name,
+                                 hunch_error *error) {
     const char *dot = strrchr(path, '.');
     const bool is_yaml = dot && (hn_text_matches(dot, ".yaml") || hn_text_matches(dot, ".yml"));
     const int stem = (int)(is_yaml ? (size_t)(dot - path) : strlen(path));

@@ -13,7 +13,8 @@ hunch_status hn_answer_file_read(const char *path, hunch_policy *policy, hn_answ
 // Saves them in half precision beside the policy file at `path`, and gives their file's name, which
 // the policy owns. That follows from the contents, so no tuning can replace a file that another
 // policy file relies on.
-hunch_status hn_answer_file_save(const char *path, hunch_policy *policy, const hn_answer_model *answers,
-                                 const char **name, hunch_error *error);
+hunch_status hn_answer_file_save(const char *path, hunch_policy *policy,
+                                 const hn_answer_model *answers, const char **name,
+                                 hunch_error *error);
 
 #endif

@@ -57,7 +57,8 @@ static hunch_status set_defaults(hunch_policy *policy, hunch_error *error) {
 }
 
 static hunch_status make_untuned_answers(hunch_policy *policy, hunch_error *error) {
-    return hn_answer_model_create(policy->model, &policy->arena, &hn_weighing_of(policy)->answers, error);
+    return hn_answer_model_create(policy->model, &policy->arena, &hn_weighing_of(policy)->answers,
+                                  error);
 }
 
 static hunch_status own_the_answers(hunch_policy *copy, hunch_error *error) {
@@ -110,7 +111,8 @@ static hunch_status read_settings(const hn_yaml *settings, hunch_policy *policy,
     const char *path = hn_path_typed_beside(&policy->arena, file->path, name);
     settings_of(policy)->file = hn_arena_printf(&policy->arena, "%s", name);
     return path && settings_of(policy)->file
-               ? hn_yaml_at(file, hn_answer_file_read(path, policy, &weighing->answers, error), error)
+               ? hn_yaml_at(file, hn_answer_file_read(path, policy, &weighing->answers, error),
+                            error)
                : hn_out_of_memory(error);
 }
 

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "policy/maths/head.h"
-#include "policy/session/session.h"
 #include "policy/rules/rules.h"
+#include "policy/session/session.h"
 
 // P(true label | true answer), or for regression minus the error that the true answer leaves.
 static double score(hunch_session *session, size_t question) {

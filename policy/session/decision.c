@@ -72,4 +72,3 @@ const char *hunch_decision_name(hunch_decision decision) {
     static const char *const names[] = {NULL, "negative", "positive", "refer"};
     return (size_t)decision < HN_COUNT(names) ? names[decision] : NULL;
 }
-

@@ -30,7 +30,8 @@ static void offset(hunch_session *session, const hunch_step *supposed, float *of
 
 static const float *suppose(hunch_session *session, size_t question, hunch_answer answer) {
     hn_session_suppose_set(session, question, for_head(answer));
-    return hn_session_finish_supposing(session, (hunch_step){.question = question, .answer = answer});
+    return hn_session_finish_supposing(session,
+                                       (hunch_step){.question = question, .answer = answer});
 }
 
 hn_evidence *hn_session_evidence(hunch_session *session) {

@@ -54,8 +54,7 @@ size_t hunch_session_explain(hunch_session *session, hunch_reason *reasons, size
         for (size_t i = 0; i < question->concept_count; i++) {
             const size_t c = question->first_concept + i;
             const float *without = hn_session_suppose_inputs(session, c, &undecided, 1);
-            const double weight =
-                now - lead(session, without, top[1].label) + beside[c];
+            const double weight = now - lead(session, without, top[1].label) + beside[c];
             if (model->task == HUNCH_TASK_REGRESSION ? weight != 0 : weight > 0) {
                 count = keep_reason(reasons, count, capacity, (hunch_reason){c, weight});
             }

@@ -1,4 +1,5 @@
-// What names a case in its record. A session carries it, and nothing that it computes depends on it.
+// What names a case in its record. A session carries it, and nothing that it computes depends on
+// it.
 #ifndef HUNCH_POLICY_SESSION_IDENTITY_H
 #define HUNCH_POLICY_SESSION_IDENTITY_H
 

@@ -72,8 +72,8 @@ static void list_joint(hunch_session *session, size_t question, hn_outcomes *out
     set_base(session, question, 0);
     if (hn_factors_suit(session->factors, asked)) {
         hn_add(session->base_sums, session->offsets, session->model->label_count);
-        hn_factors_enumerate(session->factors, asked, session->base_sums, session->label, session->factor_room,
-                             outcomes->confidences);
+        hn_factors_enumerate(session->factors, asked, session->base_sums, session->label,
+                             session->factor_room, outcomes->confidences);
         return;
     }
     for (size_t a = 0; a < outcomes->count; a++) {

@@ -31,7 +31,8 @@ static hunch_status set_defaults(const hunch_policy *pattern, hunch_policy *poli
     return hn_policy_set_rule(policy, policy->rules[0], error);
 }
 
-static hunch_status copy_arrays(const hunch_policy *policy, hunch_policy *copy, hunch_error *error) {
+static hunch_status copy_arrays(const hunch_policy *policy, hunch_policy *copy,
+                                hunch_error *error) {
     const size_t count = policy->model->question_count;
     memcpy(copy->never_ask, policy->never_ask, count * sizeof *policy->never_ask);
     memcpy(copy->costs, policy->costs, count * sizeof *policy->costs);

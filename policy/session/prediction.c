@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "policy/maths/concepts.h"
+#include "policy/maths/familiarity.h"
 #include "policy/maths/head.h"
 #include "policy/session/session.h"
-#include "policy/maths/familiarity.h"
 
 hunch_prediction hunch_session_prediction(const hunch_session *session) {
     if (!hn_session_has_case(session)) {
@@ -60,8 +60,8 @@ double hunch_session_familiarity(const hunch_session *session) {
         return *session->familiarity;
     }
     const float misfit =
-        (float)hn_misfit(session->model, session->policy ? &session->policy->priors : NULL, fit->concept_rates.values,
-                         session->outputs, session->probabilities);
+        (float)hn_misfit(session->model, session->policy ? &session->policy->priors : NULL,
+                         fit->concept_rates.values, session->outputs, session->probabilities);
     size_t no_better = 0;
     for (size_t i = 0; i < fit->misfits.count; i++) {
         no_better += fit->misfits.values[i] >= misfit;

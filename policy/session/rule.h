@@ -10,8 +10,8 @@
 #include "hunch/session.h"
 
 typedef struct hn_rule {
-    const char *name; // Its value for `policy:`, and the key of its settings.
-    bool needs_truth; // See hn_session_set_truth.
+    const char *name;               // Its value for `policy:`, and the key of its settings.
+    bool needs_truth;               // See hn_session_set_truth.
     const struct hn_effect *effect; // Of an answer. NULL stands for hn_effect_replace.
 
     // The merit of asking an open question now. Never NaN, and the same until the answers change.

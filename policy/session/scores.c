@@ -32,4 +32,3 @@ double hn_cis(hunch_session *session, size_t question, hn_cis_form form) {
     }
     return fabs(expected);
 }
-

@@ -32,7 +32,8 @@ hn_exclusion hn_session_exclusion(hunch_session *session, const float *sums,
     memset(session->trial_offsets, 0, hn_head_output_count(&model->head) * sizeof(float));
     session->effect->offset(session, supposed, session->trial_offsets);
     return hn_priors_exclusion(
-        model, &session->policy->priors, finish(&model->head, sums, session->trial_offsets, session->trial_work));
+        model, &session->policy->priors,
+        finish(&model->head, sums, session->trial_offsets, session->trial_work));
 }
 
 // Adds up all the shares, where an update would be quicker, so that no rounding is left behind by
@@ -77,7 +78,8 @@ static hunch_status check_outputs(const hunch_model *model, hunch_outputs output
 static void find_inputs(const hunch_session *session, const hunch_question *question,
                         hunch_answer answer, float *inputs) {
     if (answer.cannot_tell) {
-        hn_predicted_inputs(session->model, question, session->outputs + question->first_concept, inputs);
+        hn_predicted_inputs(session->model, question, session->outputs + question->first_concept,
+                            inputs);
     } else {
         hn_answered_inputs(session->model, question, answer.options, inputs);
     }
@@ -87,7 +89,7 @@ static void set_inputs(hunch_session *session, size_t index) {
     const hunch_question *question = &session->model->questions[index];
     const hunch_step *step = session->step_of[index];
     const size_t first = question->first_concept;
-    const hunch_answer told = !step               ? (hunch_answer){.cannot_tell = true}
+    const hunch_answer told = !step                ? (hunch_answer){.cannot_tell = true}
                               : step->intervention ? step->answer
                                                    : session->effect->for_head(step->answer);
     find_inputs(session, question, told, session->inputs + first);

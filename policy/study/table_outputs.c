@@ -1,7 +1,7 @@
 // A table's concept outputs: getting them from its images, and saving them for later runs.
+#include "core/text/csv.h"
 #include "core/text/text.h"
 #include "policy/maths/concepts.h"
-#include "core/text/csv.h"
 #include "policy/study/table.h"
 
 hunch_status hn_table_fill(hn_table *table, hn_batch_runner *run, size_t threads,

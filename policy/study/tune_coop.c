@@ -4,9 +4,9 @@
 // their ratios matter, and the larger of α and β is held at 1.
 #include <math.h>
 
+#include "policy/rules/coop.h"
 #include "policy/study/memo.h"
 #include "policy/study/tune.h"
-#include "policy/rules/coop.h"
 
 static const struct {
     double alpha, beta;

@@ -1,8 +1,8 @@
 // Greedy's order: add, one at a time, the question that most improves the metric.
 #include <math.h>
 
-#include "policy/study/tune.h"
 #include "policy/rules/greedy.h"
+#include "policy/study/tune.h"
 
 enum {
     // The work grows as the square of the order's length. So past this, the order ends with the
@@ -13,7 +13,7 @@ enum {
 typedef struct ordering {
     const hn_study *study;
     hn_greedy *greedy; // With the order so far.
-    size_t *open;               // The other questions that may be asked.
+    size_t *open;      // The other questions that may be asked.
     size_t open_count;
     float *marks; // [open][cases]
 } ordering;

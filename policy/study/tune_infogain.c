@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "policy/maths/head.h"
-#include "policy/study/answer_fit.h"
-#include "policy/study/tune.h"
 #include "policy/maths/vector.h"
 #include "policy/rules/infogain.h"
+#include "policy/study/answer_fit.h"
+#include "policy/study/tune.h"
 
 static const double trusts[] = {0.01,  0.02, 0.03, 0.04, 0.05, 0.06, 0.08, 0.1, 0.125, 0.15,
                                 0.175, 0.2,  0.25, 0.3,  0.35, 0.4,  0.5,  0.6, 0.8,   1};

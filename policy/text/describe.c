@@ -173,4 +173,3 @@ json_t *hn_session_describe(hunch_session *session, unsigned parts) {
     }
     return json;
 }
-

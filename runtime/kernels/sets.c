@@ -14,7 +14,7 @@
 
 HN_KERNEL_SETS(DECLARE)
 static const hn_kernel_set xnnpack = {.name = "xnnpack"};
-const hn_kernel_set *const hn_kernel_sets[] = {HN_KERNEL_SETS(ADDRESS) &xnnpack};
+const hn_kernel_set *const hn_kernel_sets[] = {HN_KERNEL_SETS(ADDRESS) & xnnpack};
 const size_t hn_kernel_set_count = HN_COUNT(hn_kernel_sets);
 
 bool hn_kernel_set_runs_here(const hn_kernel_set *set) {

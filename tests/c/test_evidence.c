@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "policy/maths/head.h"
+#include "policy/session/effect.h"
 #include "policy/session/session.h"
 #include "tests/c/support/models.h"
-#include "policy/session/effect.h"
 
 #include <cmocka.h>
 
@@ -33,7 +33,9 @@ static void set_up(fixture *f, const char *questions, size_t rule, uint64_t seed
         weights[y] = y % 3 ? test_between(&f->dice, 0.1, 5) : 0;
     }
     assert_int_equal(hunch_policy_load(f->model, NULL, &f->policy, NULL), HUNCH_OK);
-    assert_int_equal(hn_priors_create(f->policy->model, weights, &f->policy->arena, &f->policy->priors, NULL), HUNCH_OK);
+    assert_int_equal(
+        hn_priors_create(f->policy->model, weights, &f->policy->arena, &f->policy->priors, NULL),
+        HUNCH_OK);
     test_set_rule(f->policy, rule, &f->dice);
     assert_int_equal(hunch_session_create(f->model, f->policy, &f->session, NULL), HUNCH_OK);
     test_start_case(f->session, 2, &f->dice);

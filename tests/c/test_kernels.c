@@ -238,7 +238,8 @@ int main(void) {
 #ifdef __x86_64__
         failed += test_set(set->name, "simulated", simulated[i]->kernels, 20);
 #endif
-        failed += hn_kernel_set_runs_here(set) ? test_set(set->name, "native", set->kernels, 60) : 0;
+        failed +=
+            hn_kernel_set_runs_here(set) ? test_set(set->name, "native", set->kernels, 60) : 0;
     }
     return failed > 0;
 }

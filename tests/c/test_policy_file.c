@@ -6,13 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "policy/session/policy.h"
-#include "tests/c/support/models.h"
 #include "policy/file/file.h"
 #include "policy/rules/coop.h"
 #include "policy/rules/greedy.h"
-#include "policy/rules/random.h"
 #include "policy/rules/infogain.h"
+#include "policy/rules/random.h"
+#include "policy/session/policy.h"
+#include "tests/c/support/models.h"
 
 #include <cmocka.h>
 
@@ -75,7 +75,8 @@ static void every_key_is_read(void **state) {
                                         "       cpu_range: [4, 5], cis_range: [6, 7]}\n");
     assert_memory_equal(policy->costs, ((double[]){40, 20, 20, 20}), 4 * sizeof(double));
     assert_memory_equal(policy->never_ask, ((bool[]){false, false, true, false}), 4);
-    assert_true(policy->when_unaffordable == HN_UNAFFORDABLE_STOP && *hn_random_seed_of(policy) == 9);
+    assert_true(policy->when_unaffordable == HN_UNAFFORDABLE_STOP &&
+                *hn_random_seed_of(policy) == 9);
     assert_true(policy->rule == &hn_rule_greedy && hn_greedy_of(policy)->count == 2);
     assert_true(hn_greedy_of(policy)->order[0] == 1 && hn_greedy_of(policy)->order[1] == 0);
     assert_int_equal(policy->cis, HN_CIS_MAGNITUDE);
@@ -145,7 +146,8 @@ static void what_is_written_reads_back_the_same(void **state) {
         assert_int_equal(hn_policy_create(f->model, &a, NULL), HUNCH_OK);
         test_set_rule(a, round, &dice);
         const double weights[] = {(double)test_roll(&dice, 2), 1, round % 2 ? 1 : 2.5};
-        assert_int_equal(hn_priors_create(a->model, weights, &a->arena, &a->priors, NULL), HUNCH_OK);
+        assert_int_equal(hn_priors_create(a->model, weights, &a->arena, &a->priors, NULL),
+                         HUNCH_OK);
         scramble(a, &dice);
         assert_int_equal(hn_policy_copy(a, &copy, NULL), HUNCH_OK);
         assert_int_equal(hn_policy_save(copy, NULL, "A line of: comment", f->path, NULL), HUNCH_OK);
@@ -161,7 +163,8 @@ static void what_is_written_reads_back_the_same(void **state) {
             assert_true(hn_score(hn_coop_of(a), 1, 2, 3) == hn_score(hn_coop_of(b), 1, 2, 3));
         } else if (a->rule == &hn_rule_greedy) {
             assert_int_equal(hn_greedy_of(a)->count, hn_greedy_of(b)->count);
-            assert_memory_equal(hn_greedy_of(a)->order, hn_greedy_of(b)->order, hn_greedy_of(a)->count * sizeof(size_t));
+            assert_memory_equal(hn_greedy_of(a)->order, hn_greedy_of(b)->order,
+                                hn_greedy_of(a)->count * sizeof(size_t));
         } else if (a->rule == &hn_rule_random) {
             assert_int_equal(*hn_random_seed_of(a), *hn_random_seed_of(b));
         } else if (a->rule == &hn_rule_infogain) {

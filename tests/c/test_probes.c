@@ -12,8 +12,8 @@
 #include "hunch/engine.h"
 #include "runtime/choice.h"
 #include "runtime/kernels/kernels.h"
-#include "tests/c/support/layers.h"
 #include "runtime/kernels/sets.h"
+#include "tests/c/support/layers.h"
 
 static bool xnnpack_is_broken;
 

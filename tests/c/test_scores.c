@@ -6,8 +6,8 @@
 
 #include "policy/maths/concepts.h"
 #include "policy/maths/head.h"
-#include "policy/session/session.h"
 #include "policy/maths/vector.h"
+#include "policy/session/session.h"
 #include "tests/c/support/models.h"
 
 #include <cmocka.h>

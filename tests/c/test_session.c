@@ -6,12 +6,12 @@
 #include <string.h>
 
 #include "policy/maths/head.h"
-#include "policy/session/session.h"
-#include "tests/c/support/models.h"
-#include "policy/rules/rules.h"
 #include "policy/rules/coop.h"
 #include "policy/rules/greedy.h"
 #include "policy/rules/random.h"
+#include "policy/rules/rules.h"
+#include "policy/session/session.h"
+#include "tests/c/support/models.h"
 
 #include <cmocka.h>
 

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "core/error.h"
+#include "policy/rules/rules.h"
 #include "policy/session/policy.h"
 #include "tests/c/support/fixture.h"
-#include "policy/rules/rules.h"
 
 #include <cmocka.h>
 

@@ -2,9 +2,9 @@
 // which gets the checksum that takes it past the first checks.
 #include <xxhash.h>
 
+#include "policy/file/file.h"
 #include "policy/session/policy.h"
 #include "tests/fuzz/support.h"
-#include "policy/file/file.h"
 
 enum {
     CHECKSUM_AT = 24,

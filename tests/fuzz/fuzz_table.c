@@ -1,8 +1,8 @@
 // A table, through fitting a model to it and evaluating a policy on it.
+#include "policy/rules/rules.h"
 #include "policy/study/evaluate.h"
 #include "policy/study/fit.h"
 #include "tests/fuzz/support.h"
-#include "policy/rules/rules.h"
 
 static void study(const hn_table *table) {
     const hunch_model *model = table->model;

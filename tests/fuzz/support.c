@@ -1,8 +1,8 @@
 #include "tests/fuzz/support.h"
 
 #include "core/graph/graph.h"
-#include "policy/session/session.h"
 #include "policy/rules/rules.h"
+#include "policy/session/session.h"
 
 enum {
     MOST_WORK = 2000000, // Multiply-accumulates and elements. More is slow, and shows nothing new.

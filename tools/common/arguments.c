@@ -277,7 +277,8 @@ int cli_run(const cli_command *command, int argc, char **argv) {
     if (status == HUNCH_ERROR_MEMORY) {
         exit_status = cli_report(status, &error);
     } else if (status != HUNCH_OK) {
-        exit_status = cli_bad_usage("%s (see %s --help)", error.message, cli_title_of(command).text);
+        exit_status =
+            cli_bad_usage("%s (see %s --help)", error.message, cli_title_of(command).text);
     } else if (p.wants_help) {
         cli_print_help(command);
     } else {

@@ -1,4 +1,5 @@
-// A command: a table of what it takes, from which its parsing, help, man page and completion follow.
+// A command: a table of what it takes, from which its parsing, help, man page and completion
+// follow.
 //
 //     enum { MODEL, THREADS, JSON };
 //     static const cli_flag flags[] = {
@@ -94,8 +95,8 @@ typedef struct cli_command {
 
 typedef struct cli_program {
     const char *name;
-    const char *purpose;      // A few words in lower case, for the index of man pages.
-    const char *introduction; // Ends in a newline.
+    const char *purpose;                // A few words in lower case, for the index of man pages.
+    const char *introduction;           // Ends in a newline.
     const cli_command *const *commands; // In the order of its help.
     size_t command_count;
 } cli_program;

@@ -2,12 +2,12 @@
 #include <signal.h>
 #include <string.h>
 
+#include "core/text/text.h"
+#include "hunch/model.h"
 #include "tools/common/command.h"
 #include "tools/common/output.h"
 #include "tools/common/safe_output.h"
 #include "tools/common/terminal.h"
-#include "core/text/text.h"
-#include "hunch/model.h"
 
 static int print_overview(const cli_program *program) {
     printf("%s\n%sUsage:%s %s COMMAND [ARGUMENTS]\n\n", program->introduction, cli_style(CLI_BOLD),

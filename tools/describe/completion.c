@@ -3,8 +3,9 @@
 #include "tools/describe/describe.h"
 
 // The script is a function with a `case` on the command, and then this. Each branch sets `flags`;
-// `takes`, which gives for a flag with a value what completes that value; and the same for the first
-// `operand`. That is a list of words, MODEL, or nothing for a file. `first` is that operand's place.
+// `takes`, which gives for a flag with a value what completes that value; and the same for the
+// first `operand`. That is a list of words, MODEL, or nothing for a file. `first` is that operand's
+// place.
 static const char closing[] =
     "    local word=$2 before=$3 words=\n"
     "    [[ $before != = ]] || before=${COMP_WORDS[COMP_CWORD - 2]}\n"

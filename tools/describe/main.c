@@ -1,6 +1,6 @@
 // PROGRAM-describe MAN_PAGE COMPLETION_SCRIPT, which the build runs.
-#include "tools/describe/describe.h"
 #include "tools/common/output.h"
+#include "tools/describe/describe.h"
 
 static hunch_status describe(char **paths, hunch_error *error) {
     HN_TRY(hn_file_replace(paths[0], cli_write_manual, NULL, error));

@@ -57,7 +57,8 @@ static void write_command(FILE *stream, const cli_command *command) {
 }
 
 static void write_opening(FILE *stream, const cli_program *program) {
-    fprintf(stream, ".TH %s 1 \"\" \"Hunch " HUNCH_VERSION "\"\n.nh\n.ad l\n.SH NAME\n", program->name);
+    fprintf(stream, ".TH %s 1 \"\" \"Hunch " HUNCH_VERSION "\"\n.nh\n.ad l\n.SH NAME\n",
+            program->name);
     write_text(stream, program->name);
     fprintf(stream, " \\- %s\n.SH SYNOPSIS\n\\fB", program->purpose);
     write_text(stream, program->name);

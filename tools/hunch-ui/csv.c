@@ -26,7 +26,8 @@ static hunch_status write_steps(FILE *stream, const void *steps, hunch_error *er
         if (json_array_size(answer) == 0) {
             fputs(json_is_array(answer) ? "=none" : "=?", stream);
         }
-        const char *note = strcmp(source, "set") == 0 ? source : text_of(json_object_get(step, "certainty"));
+        const char *note =
+            strcmp(source, "set") == 0 ? source : text_of(json_object_get(step, "certainty"));
         if (*note) {
             fprintf(stream, " (%s)", note);
         }
@@ -60,7 +61,8 @@ static hunch_status write_row(hn_csv_writer *w, const hunch_record *r) {
     hn_csv_number(w, r->spent, 9);
     hn_csv_number(w, r->budget, 9);
     write_answers(w, r);
-    const char *names[] = {r->model_name, r->model_checksum, r->policy_checksum, r->image_checksum, r->notice, r->author};
+    const char *names[] = {r->model_name,     r->model_checksum, r->policy_checksum,
+                           r->image_checksum, r->notice,         r->author};
     for (size_t i = 0; i < HN_COUNT(names); i++) {
         hn_csv_text(w, names[i]);
     }
@@ -72,8 +74,9 @@ static hunch_status write_row(hn_csv_writer *w, const hunch_record *r) {
 static bool write_table(FILE *stream, hunch_records *records) {
     hn_csv_writer w = {.stream = stream, .crlf = true};
     fputs("\xef\xbb\xbf", stream); // The mark of UTF-8, without which Excel garbles every accent.
-    hn_csv_names(&w, "case,time,finished,label,probability,decision,provisional,spent,budget,answers,"
-                     "model,model_checksum,policy_checksum,image_checksum,notice,by,unfamiliar,excluded");
+    hn_csv_names(
+        &w, "case,time,finished,label,probability,decision,provisional,spent,budget,answers,"
+            "model,model_checksum,policy_checksum,image_checksum,notice,by,unfamiliar,excluded");
     bool written = hn_csv_end_row(&w, NULL) == HUNCH_OK;
     for (const hunch_record *record; written && hunch_records_next(records, &record, NULL);) {
         written = !record || (write_row(&w, record) == HUNCH_OK && !ferror(stream));

@@ -39,7 +39,7 @@ static void hardswish(const hn_scaled_steps *steps) {
 static void total_rows(const int8_t *in, size_t rows, size_t channels, int zero_point,
                        float *sums) {
     // Few enough rows for their sum to fit a word, and for them to stay in the first cache.
-    const size_t batch = hn_least(64, 4 + (4 << 10) / channels);
+    const size_t batch = hn_least(64, 4 + (2 << 10) / channels);
     for (size_t first = 0; first < rows; first += batch) {
         const size_t count = hn_least(rows - first, batch);
         for (size_t c = 0; c < channels; c += HN_VECTOR_BYTES) {

@@ -3,8 +3,8 @@
 // One unit multiplies eight bytes a cycle, and the other adds pairs of products to the sums. So a
 // step of a panel has the first two bytes of four columns, and then their other two. A step of
 // words likewise has the first word of each, and then the second.
-#include "runtime/kernels/sets.h"
 #include "runtime/kernels/arm/vector.h"
+#include "runtime/kernels/sets.h"
 
 #define HN_BYTE_ROWS 5
 

@@ -1,6 +1,6 @@
 // The Cortex-A76 of a Raspberry Pi 5, and other cores with the dot product.
-#include "runtime/kernels/sets.h"
 #include "runtime/kernels/arm/vector.h"
+#include "runtime/kernels/sets.h"
 
 #define HN_BYTE_ROWS 6
 

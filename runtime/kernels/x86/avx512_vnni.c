@@ -24,6 +24,7 @@ static const hn_kernels set_loops = {HN_COMMON_LOOPS};
 
 const hn_kernel_set hn_avx512_vnni_set = {
     .name = "avx512-vnni",
-    .needs = {&cpuinfo_isa.avx512vnni, &cpuinfo_isa.avx512bw, &cpuinfo_isa.avx512dq, &cpuinfo_isa.avx512vl},
+    .needs = {&cpuinfo_isa.avx512vnni, &cpuinfo_isa.avx512bw, &cpuinfo_isa.avx512dq,
+              &cpuinfo_isa.avx512vl},
     .kernels = &set_loops,
 };

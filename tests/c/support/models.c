@@ -7,9 +7,9 @@
 
 #include <cmocka.h>
 
-#include "policy/session/session.h"
-#include "policy/rules/rules.h"
 #include "policy/rules/infogain.h"
+#include "policy/rules/rules.h"
+#include "policy/session/session.h"
 
 enum {
     MOST_QUESTIONS = 512,
@@ -138,7 +138,8 @@ hunch_model *test_model_of_any_form(test_dice *dice) {
 
 void test_set_rule(hunch_policy *policy, size_t rule, test_dice *dice) {
     const hn_rule *wanted = hn_rules[rule % HN_RULE_COUNT];
-    const bool unsuited = wanted == &hn_rule_infogain && policy->model->task == HUNCH_TASK_REGRESSION;
+    const bool unsuited =
+        wanted == &hn_rule_infogain && policy->model->task == HUNCH_TASK_REGRESSION;
     assert_int_equal(hn_policy_set_rule(policy, unsuited ? &hn_rule_coop : wanted, NULL), HUNCH_OK);
     if (policy->rule != &hn_rule_infogain) {
         return;

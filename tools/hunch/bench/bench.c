@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "runtime/kernels/sets.h"
-#include "tools/hunch/inputs.h"
 #include "tools/common/output.h"
+#include "tools/hunch/inputs.h"
 
 enum {
     MODEL,

@@ -4,8 +4,8 @@
 
 #include "core/graph/graph.h"
 #include "hunch/engine.h"
-#include "tools/hunch/machine.h"
 #include "tools/hunch/bench/sensors.h"
+#include "tools/hunch/machine.h"
 
 typedef struct cli_bench_setup {
     const char *model_path;

@@ -7,8 +7,8 @@
 #include "core/model/model.h"
 #include "runtime/cpu.h"
 #include "runtime/engine.h"
-#include "tools/hunch/bench/bench.h"
 #include "tools/common/output.h"
+#include "tools/hunch/bench/bench.h"
 
 typedef struct stopwatch {
     float *seconds; // [node][run], from the present run's column.

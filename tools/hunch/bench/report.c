@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "core/text/text.h"
-#include "tools/hunch/bench/bench.h"
 #include "tools/common/output.h"
+#include "tools/hunch/bench/bench.h"
 
 typedef struct unit {
     double per_second;

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "core/text/typed.h"
+#include "tools/common/output.h"
 #include "tools/hunch/case/answers.h"
 #include "tools/hunch/case/interrupt.h"
-#include "tools/common/output.h"
 
 enum {
     MODEL,

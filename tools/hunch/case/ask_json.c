@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "policy/text/answer.h"
-#include "tools/hunch/case/ask.h"
 #include "tools/common/output.h"
+#include "tools/hunch/case/ask.h"
 #include "tools/hunch/case/prediction.h"
 
 static void add_state(json_t **event, const cli_conversation *talk) {

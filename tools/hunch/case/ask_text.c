@@ -4,11 +4,11 @@
 
 #include "policy/maths/concepts.h"
 #include "policy/text/answer.h"
+#include "tools/common/output.h"
+#include "tools/common/terminal.h"
 #include "tools/hunch/case/answers.h"
 #include "tools/hunch/case/ask.h"
-#include "tools/common/output.h"
 #include "tools/hunch/case/prediction.h"
-#include "tools/common/terminal.h"
 
 // The replies that are not options. An option of the same name comes first.
 typedef struct shortcut {

@@ -1,10 +1,10 @@
 // hunch predict: the label and concepts of each image.
 #include <string.h>
 
-#include "tools/hunch/case/answers.h"
 #include "tools/common/output.h"
-#include "tools/hunch/case/prediction.h"
 #include "tools/common/terminal.h"
+#include "tools/hunch/case/answers.h"
+#include "tools/hunch/case/prediction.h"
 
 enum {
     MODEL,

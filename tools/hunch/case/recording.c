@@ -6,9 +6,9 @@
 
 #include "policy/record/identity.h"
 #include "runtime/image/image.h"
-#include "tools/hunch/case/answers.h"
 #include "tools/common/output.h"
 #include "tools/common/terminal.h"
+#include "tools/hunch/case/answers.h"
 
 int cli_check_record_flags(const cli_value *flags) {
     static const cli_flag names[] = {CLI_RECORD_FLAGS};

@@ -5,13 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "policy/session/policy.h"
+#include "policy/file/file.h"
 #include "policy/record/record.h"
+#include "policy/session/policy.h"
 #include "tools/common/output.h"
+#include "tools/common/terminal.h"
 #include "tools/hunch/case/prediction.h"
 #include "tools/hunch/case/replay_compare.h"
-#include "tools/common/terminal.h"
-#include "policy/file/file.h"
 
 enum {
     MODEL,

@@ -1,13 +1,13 @@
 #include <string.h>
 
 #include "core/model/model.h"
+#include "core/model/parts.h"
 #include "core/text/text.h"
 #include "runtime/kernels/sets.h"
-#include "tools/hunch/inputs.h"
-#include "tools/hunch/machine.h"
 #include "tools/common/output.h"
 #include "tools/common/terminal.h"
-#include "core/model/parts.h"
+#include "tools/hunch/inputs.h"
+#include "tools/hunch/machine.h"
 
 enum {
     MODEL,

@@ -2,8 +2,8 @@
 #include "quant/pack.h"
 
 #include "quant/writer.h"
-#include "tools/hunch/inputs.h"
 #include "tools/common/output.h"
+#include "tools/hunch/inputs.h"
 
 enum {
     MODEL,

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "runtime/image/image.h"
-#include "tools/hunch/inputs.h"
 #include "tools/common/output.h"
 #include "tools/common/safe_output.h"
+#include "tools/hunch/inputs.h"
 
 enum {
     IMAGE,

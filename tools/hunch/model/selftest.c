@@ -2,9 +2,9 @@
 #include "core/model/model.h"
 #include "runtime/engine.h"
 #include "runtime/kernels/sets.h"
+#include "tools/common/output.h"
 #include "tools/hunch/inputs.h"
 #include "tools/hunch/machine.h"
-#include "tools/common/output.h"
 
 enum {
     MODEL,

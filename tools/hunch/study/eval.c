@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "policy/rules/coop.h"
+#include "policy/rules/rules.h"
 #include "tools/common/output.h"
 #include "tools/hunch/study/report.h"
 #include "tools/hunch/study/trial.h"
-#include "policy/rules/coop.h"
-#include "policy/rules/rules.h"
 
 enum {
     MOST_BUDGETS = 1001,

@@ -6,8 +6,8 @@
 
 #include "core/text/csv.h"
 #include "tools/common/output.h"
-#include "tools/hunch/case/prediction.h"
 #include "tools/common/terminal.h"
+#include "tools/hunch/case/prediction.h"
 
 const char *cli_metric_word(hn_metric metric) {
     static const char *const words[HN_METRIC_COUNT] = {"accuracy", "AUC", "RMSE"};

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "tools/common/output.h"
-#include "tools/hunch/study/report.h"
 #include "tools/common/terminal.h"
+#include "tools/hunch/study/report.h"
 
 static bool has_band(hunch_threshold threshold) {
     return threshold.refer_low < threshold.refer_high;

@@ -1,11 +1,11 @@
 // hunch tune: fits a policy to validation cases.
 #include "policy/study/tune.h"
+#include "policy/file/file.h"
 #include "policy/study/evaluate.h"
 #include "tools/common/output.h"
 #include "tools/hunch/case/prediction.h"
 #include "tools/hunch/study/report.h"
 #include "tools/hunch/study/trial.h"
-#include "policy/file/file.h"
 
 enum {
     MODEL,
