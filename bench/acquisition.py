@@ -3,7 +3,11 @@
     bench/run acquisition [--plot FILE.svg]
 
 This is active feature acquisition after Shim, Hwang and Yang (2018): an agent and a classifier
-share an encoder of the answers so far, and learn together. docs/infogain.md has the differences.
+share an encoder of the answers so far, and learn together.
+
+Unlike theirs, it sees the backbone's concept probabilities in place of an image embedding, and
+encodes the answers as a masked vector. It has no stop action or cost to search over: it asks to the
+budget, and is rewarded by the rise in the true label's probability.
 """
 
 import argparse

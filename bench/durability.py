@@ -82,7 +82,7 @@ def deliver(inbox: Path, numbers: range) -> None:
 
 
 def take_all(server: Server) -> list[str]:
-    names = []
+    names: list[str] = []
     while True:
         time.sleep(1)  # For the last files to settle.
         waiting = server.api("GET", "folder")["waiting"]

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import timm
 import torch
@@ -67,7 +68,7 @@ def _beit(num_classes: int) -> nn.Module:
     return network
 
 
-def _timm(name: str, size: int = 224, **options: float) -> Architecture:
+def _timm(name: str, size: int = 224, **options: Any) -> Architecture:
     return Architecture(partial(timm.create_model, name, **options), size)
 
 

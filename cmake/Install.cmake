@@ -32,9 +32,12 @@ foreach(name hunch hunch-policy)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()
 
-install(FILES LICENSE NOTICE DESTINATION share/doc/hunch)
+# The manual keeps its places among these, so that its links hold.
+install(FILES README.md CHANGELOG.md LICENSE NOTICE DESTINATION share/doc/hunch)
 install(FILES cmake/xnnpack/LICENSE RENAME xnnpack.LICENSE DESTINATION share/doc/hunch)
 install(DIRECTORY docs examples DESTINATION share/doc/hunch)
-hunch_install_models()
+install(DIRECTORY models/birds models/birds-small models/chest DESTINATION share/doc/hunch/models
+        FILES_MATCHING PATTERN README.md PATTERN labels.txt)
+hunch_install_models(PATTERN README.md EXCLUDE)
 
 include(${CMAKE_CURRENT_LIST_DIR}/Package.cmake)

@@ -8,5 +8,6 @@ function(hunch_install_models)
   list(TRANSFORM models REPLACE "/[^/]+$" "" OUTPUT_VARIABLE folders)
   list(REMOVE_DUPLICATES folders)
   install(DIRECTORY ${folders} DESTINATION share/hunch/models FILES_MATCHING
-          REGEX "[.](hunch|yaml|answers|md|txt)$" REGEX "/((model|train)[.]yaml|__pycache__)$" EXCLUDE)
+          REGEX "[.](hunch|yaml|answers|md|txt)$" REGEX "/((model|train)[.]yaml|__pycache__)$" EXCLUDE
+          ${ARGN})
 endfunction()

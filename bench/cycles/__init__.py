@@ -1,1 +1,1 @@
-"""Modelled cycles on the Raspberry Pi's cores. docs/cycles.md has the method."""
+"""Modelled cycles on the Raspberry Pi's cores. docs/benchmarks.md has the method."""

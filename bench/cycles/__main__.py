@@ -1,7 +1,7 @@
 """Model the cycles that a backbone takes on one core of a Raspberry Pi. Nothing here is a timing.
 
 It counts blocks of code under qemu, and prices them with llvm-mca. Build first with ./check qemu.
-The exit status is 1 if a target is missed. docs/cycles.md has the method.
+The exit status is 1 if a target is missed. docs/benchmarks.md has the method.
 """
 
 import argparse

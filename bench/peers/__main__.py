@@ -1,7 +1,7 @@
 """Time Hunch's backbone beside ONNX Runtime, OpenVINO, LiteRT and ncnn, all in int8.
 
 It prints Markdown and draws a plot. The exit status is 1 if a target is missed, or if a peer other
-than ncnn cannot run. docs/benchmarks.md has the method.
+than ncnn cannot run. docs/results.md has the method.
 """
 
 import argparse

@@ -15,7 +15,7 @@ HUNCH_API hunch_status hunch_answer_parse(const hunch_question *question, const 
 HUNCH_API hunch_status hunch_answer_parse_json(const hunch_question *question, const char *json,
                                                hunch_answer *answer, hunch_error *error);
 
-// The keys of a description. docs/library.md says what each holds.
+// The keys of a description. docs/asking.md and docs/records.md say what each holds.
 typedef enum hunch_part {
     HUNCH_PART_RESULT = 1 << 0,   // label, probability, decision, cuts, provisional, familiarity,
                                   // unfamiliar, excluded

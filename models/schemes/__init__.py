@@ -1,1 +1,1 @@
-"""Our version of Koh et al.'s comparison of training schemes. See docs/schemes.md."""
+"""Our version of Koh et al.'s comparison of training schemes. See README.md."""

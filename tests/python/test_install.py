@@ -11,6 +11,7 @@ from pathlib import Path
 import headers
 import pytest
 from hunch import _c
+from links import dead_links
 
 pytestmark = pytest.mark.install
 
@@ -109,6 +110,23 @@ def test_the_library_finds_the_dicom_program(libdir, data):
     env = {"PYTHONPATH": str(ROOT / "tools/python"), "LD_LIBRARY_PATH": str(libdir)}
     file = data / "dicom/CR-MONO1-10-chest.dcm"
     assert run(sys.executable, "-c", script, file, **env) == "(8, 8)\n"
+
+
+def test_the_installed_manuals_links_lead_somewhere(prefix):
+    pages = list(prefix.rglob("*.md"))
+    assert prefix / "share/doc/hunch/docs/birds.md" in pages
+    assert dead_links(pages) == []
+
+
+def test_the_page_has_a_man_page_and_completion(prefix):
+    page = prefix / "share/man/man1/hunch-ui.1"
+    text = subprocess.getoutput(f"groff -man -ww -Tascii -P-cbou {shlex.quote(str(page))}")
+    assert "warning" not in text and "--capture COMMAND" in text
+    script = """source "$0"; COMP_WORDS=(hunch-ui "$@") COMP_CWORD=$#
+        _hunch-ui hunch-ui "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
+    file = prefix / "share/bash-completion/completions/hunch-ui"
+    assert run("bash", "-c", script, file, "che", cwd=prefix) == "chest\n"
+    assert run("bash", "-c", script, file, "chest", "--wa", cwd=prefix) == "--watch\n"
 
 
 def test_the_man_page_has_every_flag(hunch, prefix):

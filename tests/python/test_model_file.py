@@ -164,3 +164,28 @@ def test_no_change_to_a_number_crashes_the_engine(trial, tmp_path):
         path.write_bytes(pack(changed, data))
         statuses.add(oracle.status_of(trial.hunch, "predict", path, trial.images[0]))
     assert statuses == {0, 1}
+
+
+@pytest.mark.parametrize(
+    ("change", "part"),
+    [
+        (lambda model: model["labels"].reverse(), "classifier"),
+        (lambda model: model["questions"][0].update(text="Another?"), "questions"),
+        (lambda model: model["image"].update(mean=[0.1, 0.2, 0.3]), "backbone"),
+        (lambda model: model.update(name="another"), None),
+        ("head.0.bias", "classifier"),
+        ("backbone.", "backbone"),
+    ],
+)
+def test_a_change_alters_the_checksum_of_its_own_part_alone(hunch, v1, change, part):
+    header, data = unpack(v1 / "model.hunch")
+    if callable(change):
+        change(header["__metadata__"]["model"])
+    else:
+        at = next(header[name] for name in header if name.startswith(change))["data_offsets"][0]
+        data = data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
+    (v1 / "changed.hunch").write_bytes(pack(header, data))
+    old, new = (hunch.json_lines("info", v1 / f"{name}.hunch")[0] for name in ("model", "changed"))
+    assert old["checksum"] != new["checksum"]
+    changed = {name for name in old["parts"] if old["parts"][name] != new["parts"][name]}
+    assert changed == {part} - {None}

@@ -131,4 +131,4 @@ def test_no_operator_is_silently_wrong(hunch, suite, tmp_path, computed, request
     assert not wrong
     figures = [counts.total(), *(counts[kind] for kind in ("right", "lacking", "refused", "wrong"))]
     row = " | ".join([request.node.callspec.id, *(f"{n:,}" for n in figures)])
-    assert f"| {row} |" in (ROOT / "docs/converting.md").read_text()
+    assert f"| {row} |" in (ROOT / "docs/results.md").read_text()
