@@ -1,5 +1,8 @@
 # Each test_*.c is one cmocka program, linked with support/*.c and with all of Hunch's libraries.
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+if(CMAKE_CROSSCOMPILING) # qemu's user mode cannot start a decoder program.
+  list(FILTER tests EXCLUDE REGEX test_dicom.c$)
+endif()
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 
 get_property(links GLOBAL PROPERTY HUNCH_LIBRARIES)
@@ -40,7 +43,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   target_link_libraries(test_probes PRIVATE simulated_avx2)
 endif()
 
-if(HUNCH_DICOM)
+if(HUNCH_DICOM AND TARGET test_dicom)
   set_tests_properties(test_dicom PROPERTIES
     ENVIRONMENT HUNCH_DICOM_PROGRAM=$<TARGET_FILE:hunch-dicom>)
 endif()
