@@ -84,9 +84,10 @@ static hunch_status compare_probabilities(hn_table *table, const hn_case *c, con
     const size_t count = table->model->concept_count;
     float *logits = NULL;
     HN_TRY(HN_ALLOC(&table->arena, logits, 2 * count, error));
-    for (size_t i = 0; i < 2 * count; i++) {
-        const float p = c->outputs[i % count];
-        logits[i] = fmaxf(fminf(i < count ? got[i] : logf(p) - log1pf(-p), most), -most);
+    for (size_t i = 0; i < count; i++) {
+        const float p = c->outputs[i];
+        logits[i] = fmaxf(fminf(got[i], most), -most);
+        logits[count + i] = fmaxf(fminf(logf(p) - log1pf(-p), most), -most);
     }
     return compare(table->model, c, logits, logits + count, error);
 }

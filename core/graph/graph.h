@@ -89,11 +89,11 @@ typedef struct hn_attributes {
 } hn_attributes;
 
 typedef struct hn_node {
-    hn_op op;
     const char *name; // For messages. Never NULL once added.
     struct hn_node **inputs;
     size_t input_count;
     hn_attributes attributes;
+    hn_op op;
     hn_interval clamp; // Applied to the result. A zeroed one is taken as HN_UNBOUNDED.
     hn_format format;  // Of the result.
     hn_shape shape;    // Given for input, constant and reshape, and worked out for the others.

@@ -18,6 +18,7 @@ static void start(hunch_session *session) {
     (void)session;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the other effect writes there.
 static void offset(hunch_session *session, const hunch_step *supposed, float *offsets) {
     (void)session, (void)supposed, (void)offsets;
 }

@@ -65,10 +65,10 @@ typedef enum hn_onnx_kind {
 
 typedef struct hn_onnx_operator {
     const char *name;
-    hn_onnx_kind kind;
     hn_importer *import;
     size_t least_inputs, most_inputs;
     const char *attributes; // Those that it obeys or that have no effect, with spaces between.
+    hn_onnx_kind kind;
     int variant;
 } hn_onnx_operator;
 

@@ -42,7 +42,7 @@ static int describe(const problem *p, int width, char *text, size_t room) {
 static bool list_all(const hn_problems *problems, int width, char *text, size_t room) {
     size_t used = 0;
     for (size_t i = 0; i < 2 * problems->count && used < room; i++) {
-        const problem *p = &problems->list[i % problems->count];
+        const problem *p = &problems->list[i < problems->count ? i : i - problems->count];
         const bool is_use = *p->cause;
         if (is_use == (i >= problems->count)) {
             const char *gap = is_use ? (used ? "; " : "") : used ? ", " : "unsupported operators: ";

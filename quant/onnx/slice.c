@@ -168,7 +168,7 @@ static hn_value pick_from_constant(const hn_call *call, hn_value x, size_t axis,
     const hn_array to = hn_array_make(call->file, shape, x.type);
     const size_t step = hn_lanes_of(shape, axis).step;
     const size_t length = from.shape.dims[axis];
-    for (size_t row = 0; to.count && row < to.count / step; row++) {
+    for (size_t row = 0; to.count && places.count && row < to.count / step; row++) {
         const size_t place = position_of(places.values[row % places.count], length);
         memcpy((float *)to.value.node->data + row * step,
                hn_floats_of(from.value.node) + (row / places.count * length + place) * step,

@@ -4,7 +4,7 @@
 #include "quant/onnx/operators.h"
 
 #define ROW(name, kind, import, least_inputs, most_inputs, attributes, variant)                    \
-    { name, HN_##kind, hn_import_##import, least_inputs, most_inputs, attributes, variant }
+    { name, hn_import_##import, least_inputs, most_inputs, attributes, HN_##kind, variant }
 #define UNARY(name, op) ROW(name, COMPUTES, unary, 1, 1, "", op)
 #define FUNCTION(name, inputs, which) ROW(name, FOLDS, function, inputs, inputs, "", which)
 #define ANY SIZE_MAX

@@ -70,6 +70,7 @@ void decoder_refuse(hunch_status status, const char *format, ...) {
     reply.status = status;
     va_list values;
     va_start(values, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started.
     vsnprintf(reply.message, sizeof reply.message, format, values);
     va_end(values);
     decoder_reply(&reply, sizeof reply, "", 0);

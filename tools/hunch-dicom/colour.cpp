@@ -1,5 +1,6 @@
 // From the ways of storing colour to RGB.
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include "tools/hunch-dicom/samples.h"
@@ -30,7 +31,7 @@ std::string to_rgb(std::string_view samples, colour_layout layout, hn_dicom_repl
                                    p[0] + 1.772F * cb};
         for (size_t c = 0; c < 3; c++) {
             const float level = std::clamp((layout.ybr ? converted[c] : p[c]) * gain, 0.F, white);
-            const uint16_t sample = static_cast<uint16_t>(level + 0.5F);
+            const uint16_t sample = static_cast<uint16_t>(std::lround(level));
             memcpy(&rgb[(3 * i + c) * size], &sample, size);
         }
     }
@@ -56,7 +57,8 @@ static std::string expand_segments(std::string_view segments, size_t word_size) 
             const double from = entries.back();
             const double to = sample_at(segments, at++, word_size);
             for (uint32_t i = 1; i <= length; i++) {
-                entries.push_back(static_cast<uint16_t>(from + (to - from) * i / length + 0.5));
+                entries.push_back(
+                    static_cast<uint16_t>(std::lround(from + (to - from) * i / length)));
             }
         } else {
             unsupported("has a palette with a segment that is indirect, or is damaged");

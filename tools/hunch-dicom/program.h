@@ -80,7 +80,7 @@ inline void put(hn_dicom_text &to, const std::string &text) {
 // Sets the reply's fields from `modality` to `age`.
 void describe_subject(const gdcm::DataSet &set, hn_dicom_reply &reply);
 
-void describe_shutter(const gdcm::DataSet &set, hn_dicom_reply &reply);
+void describe_shutter(const gdcm::DataSet &image, hn_dicom_reply &reply);
 
 // Sets those and the reply's other fields.
 void describe(const gdcm::DataSet &set, hn_dicom_reply &reply);

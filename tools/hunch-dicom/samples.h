@@ -49,7 +49,7 @@ struct tidy_jpeg {
 tidy_jpeg tidy(std::string_view stream);
 
 std::string decompress_run_lengths(std::string_view stream, const hn_reply &reply);
-std::string decompress_jpeg_2000(std::string_view stream, stream_header &header, hn_reply &reply);
+std::string decompress_jpeg_2000(std::string_view bytes, stream_header &header, hn_reply &reply);
 
 // Also sets the reply's depth and sign to those of the samples that it gives.
 std::string decompress(std::string_view stream, bool run_lengths, hn_dicom_reply &reply,

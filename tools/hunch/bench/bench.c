@@ -95,13 +95,18 @@ static hunch_status sweep_kernels(sweep *s, cli_bench_setup setup, hunch_error *
     return HUNCH_OK;
 }
 
+// Of the model that was measured last. A head alone has no threads.
+static bool has_backbone(const sweep *s) {
+    return s->count > 0 && s->done[s->count - 1]->precision;
+}
+
 static hunch_status sweep_threads(sweep *s, cli_bench_setup setup, hunch_error *error) {
     const cli_value *threads = &s->args[THREADS];
     size_t i = 0;
     do {
         setup.threads = threads->given ? threads->all[i].integer : 0;
         HN_TRY(s->args[KERNELS].given ? sweep_kernels(s, setup, error) : measure(s, &setup, error));
-    } while (++i < threads->count && s->done[s->count - 1]->precision); // A head has no threads.
+    } while (++i < threads->count && has_backbone(s));
     return HUNCH_OK;
 }
 
