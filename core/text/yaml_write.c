@@ -7,6 +7,7 @@
 #include "hunch/model.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 struct hn_yaml_writer {
     yaml_emitter_t emitter;
@@ -30,8 +31,9 @@ static void put_string(hn_yaml_writer *w, const char *text) {
                                         "on",    "y",    "n",  "null"};
     if (text) {
         put_scalar(w, text,
-                   strspn(text, LETTERS) > 0 && hn_names_find(HN_NAMES(typed, HN_COUNT(typed)),
-                                                              text, "", NULL) == HUNCH_NOT_FOUND);
+                   strspn(text, LETTERS) > 0 && !strstr(text, NO_BREAK_SPACE) &&
+                       hn_names_find(HN_NAMES(typed, HN_COUNT(typed)), text, "", NULL) ==
+                           HUNCH_NOT_FOUND);
     }
 }
 
@@ -81,13 +83,24 @@ void hn_yaml_end_list(hn_yaml_writer *w) {
     EMIT(w, sequence_end);
 }
 
+// Hunch reads a bare no-break space as a space, so it needs an escape that the emitter would not
+// give it. It is always between double quotes, and the emitter never parts a character's bytes.
+static int write_out(void *stream, unsigned char *bytes, size_t size) {
+    const unsigned char *end = bytes + size;
+    for (unsigned char *at = bytes; (at = memmem(at, (size_t)(end - at), NO_BREAK_SPACE, 2));) {
+        *at++ = '\\';
+        *at++ = '_';
+    }
+    return fwrite(bytes, 1, size, stream) == size;
+}
+
 hunch_status hn_yaml_write(FILE *stream, void (*fill)(hn_yaml_writer *, const void *),
                            const void *context, hunch_error *error) {
     hn_yaml_writer w = {0};
     if (!yaml_emitter_initialize(&w.emitter)) {
         return hn_out_of_memory(error);
     }
-    yaml_emitter_set_output_file(&w.emitter, stream);
+    yaml_emitter_set_output(&w.emitter, write_out, stream);
     yaml_emitter_set_unicode(&w.emitter, true);
     yaml_emitter_set_width(&w.emitter, -1);
     EMIT(&w, stream_start, YAML_UTF8_ENCODING);

@@ -78,7 +78,7 @@ static const hn_onnx_operator operators[] = {
     ROW("HardSigmoid", COMPUTES, hard_sigmoid, 1, 1, "alpha beta", 0),
     UNARY("HardSwish", HN_OP_HARDSWISH),
     ROW("Identity", MOVES, identity, 1, 1, "", 0),
-    {"If", HN_FOLDS, NULL, 1, 1, "then_branch else_branch", 0}, // import.c takes the branch.
+    {"If", NULL, 1, 1, "then_branch else_branch", HN_FOLDS, 0}, // import.c takes the branch.
     ROW("InstanceNormalization", COMPUTES, group_norm, 3, 3, "epsilon", 0),
     ROW("IsInf", FOLDS, function, 1, 1, "detect_negative detect_positive", HN_IS_INF),
     ROW("IsNaN", EXACT, is_nan, 1, 1, "", 0),

@@ -90,8 +90,8 @@ static void put_as_key_and_value(hn_yaml_writer *w, const void *text) {
 
 static void written_text_reads_back(void **state) {
     static const char *const texts[] = {
-        "plain", "null", "a: b",        "# c", "*d", "[e], {f}",        "\"\\",
-        " g ",   "h\ni", "caf\xc3\xa9", "-",   "",   "j\xe2\x80\xa8  k"};
+        "plain", "null", "a: b",        "# c", "*d", "[e], {f}",         "\"\\",
+        " g ",   "h\ni", "caf\xc3\xa9", "-",   "",   "j\xe2\x80\xa8  k", "l\xc2\xa0m"};
     fixture *f = *state;
     for (size_t i = 0; i < HN_COUNT(texts); i++) {
         char text[128] = "";

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -238,3 +239,9 @@ def test_a_port_in_use_is_named(hunch, serve, tiny_model, tmp_path):
     ui = Hunch(hunch.path.with_name("hunch-ui"))
     result = ui(tiny_model, "--port", host.split(":")[1], status=1, cwd=tmp_path, timeout=60)
     assert f"{host}: Address already in use" in result.stderr
+
+
+def test_the_version_may_be_asked_for_after_the_model(hunch):
+    command = [hunch.path.with_name("hunch-ui"), "birds", "--version"]
+    said = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    assert said == hunch("--version").stdout.replace("hunch", "hunch-ui")

@@ -18,7 +18,7 @@ enum {
 typedef struct parser {
     const cli_command *command;
     cli_value *values;
-    bool wants_help;
+    int request; // 'h' for help or 'V' for the version, in place of running. Otherwise 0.
     hn_arena arena;
 } parser;
 
@@ -196,8 +196,8 @@ static hunch_status take_word(parser *p, int code, const char *word, hunch_error
     if (code == OPERAND) {
         return take_operand(p, optarg, error);
     }
-    if (code == 'h') {
-        p->wants_help = true;
+    if (code == 'h' || code == 'V') {
+        p->request = code;
         return HUNCH_OK;
     }
     const bool misused = code == ':' || code == '?';
@@ -216,6 +216,9 @@ static hunch_status take_word(parser *p, int code, const char *word, hunch_error
 static void describe_to_getopt(const cli_command *command, struct option *options, char *letters) {
     letters = stpcpy(letters, "-:h");
     *options++ = (struct option){.name = "help", .val = 'h'};
+    if (!command->name) {
+        *options++ = (struct option){.name = "version", .val = 'V'};
+    }
     for (size_t i = 0; i < command->flag_count; i++) {
         const cli_flag *flag = &command->flags[i];
         if (flag->name) {
@@ -249,10 +252,10 @@ static hunch_status parse(parser *p, int argc, char **argv, hunch_error *error) 
     struct option *options = NULL;
     char *letters = NULL;
     HN_TRY(HN_ALLOC(&p->arena, p->values, count, error));
-    HN_TRY(HN_ALLOC(&p->arena, options, count + 2, error));
+    HN_TRY(HN_ALLOC(&p->arena, options, count + 3, error));
     HN_TRY(HN_ALLOC(&p->arena, letters, 2 * count + 4, error));
     describe_to_getopt(p->command, options, letters);
-    while (optind < argc && !p->wants_help) {
+    while (optind < argc && !p->request) {
         const char *word = argv[optind];
         const int code = getopt_long(argc, argv, letters, options, NULL);
         if (code == -1) {
@@ -260,7 +263,7 @@ static hunch_status parse(parser *p, int argc, char **argv, hunch_error *error) 
         }
         HN_TRY(take_word(p, code, word, error));
     }
-    if (p->wants_help) {
+    if (p->request) {
         return HUNCH_OK;
     }
     for (int i = optind; i < argc; i++) {
@@ -279,7 +282,9 @@ int cli_run(const cli_command *command, int argc, char **argv) {
     } else if (status != HUNCH_OK) {
         exit_status =
             cli_bad_usage("%s (see %s --help)", error.message, cli_title_of(command).text);
-    } else if (p.wants_help) {
+    } else if (p.request == 'V') {
+        cli_print_version();
+    } else if (p.request == 'h') {
         cli_print_help(command);
     } else {
         exit_status = command->run(p.values);

@@ -118,6 +118,7 @@ cli_title cli_title_of(const cli_command *command);
 // Parses the words after argv[0], and runs the command or gives its help.
 int cli_run(const cli_command *command, int argc, char **argv);
 
+void cli_print_version(void);
 void cli_print_help(const cli_command *command);
 
 // Such as "hunch convert MANIFEST -o MODEL [FLAGS]".

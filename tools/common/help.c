@@ -97,3 +97,7 @@ void cli_print_help(const cli_command *command) {
         printf("\n%s", command->details);
     }
 }
+
+void cli_print_version(void) {
+    printf("%s %s\n", cli_this_program.name, HUNCH_VERSION);
+}

@@ -38,7 +38,7 @@ static const cli_command *find_command(const cli_program *program, const char *n
 
 static int dispatch(const cli_program *program, int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], "--version") == 0) {
-        printf("%s %s\n", program->name, hunch_version());
+        cli_print_version();
         return CLI_EXIT_OK;
     }
     if (cli_only_command()) {

@@ -57,6 +57,7 @@ static void write_branch(FILE *stream, const cli_command *command) {
             write_completions(stream, flag);
         }
     }
+    fputs(command->name ? "" : "\n        flags+=' --version'", stream);
     fputs("\n        ;;\n", stream);
 }
 

@@ -61,9 +61,12 @@ static void write_opening(FILE *stream, const cli_program *program) {
             program->name);
     write_text(stream, program->name);
     fprintf(stream, " \\- %s\n.SH SYNOPSIS\n\\fB", program->purpose);
-    write_text(stream, program->name);
-    fprintf(stream, "\\fR %s[\\fIARGUMENTS\\fR]\n.SH DESCRIPTION\n",
-            cli_only_command() ? "" : "\\fICOMMAND\\fR ");
+    if (cli_only_command()) {
+        cli_write_synopsis(stream, cli_only_command());
+    } else {
+        fprintf(stream, "%s COMMAND [ARGUMENTS]", program->name);
+    }
+    fputs("\\fR\n.SH DESCRIPTION\n", stream);
     write_text(stream, program->introduction);
     fputs(cli_only_command() ? ".SH OPTIONS\n" : ".SH COMMANDS\n", stream);
 }
@@ -81,10 +84,10 @@ static const char closing[] =
     ".SH FILES\n"
     ".TP\n"
     ".IR PREFIX /share/hunch/models\n"
-    "The shipped models, with their policy files and cards.\n"
+    "The shipped models, with their policy files.\n"
     ".TP\n"
     ".IR PREFIX /share/doc/hunch\n"
-    "The full manual, and examples.\n";
+    "The full manual, the models' cards, and examples.\n";
 
 hunch_status cli_write_manual(FILE *stream, const void *context, hunch_error *error) {
     (void)context;

@@ -6,7 +6,10 @@
 
 #include "core/model/format.h"
 #include "policy/record/record.h"
+#include "runtime/engine.h"
 #include "runtime/image/image.h"
+#include "runtime/kernels/sets.h"
+#include "tools/common/output.h"
 
 hunch_status cli_open_model(cli_inputs *inputs, const char *path, hunch_error *error) {
     HN_TRY(hunch_model_open(path, &inputs->model, error));
@@ -91,4 +94,20 @@ hunch_status cli_check_replaceable(const char *output, hunch_error *error) {
     hn_file_unmap(&file);
     return contents ? hn_invalid(error, "%s: holds %s; write to another file", output, contents)
                     : HUNCH_OK;
+}
+
+bool cli_kernels_were_kept(const cli_inputs *inputs) {
+    const hn_graph *graph = inputs->model->graph;
+    const hn_kernel_set *set = NULL;
+    hn_kernel_set_choose(&set, NULL); // As the engine did.
+    size_t count = 0;
+    for (size_t i = 0; set && set->kernels && i < graph->count; i++) {
+        count += !hn_engine_methods(inputs->engine)[i].kernels &&
+                 hn_kernels_method(set->kernels, graph->nodes[i]).prepare;
+    }
+    if (count > 0) {
+        cli_warn("the set %s is wrong on this CPU for %zu layer%s, where XNNPACK takes its place",
+                 set->name, count, cli_plural(count));
+    }
+    return count == 0;
 }

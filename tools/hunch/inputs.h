@@ -42,4 +42,7 @@ hunch_status cli_check_spares(const char *output, const char *input, hunch_error
 // Fails if writing `output` would replace records, open cases or a model. Accepts NULL.
 hunch_status cli_check_replaceable(const char *output, hunch_error *error);
 
+// False, with a warning, if the engine found any of its set's kernels wrong and replaced it.
+bool cli_kernels_were_kept(const cli_inputs *inputs);
+
 #endif

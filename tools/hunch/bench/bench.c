@@ -133,6 +133,12 @@ static hunch_status sweep_models(sweep *s, hunch_error *error) {
         (args[KERNELS].given ? cli_print_kernel_comparison : cli_print_comparison)(s->done,
                                                                                    s->count);
     }
+    for (size_t i = 0; args[KERNELS].given && i < s->count; i++) {
+        if (!s->done[i]->right) {
+            return hn_unsupported(error, "the set %s is wrong on this CPU",
+                                  s->done[i]->setup.kernels);
+        }
+    }
     return HUNCH_OK;
 }
 

@@ -227,6 +227,15 @@ static hunch_status run_warm(bench *b, cli_measurement *m, hunch_error *error) {
     return HUNCH_OK;
 }
 
+static bool set_is_right(const cli_inputs *inputs) {
+    hunch_error error;
+    if (hunch_engine_selftest(inputs->engine, &error) != HUNCH_OK) {
+        cli_warn("%s", error.message);
+        return false;
+    }
+    return cli_kernels_were_kept(inputs);
+}
+
 static hunch_status measure(bench *b, cli_measurement *m, hunch_error *error) {
     if (b->setup->kernels && setenv("HUNCH_KERNELS", b->setup->kernels, true) != 0) {
         return hn_out_of_memory(error);
@@ -251,7 +260,7 @@ static hunch_status measure(bench *b, cli_measurement *m, hunch_error *error) {
         const size_t runs = m->runs < MOST_PROFILED_RUNS ? m->runs : MOST_PROFILED_RUNS;
         HN_TRY(cli_profile_backbone(model, b->inputs.engine, runs, &m->profile, error));
     }
-    m->right = b->setup->kernels && hunch_engine_selftest(b->inputs.engine, NULL) == HUNCH_OK;
+    m->right = b->setup->kernels && set_is_right(&b->inputs);
     for (size_t i = 0; i < MOST_RELOADS && i * RUNS_A_RELOAD < m->runs; i++) {
         HN_TRY(load(b, error));
     }

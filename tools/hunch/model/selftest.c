@@ -1,7 +1,5 @@
 // hunch selftest: whether this CPU computes a model rightly.
 #include "core/model/model.h"
-#include "runtime/engine.h"
-#include "runtime/kernels/sets.h"
 #include "tools/common/output.h"
 #include "tools/hunch/inputs.h"
 #include "tools/hunch/machine.h"
@@ -18,27 +16,11 @@ static const cli_flag flags[] = {
     [JSON] = CLI_JSON_FLAG,
 };
 
-static hunch_status warn_of_replaced_kernels(const cli_inputs *inputs, hunch_error *error) {
-    const hn_graph *graph = inputs->model->graph;
-    const hn_kernel_set *set = NULL;
-    HN_TRY(hn_kernel_set_choose(&set, error));
-    size_t count = 0;
-    for (size_t i = 0; set->kernels && i < graph->count; i++) {
-        count += !hn_engine_methods(inputs->engine)[i].kernels &&
-                 hn_kernels_method(set->kernels, graph->nodes[i]).prepare;
-    }
-    if (count > 0) {
-        cli_warn("the set %s is wrong on this CPU for %zu layer%s, where XNNPACK takes its place",
-                 set->name, count, cli_plural(count));
-    }
-    return HUNCH_OK;
-}
-
 static hunch_status test(const cli_value *args, cli_inputs *inputs, hunch_error *error) {
     HN_TRY(cli_open_model(inputs, args[MODEL].text, error));
     HN_TRY(cli_open_engine(inputs, args[THREADS].integer, error));
     HN_TRY(hunch_engine_selftest(inputs->engine, error));
-    HN_TRY(warn_of_replaced_kernels(inputs, error));
+    cli_kernels_were_kept(inputs);
     const hunch_model *model = inputs->model;
     const bool known = model->known.outputs.count > 0;
     if (args[JSON].given) {
