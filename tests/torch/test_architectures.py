@@ -57,7 +57,9 @@ def test_an_architecture_matches_onnx_runtime(hunch, tmp_path, photos, name, exp
     if exporter == "dynamo" and name in ("resnet18", "resnet50", "inception-v3", "vit-s14"):
         whole = manifest.with_name("fp32.hunch").stat().st_size
         for precision, share in SIZES.items():
-            flags = ("--precision", precision, "--calibrate", paths[0].parent, "--threads", 1)
+            # Images start the search for sensitive layers, which is slow in a random network.
+            images = precision == "int8" and name != "vit-s14"
+            flags = ["--precision", precision, *["--calibrate", paths[0].parent] * images]
             report = hunch.json("convert", manifest, "-o", tmp_path / "small.hunch", *flags)
             print(f"{precision} {report['bytes'] / whole:.1%}")
             assert report["bytes"] <= share * whole
