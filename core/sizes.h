@@ -4,6 +4,10 @@
 
 #include <stddef.h>
 
+enum {
+    HN_CACHE_LINE = 64, // Bytes.
+};
+
 static inline size_t hn_least(size_t a, size_t b) {
     return a < b ? a : b;
 }

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/sizes.h"
 #include "policy/maths/concepts.h"
 #include "policy/maths/vector.h"
 
 enum {
     BLOCK = 256, // Labels at a time, so that the tables stay in the nearest cache.
     TABLE_ROWS = 1 << (HN_EXACT_OPTIONS / 2),
-    CACHE_LINE = 64,
 
     // Weights start between e^−87 and 1, and factors raise them by e^60 at most. So a sum over all
     // labels fits a float, and a weight that was held at e^−87 stays too small to matter.
@@ -18,11 +18,11 @@ enum {
 };
 
 static float *aligned(float *values) {
-    return values ? values + (-(uintptr_t)values % CACHE_LINE) / sizeof(float) : NULL;
+    return values ? values + (-(uintptr_t)values % HN_CACHE_LINE) / sizeof(float) : NULL;
 }
 
 float *hn_factors_room(hn_arena *arena) {
-    const size_t count = (size_t)2 * TABLE_ROWS * BLOCK + CACHE_LINE / sizeof(float);
+    const size_t count = (size_t)2 * TABLE_ROWS * BLOCK + HN_CACHE_LINE / sizeof(float);
     return aligned(hn_arena_alloc(arena, count, sizeof(float)));
 }
 
@@ -48,9 +48,9 @@ static void *tabulate(const hunch_model *model) {
     const bool linear = model->task == HUNCH_TASK_CLASSES && model->head.layer_count == 1 &&
                         model->head.layers[0].activation == HN_ACTIVATION_NONE;
     const size_t concepts = linear ? model->concept_count : 0;
-    const size_t stride = (model->label_count + HN_LANES - 1) / HN_LANES * HN_LANES;
+    const size_t stride = hn_round_up(model->label_count, HN_LANES);
     hn_factors *factors = calloc(
-        1, sizeof *factors + concepts * (sizeof(double) + stride * sizeof(float)) + CACHE_LINE);
+        1, sizeof *factors + concepts * (sizeof(double) + stride * sizeof(float)) + HN_CACHE_LINE);
     if (factors && linear) {
         *factors = (hn_factors){model->label_count, stride, .reach = (double *)(factors + 1)};
         factors->rows = aligned((float *)(factors->reach + concepts));
@@ -102,8 +102,8 @@ void hn_factors_enumerate(const hn_factors *factors, const hunch_question *quest
     memset(denominators, 0, answers * sizeof *denominators);
 
     for (size_t start = 0; start < factors->labels; start += BLOCK) {
-        const size_t width = factors->stride - start < BLOCK ? factors->stride - start : BLOCK;
-        const size_t real = factors->labels - start < width ? factors->labels - start : width;
+        const size_t width = hn_least(factors->stride - start, BLOCK);
+        const size_t real = hn_least(factors->labels - start, width);
         hn_exp(low_table, logits + start, top, 1, real);
         memset(low_table + real, 0, (width - real) * sizeof *low_table);
         for (size_t l = 0; l < width; l++) {

@@ -8,10 +8,6 @@
 #include "core/sizes.h"
 #include "core/threads.h"
 
-enum {
-    HN_CACHE_LINE = 64,
-};
-
 // A thread, as a task sees it.
 typedef struct hn_worker {
     size_t index;
