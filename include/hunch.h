@@ -26,11 +26,15 @@
 #include "hunch/base.h"
 #include "hunch/decision.h"
 #include "hunch/engine.h"
+#include "hunch/finding.h"
 #include "hunch/image.h"
+#include "hunch/log.h"
 #include "hunch/model.h"
 #include "hunch/policy.h"
 #include "hunch/record.h"
 #include "hunch/session.h"
+#include "hunch/subject.h"
+#include "hunch/teach.h"
 #include "hunch/text.h"
 
 #endif

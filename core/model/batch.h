@@ -5,19 +5,23 @@
 
 #include "core/model/model.h"
 #include "core/progress.h"
+#include "hunch/image.h"
 
 typedef struct hn_batch_item {
-    const char *image; // Its path.
-    size_t line;       // Where `source` names it.
-    float *outputs;    // [concepts] To be filled in.
+    const char *image;   // Its path.
+    size_t line;         // Where `source` names it, or 0 if that is a folder.
+    hunch_region region; // The subject's box, if it is known.
+    float *outputs;      // [concepts] To be filled in,
+    bool empty;          // as is whether it had no subject, and so was taken whole.
 } hn_batch_item;
 
 typedef struct hn_batch {
     const hunch_model *model;
     const char *source; // The file that lists the images, for messages.
-    const hn_batch_item *items;
+    hn_batch_item *items;
     size_t count;
-    bool force; // As for a hunch_image.
+    bool force;     // As for a hunch_image.
+    bool describes; // The caller deals with empty images, which then need no warning.
 } hn_batch;
 
 // Fills in every item's outputs, or fails with "source:line: " and the fault of the first bad

@@ -46,8 +46,8 @@ typedef struct hn_field {
 } hn_field;
 
 extern const hn_field hn_attribute_fields[7]; // Of hn_attributes.
-extern const hn_field hn_optional_fields[11]; // Of a model. Each is an hn_floats, and a tensor.
-extern const hn_field hn_file_fields[2];      // Of a model. Each is an hn_mapping, and a tensor.
+extern const hn_field hn_optional_fields[18]; // Of a model. Each is an hn_floats, and a tensor.
+extern const hn_field hn_file_fields[3];      // Of a model. Each is an hn_mapping, and a tensor.
 
 // A file that is being read: its parsed header, and the bytes that the tensors lie in.
 typedef struct hn_container {
@@ -71,9 +71,9 @@ hunch_status hn_container_tensor(const hn_container *container, const char *name
 // one.
 size_t hn_json_sizes(const json_t *array, size_t *values, size_t capacity);
 
-// Builds the graph that `nodes` describes.
-hunch_status hn_graph_read(const hn_container *container, json_t *nodes, hn_arena *arena,
-                           hn_graph *graph, hunch_error *error);
+// Builds the graph that `nodes` describes. Its constants are the tensors `part`.INDEX.
+hunch_status hn_graph_read(const hn_container *container, const char *part, json_t *nodes,
+                           hn_arena *arena, hn_graph *graph, hunch_error *error);
 
 // Whether these bytes would open as a model.
 hunch_status hn_model_check_bytes(hn_mapping file, hunch_error *error);

@@ -65,8 +65,8 @@ static hunch_status read_inputs(const json_t *array, hn_node **earlier, size_t i
     return HUNCH_OK;
 }
 
-static hunch_status read_node(const hn_container *container, json_t *json, size_t index,
-                              hn_node **nodes, hn_arena *arena, hunch_error *error) {
+static hunch_status read_node(const hn_container *container, const char *part, json_t *json,
+                              size_t index, hn_node **nodes, hn_arena *arena, hunch_error *error) {
     const char *op = NULL;
     const char *name = NULL;
     const char *type = hn_type_names[HN_FP32];
@@ -94,7 +94,7 @@ static hunch_status read_node(const hn_container *container, json_t *json, size_
     HN_TRY(read_inputs(inputs, nodes, index, arena, &draft, error));
     if (draft.op == HN_OP_CONSTANT) {
         char tensor[32];
-        snprintf(tensor, sizeof tensor, "backbone.%zu", index);
+        snprintf(tensor, sizeof tensor, "%s.%zu", part, index);
         HN_TRY(hn_container_tensor(container, tensor, &draft, error));
     }
     return hn_node_add(arena, draft, &nodes[index], error);
@@ -113,8 +113,8 @@ static hunch_status read_output_name(const json_t *json, hn_node *node, hn_arena
     return name ? hn_graph_name_output(graph, name, node, error) : hn_out_of_memory(error);
 }
 
-hunch_status hn_graph_read(const hn_container *container, json_t *nodes, hn_arena *arena,
-                           hn_graph *graph, hunch_error *error) {
+hunch_status hn_graph_read(const hn_container *container, const char *part, json_t *nodes,
+                           hn_arena *arena, hn_graph *graph, hunch_error *error) {
     const size_t count = json_array_size(nodes);
     if (count == 0 || count > HN_MAX_NODES) {
         return hn_invalid(error, "the graph has %zu nodes; expected 1 to %d", count, HN_MAX_NODES);
@@ -123,7 +123,7 @@ hunch_status hn_graph_read(const hn_container *container, json_t *nodes, hn_aren
     HN_TRY(HN_ALLOC(arena, read, count, error));
     for (size_t i = 0; i < count; i++) {
         const hunch_status status =
-            read_node(container, json_array_get(nodes, i), i, read, arena, error);
+            read_node(container, part, json_array_get(nodes, i), i, read, arena, error);
         if (status != HUNCH_OK) {
             hn_error_prefix(error, "node %zu", i);
             return status;

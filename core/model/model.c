@@ -5,14 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/graph/graph.h"
 #include "core/text/text.h"
 
 const char *const hn_kind_names[] = {"yes_no", "any", "one", "grade"};
-const char *const hn_task_names[] = {"classes", "binary", "regression"};
+const char *const hn_task_names[] = {"classes", "binary", "regression", "multilabel"};
 const char *const hn_precision_names[] = {"fp32", "fp16", "int8"};
 const char *const hn_filter_names[] = {"bilinear", "bicubic", "lanczos", "box", "nearest"};
 const char *const hn_tag_names[HN_TAG_COUNT] = {"modality", "body_part", "view"};
-const char *const hn_head_input_names[] = {"probabilities", "logits", "values"};
+const char *const hn_head_input_names[] = {"probabilities", "logits", "values",
+                                           "logits_and_answers"};
+const char *const hn_extra_names[] = {"visible", "where", "subject", "maps"};
 const char *const hn_activation_names[] = {"none", "relu", "gelu", "silu", "sigmoid", "tanh"};
 
 void hunch_model_free(hunch_model *model) {
@@ -38,13 +41,45 @@ const char *hunch_model_path(const hunch_model *model) {
     return model->path;
 }
 
-bool hn_model_answers_to(const hunch_model *model, const char *checksum) {
-    for (size_t i = 0; i < model->earlier.count; i++) {
-        if (strcmp(checksum, model->earlier.codes[i]) == 0) {
+static bool lists(hn_codes checksums, const char *checksum) {
+    for (size_t i = 0; i < checksums.count; i++) {
+        if (strcmp(checksum, checksums.codes[i]) == 0) {
             return true;
         }
     }
-    return strcmp(checksum, model->checksum) == 0;
+    return false;
+}
+
+bool hn_model_answers_to(const hunch_model *model, const char *checksum) {
+    return strcmp(checksum, model->checksum) == 0 || lists(model->earlier, checksum);
+}
+
+const char *hn_model_root(const hunch_model *model) {
+    for (size_t i = 0; i < model->forerunner_count; i++) {
+        const hn_codes own = model->forerunners[i].checksums; // Its own, and then its root.
+        if (model->forerunners[i].first_labels && own.count > 0) {
+            return own.codes[own.count > 1];
+        }
+    }
+    return model->earlier.count ? model->earlier.codes[0] : model->checksum;
+}
+
+const hn_forerunner *hn_model_forerunner(const hunch_model *model, const char *checksum) {
+    for (size_t i = 0; i < model->forerunner_count; i++) {
+        if (lists(model->forerunners[i].checksums, checksum)) {
+            return &model->forerunners[i];
+        }
+    }
+    return NULL;
+}
+
+bool hn_model_shares_outputs(const hunch_model *model, const char *checksum) {
+    const hn_forerunner *forerunner = hn_model_forerunner(model, checksum);
+    return hn_model_answers_to(model, checksum) || (forerunner && forerunner->first_labels);
+}
+
+bool hn_model_takes_up(const hunch_model *model, const char *checksum) {
+    return hn_model_answers_to(model, checksum) || hn_model_forerunner(model, checksum);
 }
 
 bool hunch_model_has_policy(const hunch_model *model) {
@@ -75,6 +110,19 @@ bool hunch_model_has_backbone(const hunch_model *model) {
     return model->graph != NULL;
 }
 
+const char *hunch_model_finds(const hunch_model *model) {
+    return model->finder.finds;
+}
+
+bool hunch_model_sees_parts(const hunch_model *model) {
+    return hunch_model_has_maps(model) ||
+           (model->graph && hn_graph_named_output(model->graph, hn_extra_names[HN_EXTRA_VISIBLE]));
+}
+
+bool hunch_model_has_maps(const hunch_model *model) {
+    return model->map_rows > 0;
+}
+
 size_t hunch_model_question_count(const hunch_model *model) {
     return model->question_count;
 }
@@ -91,6 +139,16 @@ const hunch_question *hunch_model_question(const hunch_model *model, size_t inde
     return index < model->question_count ? &model->questions[index] : NULL;
 }
 
+size_t hn_question_of_concept(const hunch_model *model, size_t concept) {
+    size_t low = 0;
+    size_t high = model->question_count;
+    while (high - low > 1) {
+        const size_t middle = (low + high) / 2;
+        *(concept < model->questions[middle].first_concept ? &high : &low) = middle;
+    }
+    return low;
+}
+
 const char *hunch_model_concept(const hunch_model *model, size_t index) {
     return index < model->concept_count ? model->concepts[index] : NULL;
 }
@@ -102,10 +160,6 @@ const char *hunch_model_label(const hunch_model *model, size_t index) {
 size_t hunch_model_find_question(const hunch_model *model, const char *id, hunch_error *error) {
     const hn_names ids = HN_FIELD_NAMES(model->questions, model->question_count, id);
     return hn_names_find(ids, id, "question", error);
-}
-
-size_t hunch_model_find_label(const hunch_model *model, const char *label, hunch_error *error) {
-    return hn_names_find(HN_NAMES(model->labels, model->label_count), label, "label", error);
 }
 
 size_t hunch_question_find_option(const hunch_question *question, const char *id,

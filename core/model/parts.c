@@ -7,15 +7,16 @@
 #include <string.h>
 #include <xxhash.h>
 
-const char *const hn_part_names[HN_PART_COUNT] = {"backbone", "questions", "classifier"};
+const char *const hn_part_names[HN_PART_COUNT] = {"backbone", "questions", "classifier", "finder"};
 
 static const struct {
     const char *keys[4];     // Of the description. The first is there if the part is.
-    const char *prefixes[3]; // Of tensors' names.
+    const char *prefixes[4]; // Of tensors' names.
 } contents[HN_PART_COUNT] = {
     [HN_PART_BACKBONE] = {{"graph", "image", "precision"}, {"backbone."}},
     [HN_PART_QUESTIONS] = {{"questions"}},
-    [HN_PART_CLASSIFIER] = {{"head", "labels"}, {"head.", "fit."}},
+    [HN_PART_CLASSIFIER] = {{"head", "labels"}, {"head.", "fit.", "catalogue."}},
+    [HN_PART_FINDER] = {{"finder"}, {"finder."}},
 };
 
 static uint64_t hash_named(const char *name, const void *bytes, size_t size) {

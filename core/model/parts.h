@@ -8,6 +8,7 @@ typedef enum hn_part {
     HN_PART_BACKBONE, // From a picture to the concepts' outputs.
     HN_PART_QUESTIONS,
     HN_PART_CLASSIFIER, // The labels, the head and the fit.
+    HN_PART_FINDER,
     HN_PART_COUNT,
 } hn_part;
 

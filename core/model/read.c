@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/model/catalogue.h"
 #include "core/model/format.h"
 #include "core/model/locate.h"
 #include "core/text/text.h"
@@ -10,13 +11,19 @@
     { .name = #member, .offset = offsetof(hunch_model, member) }
 
 const hn_field hn_optional_fields[] = {
-    FIELD(fit.isotonic_in),   FIELD(fit.isotonic_out), FIELD(fit.temperature),
-    FIELD(fit.grade_spread),  FIELD(fit.false_input),  FIELD(fit.true_input),
-    FIELD(fit.concept_rates), FIELD(fit.misfits),      FIELD(known.outputs),
-    FIELD(known.tolerance),   FIELD(typical),
+    FIELD(fit.isotonic_in),      FIELD(fit.isotonic_out),
+    FIELD(fit.temperature),      FIELD(fit.grade_spread),
+    FIELD(fit.false_input),      FIELD(fit.true_input),
+    FIELD(fit.concept_rates),    FIELD(fit.misfits),
+    FIELD(fit.usual_outputs),    FIELD(known.outputs),
+    FIELD(known.tolerance),      FIELD(typical),
+    FIELD(finder.known.outputs), FIELD(finder.known.tolerance),
+    FIELD(fit.centres),          FIELD(fit.case_counts),
+    FIELD(fit.scatter),          FIELD(catalogue.areas),
 };
 
-const hn_field hn_file_fields[] = {FIELD(policy.text), FIELD(policy.answers)};
+const hn_field hn_file_fields[] = {FIELD(policy.text), FIELD(policy.answers),
+                                   FIELD(catalogue.names)};
 
 typedef struct reader {
     hunch_model *model;
@@ -81,7 +88,12 @@ static hunch_status read_names(const reader *r, json_t *description) {
     HN_TRY(unpack(r, description, "{s:s, s:o, s:o, s:{s:s}}", "name", &model->name, "labels",
                   &labels, "questions", &questions, "head", "input", &input_name));
     HN_TRY(keep(r, &model->name));
-    HN_TRY(unpack(r, description, "{s?s}", "notice", &model->notice));
+    int keeps_origin = false;
+    int multilabel = false;
+    HN_TRY(unpack(r, description, "{s?s, s?b, s:{s?b}}", "notice", &model->notice, "keep_origin",
+                  &keeps_origin, "head", "multilabel", &multilabel));
+    model->head.multilabel = multilabel;
+    model->keeps_origin = keeps_origin;
     HN_TRY(model->notice ? keep(r, &model->notice) : HUNCH_OK);
     size_t input = 0;
     HN_TRY(choose(r, input_name, "head input", ALL(hn_head_input_names), &input));
@@ -143,14 +155,9 @@ static hunch_status read_optional_tensors(const reader *r) {
                 (hn_floats){tensor.data, tensor.shape.dims[0]};
         }
     }
-    if (r->model->typical.count && r->model->typical.count != HN_GRID_BLOCKS) {
-        return hn_invalid(r->error, "its typical picture has the wrong size");
-    }
-    const hn_known_answer known = r->model->known;
-    return known.outputs.count == known.tolerance.count * r->model->concept_count &&
-                   known.tolerance.count <= 1
-               ? HUNCH_OK
-               : hn_invalid(r->error, "its known answer does not fit its concepts");
+    return r->model->typical.count && r->model->typical.count != HN_GRID_BLOCKS
+               ? hn_invalid(r->error, "its typical picture has the wrong size")
+               : HUNCH_OK;
 }
 
 static hunch_status read_carried_files(const reader *r) {
@@ -191,8 +198,30 @@ static hunch_status read_codes(const reader *r, json_t *object, const char *key,
     return HUNCH_OK;
 }
 
-static hunch_status read_preprocessing(const reader *r, json_t *image, hn_shape input) {
-    hn_preprocessing *p = &r->model->preprocessing;
+static hunch_status read_forerunners(const reader *r, const json_t *list) {
+    hunch_model *model = r->model;
+    model->forerunner_count = json_array_size(list);
+    HN_TRY(HN_ALLOC(&model->arena, model->forerunners, model->forerunner_count, r->error));
+    for (size_t i = 0; i < model->forerunner_count; i++) {
+        hn_forerunner *f = &model->forerunners[i];
+        json_t *json = json_array_get(list, i);
+        json_int_t first = 0;
+        HN_TRY(
+            unpack(r, json, "{s:s, s?I}", "fingerprint", &f->fingerprint, "first_labels", &first));
+        if ((uint64_t)first > model->label_count) {
+            return hn_invalid(r->error, "it has fewer labels than before it was taught");
+        }
+        f->first_labels = (size_t)first;
+        HN_TRY(keep(r, &f->fingerprint));
+        HN_TRY(read_codes(r, json, "checksums", &f->checksums));
+        HN_TRY(read_codes(r, json, "concepts", &f->concepts));
+        HN_TRY(read_codes(r, json, "labels", &f->labels));
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status read_preprocessing(const reader *r, json_t *image, hn_shape input,
+                                       hn_preprocessing *p) {
     json_t *resize = NULL;
     json_t *mean = NULL;
     json_t *std = NULL;
@@ -233,7 +262,7 @@ static hunch_status read_preprocessing(const reader *r, json_t *image, hn_shape 
 static hunch_status read_backbone(const reader *r, json_t *description, json_t *nodes) {
     hunch_model *model = r->model;
     HN_TRY(HN_ALLOC(&model->arena, model->graph, 1, r->error));
-    HN_TRY(hn_graph_read(&r->container, nodes, &model->arena, model->graph, r->error));
+    HN_TRY(hn_graph_read(&r->container, "backbone", nodes, &model->arena, model->graph, r->error));
     const size_t outputs = hn_shape_count(model->graph->output->shape);
     if (outputs != model->concept_count) {
         return hn_invalid(r->error, "its backbone gives %zu outputs for %zu concepts", outputs,
@@ -245,7 +274,20 @@ static hunch_status read_backbone(const reader *r, json_t *description, json_t *
     HN_TRY(unpack(r, description, "{s:o, s:s}", "image", &image, "precision", &precision_name));
     HN_TRY(choose(r, precision_name, "precision", ALL(hn_precision_names), &precision));
     model->precision = (hn_precision)precision;
-    return read_preprocessing(r, image, model->graph->input->shape);
+    return read_preprocessing(r, image, model->graph->input->shape, &model->preprocessing);
+}
+
+static hunch_status read_finder(const reader *r, json_t *description) {
+    hn_finder *finder = &r->model->finder;
+    json_t *image = NULL;
+    json_t *nodes = NULL;
+    HN_TRY(unpack(r, description, "{s:s, s:F, s:o, s:o}", "finds", &finder->finds, "threshold",
+                  &finder->threshold, "image", &image, "graph", &nodes));
+    HN_TRY(keep(r, &finder->finds));
+    HN_TRY(HN_ALLOC(&r->model->arena, finder->graph, 1, r->error));
+    HN_TRY(
+        hn_graph_read(&r->container, "finder", nodes, &r->model->arena, finder->graph, r->error));
+    return read_preprocessing(r, image, finder->graph->input->shape, &finder->preprocessing);
 }
 
 static hunch_status read_parts(const reader *r, json_t **description, json_t **nodes) {
@@ -253,10 +295,15 @@ static hunch_status read_parts(const reader *r, json_t **description, json_t **n
     HN_TRY(hn_container_json(&r->container, "graph", nodes, r->error));
     HN_TRY(read_names(r, *description));
     HN_TRY(read_codes(r, *description, "earlier", &r->model->earlier));
+    HN_TRY(read_forerunners(r, json_object_get(*description, "succeeds")));
     HN_TRY(read_optional_tensors(r));
     HN_TRY(read_carried_files(r));
+    HN_TRY(hn_model_finish_catalogue(r->model, r->error));
     HN_TRY(read_head(r, *description));
-    return *nodes ? read_backbone(r, *description, *nodes) : HUNCH_OK;
+    HN_TRY(*nodes ? read_backbone(r, *description, *nodes) : HUNCH_OK);
+    json_t *finder = json_object_get(*description, "finder");
+    HN_TRY(*nodes && finder ? hn_within("finder", read_finder(r, finder), r->error) : HUNCH_OK);
+    return hn_model_finish_networks(r->model, r->error);
 }
 
 static hunch_status read_model(hn_mapping file, hunch_model *model, hunch_error *error) {

@@ -42,8 +42,7 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-// Levenshtein distance, ignoring case.
-static size_t edit_distance(const char *a, const char *b) {
+size_t hn_edit_distance(const char *a, const char *b) {
     const size_t length = strlen(b);
     if (length > LONGEST_COMPARED || strlen(a) > LONGEST_COMPARED) {
         return SIZE_MAX;
@@ -67,7 +66,7 @@ const char *hn_names_nearest(hn_names names, const char *name) {
     const char *nearest = NULL;
     size_t best = strlen(name) / 3 + 2;
     for (size_t i = 0; i < names.count; i++) {
-        const size_t distance = edit_distance(name, name_at(names, i));
+        const size_t distance = hn_edit_distance(name, name_at(names, i));
         if (distance < best && distance < strlen(name)) {
             best = distance;
             nearest = name_at(names, i);
@@ -137,4 +136,28 @@ hunch_status hn_names_check_unique(hn_names names, const char *what, hunch_error
     }
     free(sorted);
     return status;
+}
+
+hn_words hn_text_words(const char *name) {
+    static const char curly[] = "\u2019";
+    hn_words words = {0};
+    size_t length = 0;
+    for (bool begins = true; *name && length + 2 < sizeof words.text; name++) {
+        const char lower = (char)(*name >= 'A' && *name <= 'Z' ? *name + 'a' - 'A' : *name);
+        if (strncmp(name, curly, strlen(curly)) == 0) {
+            name += strlen(curly) - 1;
+        } else if (lower & 0x80 || (lower >= 'a' && lower <= 'z') ||
+                   (lower >= '0' && lower <= '9')) {
+            words.text[length] = ' ';
+            length += begins;
+            words.text[length++] = lower;
+            begins = false;
+        } else {
+            begins |= lower != '\'';
+        }
+    }
+    for (char *gray = words.text; (gray = strstr(gray, "gray"));) {
+        gray[2] = 'e';
+    }
+    return words;
 }

@@ -28,6 +28,17 @@ typedef struct hn_names {
 // HUNCH_NOT_FOUND and the message: unknown WHAT "name"; did you mean "nearest"?
 size_t hn_names_find(hn_names names, const char *name, const char *what, hunch_error *error);
 
+// A name in lower case without its apostrophes, with "grey" for "gray", and with a space before
+// each word. A long one is cut short.
+typedef struct hn_words {
+    char text[256];
+} hn_words;
+
+hn_words hn_text_words(const char *name);
+
+// Levenshtein's, ignoring letter case. SIZE_MAX for a long text.
+size_t hn_edit_distance(const char *a, const char *b);
+
 // The name that `name` is most likely a misspelling of, or NULL.
 const char *hn_names_nearest(hn_names names, const char *name);
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <utf8proc.h>
 
 enum {
@@ -101,6 +102,9 @@ static bool fold(const char *text, char gap, int32_t codes[MOST_FOLDED]) {
         return false;
     }
     codes[count] = 0;
+    for (int32_t *c = codes; c + 4 <= codes + count; c++) {
+        c[2] = c[0] == 'g' && c[1] == 'r' && c[2] == 'a' && c[3] == 'y' ? 'e' : c[2];
+    }
     return true;
 }
 
@@ -117,13 +121,20 @@ static int compare_beyond_ascii(const char *a, const char *b, char gap) {
     return first[i] - second[i];
 }
 
+// The character at `place`, with "gray" spelled as "grey".
+static int32_t fold_at(const char *text, size_t place, char gap) {
+    const int32_t code = fold_ascii(text[place], gap);
+    return code == 'a' && place >= 2 && strncasecmp(text + place - 2, "gray", 4) == 0 ? 'e' : code;
+}
+
 // No form moves a mark across an ASCII character, so those can be settled one at a time.
 int hn_text_compare(const char *a, const char *b, char gap) {
-    for (; (unsigned char)(*a | *b) < 0x80; a++, b++) {
-        const int order = fold_ascii(*a, gap) - fold_ascii(*b, gap);
-        if (order || !*a) {
+    size_t i = 0;
+    for (; (unsigned char)(a[i] | b[i]) < 0x80; i++) {
+        const int order = fold_at(a, i, gap) - fold_at(b, i, gap);
+        if (order || !a[i]) {
             return order;
         }
     }
-    return compare_beyond_ascii(a, b, gap);
+    return compare_beyond_ascii(a + i, b + i, gap);
 }

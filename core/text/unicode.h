@@ -21,7 +21,7 @@ unsigned hn_text_hazard(const char *text);
 void hn_text_make_plain(char *text);
 
 // As strcmp, but blind to letter case, to Unicode's forms, and to the style of an apostrophe or a
-// hyphen. `gap` is an ASCII character that counts as a space.
+// hyphen, and taking "gray" for "grey". `gap` is an ASCII character that counts as a space.
 int hn_text_compare(const char *a, const char *b, char gap);
 
 static inline bool hn_text_matches(const char *a, const char *b) {

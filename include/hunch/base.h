@@ -22,7 +22,9 @@ typedef enum hunch_status {
     HUNCH_ERROR_UNSUPPORTED, // The input may be sound, but this version cannot use it.
     HUNCH_ERROR_LIMIT,       // The input is past a stated limit.
     HUNCH_ERROR_MEMORY,
-    HUNCH_ERROR_MISMATCH, // The image's tags or pixels show that the model is not for it.
+    HUNCH_ERROR_MISMATCH,   // The image's tags or pixels show that the model is not for it.
+    HUNCH_ERROR_NO_SUBJECT, // The model's finder sees nothing in the image to name.
+    HUNCH_ERROR_CANCELLED,  // By hunch_engine_cancel.
 } hunch_status;
 
 // A call that can fail takes one of these last, or NULL, and writes to it only when it fails.

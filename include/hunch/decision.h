@@ -1,4 +1,5 @@
-// The decision between two labels, by a policy's threshold on the probability of the second.
+// The decision between two labels, by a policy's threshold on the probability of the second, or
+// for and against each of several independent labels.
 //
 // A screening threshold is often far below a half, so a case can be positive while the first label
 // is still the likelier. Where there is a decision, act on it and not on the prediction's label.
@@ -8,7 +9,7 @@
 #include "hunch/session.h"
 
 typedef enum hunch_decision {
-    HUNCH_DECISION_NONE,     // There is no case or policy, or it sets no threshold.
+    HUNCH_DECISION_NONE,     // There is no image or policy, or it sets no threshold.
     HUNCH_DECISION_NEGATIVE, // The first label.
     HUNCH_DECISION_POSITIVE, // The second label.
     HUNCH_DECISION_REFER,    // Too close to call, or too little is known: someone should look.
@@ -27,8 +28,17 @@ HUNCH_API hunch_threshold hunch_policy_threshold(const hunch_policy *policy);
 // the band is from 0 to infinity, and so the case is referred.
 HUNCH_API hunch_threshold hunch_session_threshold(const hunch_session *session);
 
-// By those cuts.
+// By those cuts, and by any critical finding. With independent labels, a case is positive if one of
+// them is, and negative only if all are.
 HUNCH_API hunch_decision hunch_session_decision(const hunch_session *session);
+
+// The same two for one of several independent labels. For any other model there are none.
+HUNCH_API hunch_threshold hunch_session_label_threshold(const hunch_session *session, size_t label);
+HUNCH_API hunch_decision hunch_session_label_decision(const hunch_session *session, size_t label);
+
+// Whether an independent label is decided positive or, with no threshold, is at least as likely as
+// not. For any other model, whether it is the likeliest.
+HUNCH_API bool hunch_session_has_label(const hunch_session *session, size_t label);
 
 // Whether there is a decision while the policy still has a question to ask, which may change it.
 HUNCH_API bool hunch_session_is_provisional(hunch_session *session);

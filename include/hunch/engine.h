@@ -2,8 +2,7 @@
 #ifndef HUNCH_ENGINE_H
 #define HUNCH_ENGINE_H
 
-#include "hunch/image.h"
-#include "hunch/model.h"
+#include "hunch/subject.h"
 
 typedef struct hunch_engine hunch_engine;
 
@@ -23,15 +22,26 @@ HUNCH_API hunch_status hunch_engine_create(const hunch_model *model,
 // Accepts NULL.
 HUNCH_API void hunch_engine_free(hunch_engine *engine);
 
-// Decodes and resizes the image and runs the backbone. The outputs belong to the engine and last
-// until its next run. Its threads sleep between runs, and a failed run leaves it usable.
+// Finds up to `most` subjects, which may be none, and runs the backbone on each. There is just one
+// if the image has a region or the model has no finder, and at least one with the image's `force`.
+// They belong to the engine and last until its next run. Its threads sleep between runs, and a
+// failed run leaves it usable.
+HUNCH_API hunch_status hunch_engine_find(hunch_engine *engine, const hunch_image *image,
+                                         size_t most, hunch_subjects *subjects, hunch_error *error);
+
+// The same for the outputs of the first subject alone. With none it is HUNCH_ERROR_NO_SUBJECT.
 HUNCH_API hunch_status hunch_engine_run(hunch_engine *engine, const hunch_image *image,
                                         hunch_outputs *outputs, hunch_error *error);
 
-// Runs the backbone on a built-in picture. Checks each layer against plain C, and the outputs
+// Runs the networks on a built-in picture. Checks each layer against plain C, and the outputs
 // against the known answer that `hunch convert` stored, if the model has one. A wrong result is
 // HUNCH_ERROR_UNSUPPORTED. It counts as a run, and takes a few times as long as one.
 HUNCH_API hunch_status hunch_engine_selftest(hunch_engine *engine, hunch_error *error);
+
+// Makes the run that is going on fail with HUNCH_ERROR_CANCELLED, once its image is decoded and
+// within a few layers. With none going on it does nothing. Safe on any thread, and in a signal
+// handler.
+HUNCH_API void hunch_engine_cancel(hunch_engine *engine);
 
 // Fewer than were asked for, if the system would not start that many.
 HUNCH_API size_t hunch_engine_threads(const hunch_engine *engine);

@@ -44,9 +44,11 @@ typedef struct hunch_image {
     const void *data; // An encoded image in memory.
     size_t size;
     const hunch_pixels *pixels;
-    hunch_region region;  // The part that the model sees, all of it. All zero means the image.
+    // The part that the model sees, all of it. All zero means the image. A model with a finder
+    // takes it for the subject's box, and also sees a little of what is around that.
+    hunch_region region;
     bool flip;            // Mirrors that part left to right.
-    bool force;           // Lets an engine run on an image that would give HUNCH_ERROR_MISMATCH.
+    bool force;           // Lets an engine run on an image that is a mismatch or has no subject.
     uint64_t reserved[4]; // Must be zero.
 } hunch_image;
 
@@ -69,7 +71,9 @@ typedef struct hunch_preview {
 
 // Zero is the default for every field. Set the model or the bounds, not both.
 typedef struct hunch_preview_options {
-    const hunch_model *model;     // Resizes and crops the image as this model's engine would.
+    // Resizes and crops the image as this model's engine would. It runs no finder: to see a subject
+    // as the backbone does, give its region.
+    const hunch_model *model;
     size_t max_width, max_height; // Shrinks a larger image to fit, keeping its shape.
     uint64_t reserved[4];         // Must be zero.
 } hunch_preview_options;

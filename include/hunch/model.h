@@ -26,6 +26,7 @@ typedef enum hunch_task {
     HUNCH_TASK_CLASSES,    // The head gives a logit a label.
     HUNCH_TASK_BINARY,     // The head gives one logit, that of the second of two labels.
     HUNCH_TASK_REGRESSION, // The head gives a value, and there are no labels.
+    HUNCH_TASK_MULTILABEL, // The head gives a logit a label, and any number of labels may be true.
 } hunch_task;
 
 typedef struct hunch_option {
@@ -80,6 +81,15 @@ HUNCH_API const char *hunch_model_checksum(const hunch_model *model);
 // False for a head-only model, whose sessions start from outputs computed elsewhere.
 HUNCH_API bool hunch_model_has_backbone(const hunch_model *model);
 
+// What its finder looks for, such as "bird". NULL if it has none, and so takes an image as a whole.
+HUNCH_API const char *hunch_model_finds(const hunch_model *model);
+
+// Whether it says, for each question, if the part can be seen and where.
+HUNCH_API bool hunch_model_sees_parts(const hunch_model *model);
+
+// Whether it says so with a map for each question.
+HUNCH_API bool hunch_model_has_maps(const hunch_model *model);
+
 HUNCH_API size_t hunch_model_question_count(const hunch_model *model);
 HUNCH_API size_t hunch_model_concept_count(const hunch_model *model);
 HUNCH_API size_t hunch_model_label_count(const hunch_model *model);
@@ -90,8 +100,12 @@ HUNCH_API const hunch_question *hunch_model_question(const hunch_model *model, s
 HUNCH_API const char *hunch_model_concept(const hunch_model *model, size_t index);
 HUNCH_API const char *hunch_model_label(const hunch_model *model, size_t index);
 
+// A label's other names, such as "Poecile atricapillus" and "bkcchi". NULL where it has none.
+HUNCH_API const char *hunch_model_scientific_name(const hunch_model *model, size_t label);
+HUNCH_API const char *hunch_model_code(const hunch_model *model, size_t label);
+
 // These return an index, or HUNCH_NOT_FOUND with a message that suggests the nearest name. Letter
-// case matters only between names that differ in nothing else.
+// case matters only between names that differ in nothing else. A label goes by any of its names.
 HUNCH_API size_t hunch_model_find_question(const hunch_model *model, const char *id,
                                            hunch_error *error);
 HUNCH_API size_t hunch_model_find_label(const hunch_model *model, const char *label,

@@ -7,7 +7,8 @@
 //     ...
 //     hunch_records_append("cases.jsonl", session, HUNCH_CASE_FINISHED, &error);
 //
-// A record holds nothing of the image but checksums: no pixels, tags or file name.
+// A record holds nothing of the image but checksums: no pixels, tags or file name. Only a model
+// whose manifest has `keep_origin` also gets the file's name, and when and where it was taken.
 #ifndef HUNCH_RECORD_H
 #define HUNCH_RECORD_H
 
@@ -29,8 +30,8 @@ typedef enum hunch_case_state {
 HUNCH_API hunch_status hunch_session_set_case_id(hunch_session *session, const char *id,
                                                  hunch_error *error);
 
-// Takes what hunch_image_checksum gave. Of `image` it reads only `region`, `flip` and `force`, and
-// NULL means the whole image as it is.
+// Takes what hunch_image_checksum gave. Of `image` it reads only `region`, `flip`, `force` and
+// `path`, and NULL means the whole image as it is. It names the view that was added last.
 HUNCH_API hunch_status hunch_session_set_image(hunch_session *session, const char *checksum,
                                                const hunch_image *image, hunch_error *error);
 
@@ -68,8 +69,8 @@ typedef struct hunch_record {
     hunch_region region;
     bool flip, force;
 
-    const char *label;  // NULL for regression.
-    double probability; // NaN for regression.
+    const char *label;  // NULL for regression, or a description in which nothing was said.
+    double probability; // NaN for regression, and if it is corrected.
     double value;       // For regression only.
     hunch_decision decision;
     bool provisional; // As hunch_session_is_provisional said.
@@ -81,6 +82,24 @@ typedef struct hunch_record {
     const char *image_fingerprint; // NULL if none was set.
     double familiarity;            // NaN if it was not checked.
     const char *excluded;          // The label of hunch_session_excluded, or NULL.
+    size_t view_count;             // The fields about an image are of the first.
+
+    const char *scientific_name, *code; // Of the label, or NULL.
+    const char *rarity;                 // The label of hunch_session_rarity, or NULL.
+    bool corrected;                     // The label is a person's.
+    const char *predicted;              // The model's label in that case, or NULL.
+    bool absent;                        // The label says that there is no subject.
+    hunch_origin origin;
+    const char *file; // The image's name, or NULL.
+
+    // Zero unless `hunch watch` made the case. The last names a file in the folder
+    // RECORDS.pictures.
+    size_t visit_frames;
+    double visit_seconds;
+    const char *visit_picture;
+
+    const char *model_root; // The model's checksum before it was ever packed or taught.
+    const char *key;        // What a case with no image is known by, or NULL.
 } hunch_record;
 
 // Reads the records that a file held when it was opened, oldest first. Others may append meanwhile.
@@ -98,8 +117,11 @@ HUNCH_API void hunch_records_free(hunch_records *records);
 HUNCH_API bool hunch_records_next(hunch_records *records, const hunch_record **record,
                                   hunch_error *error);
 
-// Starts the case of a record, finished or not, from its `json`. The model must be the same. It
-// allocates while it runs.
+// Starts the case of a record, finished or not, from its `json`. It allocates while it runs.
+//
+// The model must be the same, or taught from it, or else succeed it. In that last case the recorded
+// outputs are of no use: first start the case from its image and call hunch_session_set_image, and
+// it gets the answers.
 //
 // Under a policy with the same settings the steps and this case's budget are as they were left.
 // Under another, the answers stand but cost nothing of the session's budget, and what the earlier

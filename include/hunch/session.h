@@ -8,6 +8,7 @@
 
 #include "hunch/model.h"
 #include "hunch/policy.h"
+#include "hunch/subject.h"
 
 // The familiarity below which a case is flagged, and so about the share of known cases that are.
 #define HUNCH_UNFAMILIAR 0.1
@@ -50,6 +51,7 @@ typedef enum hunch_stop {
     HUNCH_STOP_BUDGET,       // What is left of the budget does not buy the next.
     HUNCH_STOP_CONFIDENT,    // The label is as likely as the policy's `stop.confidence`.
     HUNCH_STOP_NOT_WORTH_IT, // No question is worth its cost, by the policy's `stop.worth`.
+    HUNCH_STOP_CRITICAL,     // Someone has confirmed a critical finding.
 } hunch_stop;
 
 // An answer or intervention that a session has taken.
@@ -65,7 +67,8 @@ typedef struct hunch_step {
 typedef struct hunch_reason {
     size_t concept_index;
     // How far the label's logit would fall against the runner-up's, or a regressed value would
-    // fall, if the concept were undecided: at even odds, or at its mean for a grade.
+    // fall, if the concept were undecided: at even odds, or at its mean for a grade and for a head
+    // on logits and answers.
     double weight;
 } hunch_reason;
 
@@ -91,6 +94,35 @@ HUNCH_API hunch_status hunch_session_set_budget(hunch_session *session, double b
 // Begins a case with no answers. Copies the outputs, which must be finite.
 HUNCH_API hunch_status hunch_session_start(hunch_session *session, hunch_outputs outputs,
                                            hunch_error *error);
+
+// The same from one of an engine's subjects, whose box and sightings it also copies.
+HUNCH_API hunch_status hunch_session_start_subject(hunch_session *session,
+                                                   const hunch_subject *subject,
+                                                   hunch_error *error);
+
+// Begins a case with no image, in which every label is as likely as another until there are
+// answers. It never has a decision. Fails for regression and for independent labels.
+HUNCH_API hunch_status hunch_session_start_description(hunch_session *session, hunch_error *error);
+
+// Adds a subject to the case as one more view of the same thing. The answers stay. A `yes_no`
+// concept is as likely as in the view that shows it best, and any other is the mean over the views
+// that see its part. So a copy of a view changes nothing. A critical finding that was ruled out is
+// open again if the new view suggests it.
+HUNCH_API hunch_status hunch_session_add_view(hunch_session *session, const hunch_subject *subject,
+                                              hunch_error *error);
+
+// Later views move down by one. Returns false if there is no such view, or no other.
+HUNCH_API bool hunch_session_remove_view(hunch_session *session, size_t index);
+
+// 0 for a description.
+HUNCH_API size_t hunch_session_view_count(const hunch_session *session);
+
+// NULL if out of range. It lasts until the views change.
+HUNCH_API const hunch_subject *hunch_session_view(const hunch_session *session, size_t index);
+
+// Whether no view shows a question's part, and nobody has described it. Show "not seen" in place of
+// its concepts, which are then close to those of any subject.
+HUNCH_API bool hunch_session_is_unseen(const hunch_session *session, size_t question);
 
 // Picks the next question, or returns false if there is none to ask. It gives the same choice until
 // the answers change.
@@ -123,6 +155,7 @@ HUNCH_API size_t hunch_session_step_count(const hunch_session *session);
 // Steps count from 0, oldest first. NULL if out of range. It lasts until the answers change.
 HUNCH_API const hunch_step *hunch_session_step(const hunch_session *session, size_t index);
 
+// The likeliest label. Of independent labels none need be likely: see hunch_session_has_label.
 HUNCH_API hunch_prediction hunch_session_prediction(const hunch_session *session);
 
 // Writes up to `capacity` labels that the policy allows, likeliest first, and returns how many.
@@ -136,13 +169,27 @@ HUNCH_API size_t hunch_session_shortlist_length(const hunch_session *session);
 
 // How well the backbone's concepts fit any allowed label: the share, from 0 to 1, of the model's
 // held-out cases that fitted no better. Below HUNCH_UNFAMILIAR, say that the image may show nothing
-// that the model knows. Answers do not change it. NaN if the model was converted without --fit, or
-// if its labels have no typical concepts.
+// that the model knows. Answers do not change it. NaN for a description, if the model was converted
+// without --fit, or if its labels have no typical concepts.
 HUNCH_API double hunch_session_familiarity(const hunch_session *session);
 
 // If the labels that the policy leaves out are together likelier than those that it allows, the
 // likeliest of them. The probabilities then add up to less than 1. Otherwise HUNCH_NOT_FOUND.
 HUNCH_API size_t hunch_session_excluded(const hunch_session *session);
+
+// A label that is rare here: far from its range, or left out by the policy. It is the top label, or
+// else one that the image alone makes 90% likely. Otherwise HUNCH_NOT_FOUND, as it always is for a
+// model without a catalogue.
+HUNCH_API size_t hunch_session_rarity(const hunch_session *session);
+
+// Takes a person's word for the label: any name that hunch_teach takes, or "no bird" for a model
+// that finds birds. NULL takes it back. The prediction stays the model's, but the record and the
+// JSON result have this label. It fails for a model with fewer than three labels.
+HUNCH_API hunch_status hunch_session_correct(hunch_session *session, const char *label,
+                                             hunch_error *error);
+
+// That label as the model spells it, or NULL. It lasts until it is changed or a case starts.
+HUNCH_API const char *hunch_session_correction(const hunch_session *session);
 
 // A concept's probability, or a grade's level, as predicted or answered. NaN if out of range.
 HUNCH_API double hunch_session_concept(const hunch_session *session, size_t index);

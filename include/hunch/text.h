@@ -18,14 +18,16 @@ HUNCH_API hunch_status hunch_answer_parse_json(const hunch_question *question, c
 // The keys of a description. docs/asking.md and docs/records.md say what each holds.
 typedef enum hunch_part {
     HUNCH_PART_RESULT = 1 << 0,   // label, probability, decision, cuts, provisional, familiarity,
-                                  // unfamiliar, excluded
+                                  // unfamiliar, excluded. If the case has them: present, labels,
+                                  // findings, suspected, critical
     HUNCH_PART_STEPS = 1 << 1,    // spent, budget, steps
     HUNCH_PART_RANKING = 1 << 2,  // top, shortlist
     HUNCH_PART_NEXT = 1 << 3,     // next, stop
     HUNCH_PART_CONCEPTS = 1 << 4, // concepts
     HUNCH_PART_REASONS = 1 << 5,  // runner_up, reasons
     HUNCH_PART_FLIP = 1 << 6,     // flip
-    HUNCH_PART_RECORD = 1 << 7, // Those of an unfinished record, which hunch_session_resume takes.
+    HUNCH_PART_SUBJECT = 1 << 7,  // region, visible, where, views: each if the case has it
+    HUNCH_PART_RECORD = 1 << 8, // Those of an unfinished record, which hunch_session_resume takes.
 } hunch_part;
 
 // Gives one line of JSON, with the keys of each hunch_part in `parts`.
