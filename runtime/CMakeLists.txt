@@ -1,6 +1,6 @@
 add_subdirectory(image)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c check/*.c kernels/*.c ops/*.c threads/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c check/*.c find/*.c kernels/*.c ops/*.c threads/*.c)
 hunch_library(runtime SOURCES ${sources} LINKS hunch_core hunch_image Hunch::xnnpack)
 target_include_directories(hunch_runtime PRIVATE ${PROJECT_BINARY_DIR})
 

@@ -7,13 +7,13 @@
 
 #include "core/threads.h"
 #include "runtime/cpu.h"
-#include "runtime/engine.h"
+#include "runtime/find/subjects.h"
 
 typedef struct worker {
     hunch_engine *engine;
     const hn_batch_item *failed;
     hunch_error error;
-    size_t doubted;    // How many pictures looked blank or inverted,
+    size_t doubted;    // How many pictures had no subject, or looked blank or inverted,
     hunch_error doubt; // and why the last did.
 } worker;
 
@@ -28,16 +28,17 @@ typedef struct job {
 
 static const char stage[] = "Running the backbone";
 
-static hunch_status run_item(worker *w, const hn_batch_item *item, bool force, hunch_error *error) {
-    hunch_outputs outputs;
-    const hunch_image image = {.path = item->image, .force = force};
+static hunch_status run_item(worker *w, hn_batch_item *item, hn_batch batch, hunch_error *error) {
+    hunch_subjects subjects;
+    const hunch_image image = {.path = item->image, .region = item->region, .force = batch.force};
     hunch_error doubt = {0};
-    HN_TRY(hn_engine_load(w->engine, (hn_image_job){.image = &image}, &doubt, error));
-    if (doubt.status != HUNCH_OK) {
+    HN_TRY(hn_engine_find(w->engine, &image, 1, &subjects, &doubt, error));
+    item->empty = w->engine->finder && !batch.force && !subjects.items[0].region.width;
+    if (doubt.status != HUNCH_OK && !(item->empty && batch.describes)) {
         w->doubted++;
         w->doubt = doubt;
     }
-    HN_TRY(hn_engine_invoke(w->engine, &outputs, error));
+    const hunch_outputs outputs = subjects.items[0].outputs;
     for (size_t i = 0; i < outputs.count; i++) {
         if (!isfinite(outputs.values[i])) {
             return hn_invalid(error, "%s: the backbone's outputs are not finite", item->image);
@@ -58,7 +59,7 @@ static void run_next(void *context, size_t thread, size_t turn) {
     if (thread == 0) { // The caller's own.
         hn_progress_step(j->progress, stage, index, j->batch.count);
     }
-    if (run_item(w, &j->batch.items[index], j->batch.force, &w->error) != HUNCH_OK) {
+    if (run_item(w, &j->batch.items[index], j->batch, &w->error) != HUNCH_OK) {
         w->failed = &j->batch.items[index];
         j->stopped = true;
     }
@@ -71,9 +72,13 @@ static hunch_status report_first_failure(const job *j, hunch_error *error) {
             first = w;
         }
     }
-    return first ? hn_fail(error, first->error.status, "%s:%zu: %s", j->batch.source,
-                           first->failed->line, first->error.message)
-                 : HUNCH_OK;
+    if (first) {
+        hn_error_set(error, first->error.status, "%s", first->error.message);
+    }
+    if (first && first->failed->line) {
+        hn_error_prefix(error, "%s:%zu", j->batch.source, first->failed->line);
+    }
+    return first ? first->error.status : HUNCH_OK;
 }
 
 // A data set of thousands holds a few such pictures, and they are part of what is being measured.

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/log.h"
 #include "core/threads.h"
 #include "runtime/check/probe.h"
 #include "runtime/cpu.h"
@@ -12,6 +13,7 @@
 hunch_status hn_program_defaults(size_t threads, hn_program_options *options, hunch_error *error) {
     const hn_kernel_set *set = NULL;
     HN_TRY(hn_kernel_set_choose(&set, error));
+    hn_log(HUNCH_LOG_INFO, "the kernels are %s", set->name);
     const hn_processor cpu = hn_cpu_describe();
     *options = (hn_program_options){
         .threads = hn_threads_available(threads ? threads : cpu.cores),
@@ -45,6 +47,10 @@ static hunch_status vet(chooser *c, const hn_node *node, hn_method method, hunch
         HN_TRY(HN_ALLOC(&c->arena, v, 1, error));
         *v = (verdict){kind, hn_probe(node, method, c->options.fp16, error), c->verdicts};
         c->verdicts = v;
+        if (v->status == HUNCH_ERROR_UNSUPPORTED && method.kernels) {
+            hn_log(HUNCH_LOG_WARNING,
+                   "the kernel \"%s\" is wrong on this processor, and is replaced", method.name);
+        }
     }
     return v->status;
 }

@@ -13,6 +13,7 @@ enum {
     PIECES_A_THREAD = 16,   // Of a job, to even out the threads' speeds,
     OPERATORS_A_THREAD = 2, // and of XNNPACK's work, where each piece costs memory.
     LEAST_ELEMENTS = 16384, // For one such piece.
+    NODES_A_LOOK = 16,      // At the flag that cancels a run.
     MOVE_COST = 8,          // Of an element, in multiply-adds.
     POISON = 0x7fc57e6b,    // Not a number in fp32 or fp16, and large in any integer type.
 };
@@ -32,6 +33,7 @@ typedef struct operators {
 
 struct hn_program {
     const hn_graph *graph;
+    const _Atomic bool *cancelled;
     hn_crew *crew; // Where this is NULL, the pool runs the steps.
     hn_pool pool;
     hn_place *places; // For each node, as these are:
@@ -234,7 +236,7 @@ hunch_status hn_program_assemble(const hn_graph *graph, hn_program_options optio
     if (!created) {
         return hn_out_of_memory(error);
     }
-    *created = (hn_program){.graph = graph, .end = &created->steps};
+    *created = (hn_program){.graph = graph, .cancelled = options.cancelled, .end = &created->steps};
     const hunch_status status = prepare(created, options, methods, error);
     if (status != HUNCH_OK) {
         hn_program_free(created);
@@ -283,16 +285,21 @@ const hn_method *hn_program_methods(const hn_program *program) {
 hunch_status hn_program_run(hn_program *program, hn_observer observer, hunch_error *error) {
     const hn_job *next = program->steps;
     hn_pool_wake(&program->pool);
-    for (size_t i = 0; observer.see && i < program->graph->count; i++) {
-        const hn_node *node = program->graph->nodes[i];
-        run_jobs(program, next, *program->ends[i]);
-        next = *program->ends[i];
-        if (node->op != HN_OP_CONSTANT) {
-            observer.see(observer.context, node, program->places[i]);
+    const size_t count = program->graph->count;
+    size_t done = 0;
+    while (done < count && !(program->cancelled && *program->cancelled)) {
+        done = hn_least(done + (observer.see ? 1 : NODES_A_LOOK), count);
+        const hn_node *node = program->graph->nodes[done - 1];
+        run_jobs(program, next, *program->ends[done - 1]);
+        next = *program->ends[done - 1];
+        if (observer.see && node->op != HN_OP_CONSTANT) {
+            observer.see(observer.context, node, program->places[done - 1]);
         }
     }
-    run_jobs(program, next, NULL);
     rest(program);
+    if (done < count) {
+        return hn_fail(error, HUNCH_ERROR_CANCELLED, "the run was cancelled");
+    }
     for (const operators *step = program->operators; step; step = step->next) {
         if (step->status != xnn_status_success) {
             return failure(step->node, step->status, error);

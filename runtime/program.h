@@ -16,7 +16,8 @@ typedef struct hn_program_options {
     size_t threads; // 0 is taken as 1.
     bool fp16;      // Whether to compute fp16 tensors in fp16, rather than widen them to fp32.
     bool poison;    // Fills each node's working memory with rubbish first, to show who reads it.
-    const hn_kernels *kernels; // NULL leaves every node to its general method.
+    const hn_kernels *kernels;     // NULL leaves every node to its general method.
+    const _Atomic bool *cancelled; // NULL, or a flag that ends a run early.
 } hn_program_options;
 
 // Adds the steps that compute a node.

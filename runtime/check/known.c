@@ -42,41 +42,42 @@ static double distance(const float *a, const float *b, size_t count) {
     return sqrt(sum / (double)count);
 }
 
-static hunch_status run(const hunch_model *model, hn_program *program, uint64_t dither,
+static hunch_status run(hn_network network, hn_program *program, uint64_t dither,
                         hunch_error *error) {
-    draw(&model->preprocessing, dither, hn_program_input(program));
+    draw(network.preprocessing, dither, hn_program_input(program));
     return hn_program_run(program, (hn_observer){0}, error);
 }
 
 // In int8, one value that another CPU rounds the other way changes the rounding of all that follow.
 // A dither does the same, and so shows how far that can move this model.
-hunch_status hn_known_answer_make(hunch_model *model, hn_program *program, hunch_error *error) {
-    const size_t count = model->concept_count;
+hunch_status hn_known_answer_make(hunch_model *model, hn_network network, hn_program *program,
+                                  hn_known_answer *known, hunch_error *error) {
+    const size_t count = hn_shape_count(network.graph->output->shape);
     float *outputs = NULL;
     HN_TRY(HN_ALLOC(&model->arena, outputs, count + 1, error));
-    HN_TRY(run(model, program, 0, error));
+    HN_TRY(run(network, program, 0, error));
     memcpy(outputs, hn_program_output(program), count * sizeof *outputs);
     const double size = distance(outputs, NULL, count);
     double moved = 0;
     for (uint64_t dither = 1; model->precision == HN_PRECISION_INT8 && dither <= DITHERS;
          dither++) {
-        HN_TRY(run(model, program, dither, error));
+        HN_TRY(run(network, program, dither, error));
         moved = fmax(moved, distance(outputs, hn_program_output(program), count));
     }
     const double tolerance = least_tolerance[model->precision] * fmax(size, 1) + MARGIN * moved;
     if (isfinite(size) && tolerance < 0x1p127) {
         outputs[count] = (float)tolerance;
-        model->known = (hn_known_answer){{outputs, count}, {outputs + count, 1}};
+        *known = (hn_known_answer){{outputs, count}, {outputs + count, 1}};
     }
     return HUNCH_OK;
 }
 
-hunch_status hn_known_answer_check(const hunch_model *model, hn_program *program,
+hunch_status hn_known_answer_check(hn_network network, hn_known_answer known, hn_program *program,
                                    hunch_error *error) {
-    const hn_known_answer known = model->known;
-    draw(&model->preprocessing, 0, hn_program_input(program));
-    HN_TRY(hn_audit(model->graph, program, SAMPLES, error));
-    if (!isfinite(distance(hn_program_output(program), NULL, model->concept_count))) {
+    const size_t count = hn_shape_count(network.graph->output->shape);
+    draw(network.preprocessing, 0, hn_program_input(program));
+    HN_TRY(hn_audit(network.graph, program, SAMPLES, error));
+    if (!isfinite(distance(hn_program_output(program), NULL, count))) {
         return hn_unsupported(error, "its outputs for the built-in picture are not finite");
     }
     if (!known.outputs.count) {

@@ -12,7 +12,8 @@ hunch_library(image
         image.c
         isolate.c
         jpeg.c
-        orientation.c
+        listing.c
+        metadata.c
         picture.c
         pixels.c
         plan.c
@@ -24,8 +25,8 @@ hunch_library(image
         result.c
         samples.c
         shutter.c
-        subject_pixels.c
-        subject_tags.c
+        scope_pixels.c
+        scope_tags.c
     LINKS hunch_core JPEG::JPEG PNG::PNG PkgConfig::exif Threads::Threads ZLIB::ZLIB)
 
 # Where a program that decodes images is if it is not beside the library: where it is installed,

@@ -5,12 +5,15 @@
 static hunch_status show(const hn_decoder_program *program, hn_mapping output, hn_image_job *job,
                          hunch_error *error) {
     const hn_picture_reply *r = (const hn_picture_reply *)output.data;
-    if (sizeof *r + hn_reply_bytes(&r->head) != output.size) {
+    if (sizeof *r + hn_reply_bytes(&r->head) != output.size ||
+        hn_origin_check(&r->facts.origin, NULL) != HUNCH_OK) {
         return hn_decoder_program_astray(program, error);
     }
+    job->facts = r->facts;
     const hn_picture whole = hn_reply_picture(&r->head, output.data + sizeof *r);
     HN_TRY(hn_image_plan(
-        job, (hn_image_header){whole.width, whole.height, .orientation = r->orientation}, error));
+        job, (hn_image_header){whole.width, whole.height, .orientation = r->facts.orientation},
+        error));
     return hn_image_copy_rows(job, whole, error);
 }
 
@@ -28,7 +31,7 @@ static hunch_status delegate(hn_decoder_program program, const unsigned char *da
 #define DELEGATED(decoder, ...)                                                                    \
     hunch_status decoder(const unsigned char *data, size_t size, hn_image_job *job,                \
                          hunch_error *error) {                                                     \
-        return delegate((hn_decoder_program){__VA_ARGS__, 0}, data, size, job, error);             \
+        return delegate((hn_decoder_program){__VA_ARGS__, .verb = NULL}, data, size, job, error);  \
     }
 
 DELEGATED(hn_heif_decode, "hunch-heif", "HUNCH_HEIF_PROGRAM", "HEIC or AVIF image", "libheif")

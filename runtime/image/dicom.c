@@ -3,11 +3,11 @@
 #include "runtime/image/format.h"
 #include "runtime/image/greyscale.h"
 #include "runtime/image/program.h"
+#include "runtime/image/scope.h"
 #include "runtime/image/shutter.h"
-#include "runtime/image/subject.h"
 
-static const hn_decoder_program program = {"hunch-dicom", "HUNCH_DICOM_PROGRAM", "DICOM file",
-                                           "GDCM", sizeof(hn_dicom_reply)};
+const hn_decoder_program hn_dicom_program = {"hunch-dicom", "HUNCH_DICOM_PROGRAM", "DICOM file",
+                                             "GDCM", .reply_size = sizeof(hn_dicom_reply)};
 
 #define ENDS(text) (memchr(text, 0, sizeof(text)) != NULL)
 
@@ -84,10 +84,11 @@ static hunch_status show(hn_mapping output, const unsigned char *file, size_t si
                          hn_image_job *job, hunch_error *error) {
     const hn_dicom_reply *r = (const hn_dicom_reply *)output.data;
     if (!is_sound(r, output.size, size)) {
-        return hn_decoder_program_astray(&program, error);
+        return hn_decoder_program_astray(&hn_dicom_program, error);
     }
     const hn_picture stored =
         hn_reply_picture(&r->head, r->place ? file + r->place : output.data + sizeof *r);
+    job->patient = r->patient;
     const unsigned orientation = job->first_framing ? 1 : hn_dicom_orientation(r);
     HN_TRY(hn_image_plan(
         job, (hn_image_header){stored.width, stored.height, .orientation = orientation}, error));
@@ -120,15 +121,16 @@ static size_t guess_place(const unsigned char *data, size_t size) {
 static hunch_status get_reply(const unsigned char *data, size_t size, hn_arena *arena,
                               hn_mapping *output, hunch_error *error) {
     const size_t place = guess_place(data, size);
-    if (place < size && hn_decoder_program_run(&program, (hn_input){data, size, place}, arena,
-                                               output, NULL) == HUNCH_OK) {
+    if (place < size && hn_decoder_program_run(&hn_dicom_program, (hn_input){data, size, place},
+                                               arena, output, NULL) == HUNCH_OK) {
         const hn_dicom_reply *r = (const hn_dicom_reply *)output->data;
         if (r->place == place && place + hn_reply_bytes(&r->head) + 1 >= size) {
             return HUNCH_OK;
         }
         hn_file_unmap(output);
     }
-    return hn_decoder_program_run(&program, (hn_input){data, size, size}, arena, output, error);
+    return hn_decoder_program_run(&hn_dicom_program, (hn_input){data, size, size}, arena, output,
+                                  error);
 }
 
 hunch_status hn_dicom_decode(const unsigned char *data, size_t size, hn_image_job *job,

@@ -1,4 +1,10 @@
 // What hunch-dicom tells the library: a file's stored samples, and what says how to show them.
+//
+// With a second argument it does something else, and a bare hn_reply comes before the result.
+// Attributes are a JSON object, by their keywords in the standard, with a list for a sequence.
+//
+//     identify:  DICOM file                    ─▶  the attributes of its patient and study
+//     encode:    attributes │ 0 │ pixel data   ─▶  DICOM file
 #ifndef HUNCH_RUNTIME_IMAGE_DICOM_REPLY_H
 #define HUNCH_RUNTIME_IMAGE_DICOM_REPLY_H
 
@@ -46,6 +52,7 @@ typedef struct hn_dicom_reply {
 
     hn_dicom_term modality, body_part, view;
     hn_dicom_text across, down; // Patient Orientation: where the rows run, and the columns.
+    uint64_t patient;           // A hash of the Patient ID, or 0 if there is none.
     double age;                 // In years. NaN if the file does not say.
     hn_dicom_shutter shutter;
 

@@ -62,6 +62,11 @@ bool hn_has_decoder(const unsigned char *data, size_t size) {
     return f && f->decode;
 }
 
+bool hn_is_dicom(const unsigned char *data, size_t size) {
+    const format *f = format_of(data, size);
+    return f && f->decode == hn_dicom_decode;
+}
+
 hunch_status hn_decode_by_content(const unsigned char *data, size_t size, hn_image_job *job,
                                   hunch_error *error) {
     if (size == 0) {

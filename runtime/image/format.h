@@ -61,6 +61,7 @@ hn_decoder hn_webp_decode;
 
 // Whether a file begins as one of those formats does.
 bool hn_has_decoder(const unsigned char *data, size_t size);
+bool hn_is_dicom(const unsigned char *data, size_t size);
 
 // As a decoder, but the picture may be a view of the caller's own memory.
 hunch_status hn_pixels_decode(const hunch_pixels *pixels, hn_image_job *job, hunch_error *error);

@@ -4,6 +4,7 @@
 
 #include "core/model/model.h"
 #include "hunch/image.h"
+#include "runtime/image/metadata.h"
 #include "runtime/image/plan.h"
 
 // Decodes the image, turns it upright, resizes, crops and normalises it into `tensor`, which holds
@@ -19,6 +20,8 @@ typedef struct hn_image_job {
     hn_size bounds;                        // shrunk to fit these. 0 is no bound.
     bool first_framing;    // As Hunch 0.1 did, to replay its records. See HN_FRAMING.
     uint64_t *fingerprint; // If set, decoding gives only this, and no picture.
+    uint64_t patient;      // Decoding sets it, as for a hunch_subject.
+    hn_photo_facts facts;  // Likewise.
     hn_plan plan;
     hn_picture picture; // After decoding, the plan's window. After resizing, the result.
     bool resized;       // A large image is resized as it is decoded.

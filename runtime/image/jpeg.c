@@ -7,7 +7,7 @@
 #include <jerror.h>
 
 #include "runtime/image/format.h"
-#include "runtime/image/orientation.h"
+#include "runtime/image/metadata.h"
 
 enum {
     MOST_REDUCTION = 8,
@@ -76,7 +76,7 @@ static void on_progress(j_common_ptr jpeg) {
     }
 }
 
-static void note_if_marked(hn_view segment, const char *mark, size_t size, hn_view *noted) {
+static void note_if_marked(hn_chunk segment, const char *mark, size_t size, hn_chunk *noted) {
     if (!noted->data && segment.size > size && memcmp(segment.data, mark, size) == 0) {
         *noted = segment;
     }
@@ -90,7 +90,7 @@ static boolean on_app1(j_decompress_ptr jpeg) {
     const size_t left = jpeg->src->bytes_in_buffer;
     const size_t length = left < 2 ? 2 : (size_t)start[0] << 8 | start[1];
     if (length > 2 && length <= left) {
-        const hn_view segment = {start + 2, length - 2};
+        const hn_chunk segment = {start + 2, length - 2};
         note_if_marked(segment, HN_EXIF_MARK, sizeof HN_EXIF_MARK, &d->metadata.exif);
         note_if_marked(segment, xmp_mark, sizeof xmp_mark, &d->metadata.xmp);
     }
@@ -200,7 +200,8 @@ static hunch_status decode(decoder *d, const unsigned char *data, size_t size, h
     }
     hn_image_header header = {
         .width = jpeg->image_width, .height = jpeg->image_height, .most_reduction = MOST_REDUCTION};
-    HN_TRY(hn_metadata_orientation(d->metadata, &header.orientation, d->error));
+    HN_TRY(hn_metadata_read(d->metadata, &job->facts, d->error));
+    header.orientation = job->facts.orientation;
     HN_TRY(hn_image_plan(job, header, d->error));
     if (job->fingerprint) {
         *job->fingerprint = hn_fingerprint_jpeg(data, size);

@@ -52,6 +52,29 @@ static hunch_status settle_region(hunch_region *r, size_t width, size_t height,
     return HUNCH_OK;
 }
 
+// A subject's box may pass the edge by a tenth of its length, as those from labelling tools do.
+static void trim(size_t first, size_t *count, size_t length) {
+    if (first<length && * count> length - first && *count - (length - first) <= *count / 10) {
+        *count = length - first;
+    }
+}
+
+// Widens one axis of a subject's box to `wanted`, as far as the image allows.
+static void widen(size_t *first, size_t *count, size_t wanted, size_t length) {
+    wanted = hn_least(wanted, length);
+    const size_t spare = (wanted - *count) / 2;
+    *first = hn_least(*first - hn_least(*first, spare), length - wanted);
+    *count = wanted;
+}
+
+// A square a tenth longer than the box, as in training. It keeps the subject's shape, and spares
+// a bill or a tail that the box has missed.
+static void frame(hunch_region *box, size_t width, size_t height) {
+    const size_t longer = box->width > box->height ? box->width : box->height;
+    widen(&box->x, &box->width, longer + longer / 10, width);
+    widen(&box->y, &box->height, longer + longer / 10, height);
+}
+
 // As torchvision's Resize, which rounds the longer side down.
 static void set_sizes(const hn_preprocessing *p, side *x, side *y) {
     if (p->shorter_side) {
@@ -99,6 +122,15 @@ static hn_span kept_by_crop(side s) {
     return (hn_span){spare / 2 + (spare % 4 == 3), s.cropped};
 }
 
+static hn_stretch stretch_of(side s, size_t first, bool flipped) {
+    const hn_span kept = kept_by_crop(s);
+    const double scale = (double)s.stored.count / (double)s.resized * (flipped ? -1 : 1);
+    const size_t padding = (s.cropped - kept.count) / 2;
+    const size_t edge = flipped ? first + s.stored.count : first;
+    return (hn_stretch){(double)edge + ((double)kept.first - (double)padding) * scale,
+                        (double)s.cropped * scale};
+}
+
 // Prepares the axis, and finds the reduced pixels that it needs from the stored image.
 static hunch_status plan_side(side s, hn_filter filter, size_t reduction, hn_arena *arena,
                               hn_axis *axis, hn_span *window, hunch_error *error) {
@@ -129,11 +161,18 @@ hunch_status hn_plan_make(hn_image_header header, const hunch_image *image, hn_g
     const size_t width = transposed ? header.height : header.width;
     const size_t height = transposed ? header.width : header.height;
     hunch_region region = image->region;
+    const hn_preprocessing *p = goal.preprocessing;
+    if (p && p->framed) {
+        trim(region.x, &region.width, width);
+        trim(region.y, &region.height, height);
+    }
     HN_TRY(settle_region(&region, width, height, error));
+    if (p && p->framed) {
+        frame(&region, width, height);
+    }
 
     side x = side_of(width, region.x, region.width, orientations[turn].mirror_x, image->flip);
     side y = side_of(height, region.y, region.height, orientations[turn].mirror_y, false);
-    const hn_preprocessing *p = goal.preprocessing;
     const hn_filter filter = p ? p->filter : HN_FILTER_BICUBIC;
     if (p) {
         set_sizes(p, &x, &y);
@@ -145,6 +184,8 @@ hunch_status hn_plan_make(hn_image_header header, const hunch_image *image, hn_g
         squeeze_into_crop(&y);
     }
     *plan = (hn_plan){.upright = {width, height},
+                      .across = stretch_of(x, region.x, image->flip),
+                      .down = stretch_of(y, region.y, false),
                       .reduction = choose_reduction(header.most_reduction, filter, x, y),
                       .transposed = transposed,
                       .mirror_x = x.reversed,

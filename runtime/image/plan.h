@@ -1,6 +1,6 @@
 // Which stored pixels a result needs, worked out from an image's header before any is decoded.
 //
-//     stored ─▶ upright ─▶ region ─▶ flip ─▶ resize ─▶ central crop, padded
+//     stored ─▶ upright ─▶ region, framed ─▶ flip ─▶ resize ─▶ central crop, padded
 //
 // That is the meaning. The plan runs it backwards, from the crop to a window of the stored image.
 #ifndef HUNCH_RUNTIME_IMAGE_PLAN_H
@@ -19,8 +19,15 @@ typedef struct hn_image_header {
     size_t most_reduction; // The decoder can shrink by any power of two up to this, by averaging.
 } hn_image_header;
 
+// Where the result lies along an axis of the upright image, in pixels. A flip makes `length`
+// negative.
+typedef struct hn_stretch {
+    double start, length;
+} hn_stretch;
+
 typedef struct hn_plan {
     hn_size upright; // The whole image's.
+    hn_stretch across, down;
 
     size_t reduction;    // The decoder is to shrink the image by this,
     hunch_region window; // and give these pixels of what that leaves.

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/image/format.h"
-#include "runtime/image/orientation.h"
+#include "runtime/image/metadata.h"
 #include "runtime/image/samples.h"
 
 // After the signature, each chunk is: length (4 bytes), type (4), data (length), CRC (4).
@@ -54,7 +54,7 @@ static void read_bytes(png_structp png, png_bytep to, size_t count) {
 }
 
 // The plan needs the orientation first, but it may come after the pixels. So look ahead.
-static hunch_status survey_chunks(const unsigned char *data, size_t size, unsigned *orientation,
+static hunch_status survey_chunks(const unsigned char *data, size_t size, hn_photo_facts *facts,
                                   hunch_error *error) {
     hn_png_chunks chunks = {0};
     for (size_t at = SIGNATURE_SIZE; at + CHUNK_OVERHEAD <= size;) {
@@ -64,9 +64,9 @@ static hunch_status survey_chunks(const unsigned char *data, size_t size, unsign
             break;
         }
         if (memcmp(type, "IEND", 4) == 0) {
-            return hn_png_orientation(&chunks, orientation, error);
+            return hn_png_facts(&chunks, facts, error);
         }
-        hn_png_note_chunk(&chunks, (const char *)type, (hn_view){type + 4, length});
+        hn_png_note_chunk(&chunks, (const char *)type, (hn_chunk){type + 4, length});
         at += CHUNK_OVERHEAD + length;
     }
     return hn_invalid(error, "the PNG image is truncated");
@@ -144,8 +144,8 @@ static hunch_status read_window(decoder *d, hn_image_job *job) {
 }
 
 static hunch_status decode(decoder *d, hn_image_job *job) {
-    hn_image_header header = {0};
-    HN_TRY(survey_chunks(d->next, d->left, &header.orientation, d->error));
+    HN_TRY(survey_chunks(d->next, d->left, &job->facts, d->error));
+    hn_image_header header = {.orientation = job->facts.orientation};
     png_set_read_fn(d->png, d, read_bytes);
     png_set_user_limits(d->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); // The plan applies Hunch's own.
     png_set_keep_unknown_chunks(d->png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); // All but the pixels'.

@@ -71,7 +71,8 @@ hunch_status hn_decoder_program_run(const hn_decoder_program *program, hn_input 
         return explain(program, program->name, HN_EXIT_NOT_STARTED, error);
     }
     hn_outcome outcome;
-    HN_TRY(hn_run_isolated((char *[]){(char *)path, HUNCH_VERSION, NULL}, file, &outcome, error));
+    HN_TRY(hn_run_isolated((char *[]){(char *)path, HUNCH_VERSION, (char *)program->verb, NULL},
+                           file, &outcome, error));
     if (outcome.exit != EXIT_SUCCESS) {
         return explain(program, path, outcome.exit, error);
     }

@@ -12,7 +12,10 @@ typedef struct hn_decoder_program {
     const char *file;     // What messages call the input, such as "DICOM file".
     const char *library;  // The one that does the work.
     size_t reply_size;
+    const char *verb; // A second argument, or NULL to have an image decoded.
 } hn_decoder_program;
+
+extern const hn_decoder_program hn_dicom_program;
 
 // Gives a reply of success, for the caller to unmap. Only its hn_reply has been checked: a bad file
 // may have led the program astray, so nothing else in it can be trusted to be in range.

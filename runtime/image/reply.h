@@ -10,6 +10,7 @@
 
 #include "hunch/base.h"
 #include "runtime/image/limits.h"
+#include "runtime/image/metadata.h"
 
 enum {
     HN_REPLY_EXIT_USAGE = 2,
@@ -26,7 +27,7 @@ typedef struct hn_reply {
 // From hunch-webp, hunch-heif and hunch-tiff. The samples are ready to show.
 typedef struct hn_picture_reply {
     hn_reply head;
-    uint32_t orientation; // As EXIF's.
+    hn_photo_facts facts;
 } hn_picture_reply;
 
 #endif

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "core/text/text.h"
-#include "runtime/image/subject.h"
+#include "runtime/image/scope.h"
 
 // What devices write for the same thing, with its codes in SNOMED CT and SNOMED RT.
 static const char *const chest[] = {

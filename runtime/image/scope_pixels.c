@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "runtime/image/subject.h"
+#include "runtime/image/scope.h"
 
 enum {
     LEAST_SIDE = 64, // Smaller pictures have too few pixels in a block to tell noise by.
@@ -77,7 +77,7 @@ static double likeness(const double *blocks, const float *typical) {
     return product / (sqrt(squares[0] * squares[1]) + 1e-9);
 }
 
-static bool has_subject(const hunch_model *model) {
+static bool has_scope(const hunch_model *model) {
     const hn_preprocessing *p = &model->preprocessing;
     bool stated = p->min_age > 0 || p->max_age > 0 || model->typical.count;
     for (hn_tag tag = 0; tag < HN_TAG_COUNT; tag++) {
@@ -89,7 +89,7 @@ static bool has_subject(const hunch_model *model) {
 hunch_status hn_check_picture(const hn_image_job *job, const hunch_model *model,
                               hunch_error *error) {
     const hn_picture picture = hn_picture_cut(job->picture, job->plan.placed);
-    const bool stated = has_subject(model);
+    const bool stated = has_scope(model);
     if ((!stated && model->label_count != 2) || picture.width < LEAST_SIDE ||
         picture.height < LEAST_SIDE) {
         return HUNCH_OK;
