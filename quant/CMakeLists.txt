@@ -8,7 +8,8 @@ add_custom_command(
   DEPENDS ${HUNCH_ONNX_PROTO_DIR}/onnx.proto)
 
 hunch_library(quant
-  SOURCES builder.c check.c convert.c describe.c emit.c fold.c head.c manifest.c networks.c pack.c subject.c writer.c
+  SOURCES builder.c catalogue.c check.c convert.c emit.c fold.c head.c manifest.c networks.c pack.c
+          preprocessing.c scope.c succession.c
           onnx/activation.c onnx/arguments.c onnx/arithmetic.c onnx/array.c onnx/attention.c
           onnx/cast.c onnx/constant.c onnx/dense.c onnx/einsum.c onnx/file.c onnx/function.c
           onnx/import.c onnx/indexing.c onnx/mask.c onnx/normalise.c onnx/order.c onnx/pad.c

@@ -2,9 +2,8 @@
 
 #include <math.h>
 
-#include "hunch/engine.h"
 #include "policy/study/table.h"
-#include "runtime/image/image.h"
+#include "runtime/engine.h"
 
 // As a share of the outputs' RMS. It leaves room for a large JPEG that is decoded at reduced scale.
 #define TOLERANCE 0.02
@@ -97,8 +96,9 @@ static hunch_status check_cases(hn_table *table, hunch_engine *engine, bool squa
     const bool probabilities = squashed && holds_probabilities(table);
     for (const hn_case *c = table->cases; c < table->cases + table->count; c++) {
         hunch_outputs outputs = {0};
-        hunch_status status =
-            hunch_engine_run(engine, &(hunch_image){.path = c->image}, &outputs, error);
+        const hn_image_job whole = {.image = &(hunch_image){.path = c->image}};
+        hunch_status status = hn_engine_load(engine, whole, NULL, error);
+        status = status ? status : hn_engine_invoke(engine, &outputs, error);
         if (status == HUNCH_OK) {
             status = compare(table->model, c, outputs.values, c->outputs, error);
             if (status != HUNCH_OK && probabilities) {

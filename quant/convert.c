@@ -2,13 +2,16 @@
 
 #include <unistd.h>
 
+#include "core/model/write.h"
+#include "policy/file/file.h"
 #include "policy/study/fit.h"
+#include "quant/catalogue.h"
 #include "quant/check.h"
 #include "quant/networks.h"
 #include "quant/pack.h"
 #include "quant/precision/lower.h"
 #include "quant/precision/samples.h"
-#include "quant/writer.h"
+#include "quant/succession.h"
 #include "runtime/batch.h"
 
 // The tables are read before the long work starts, so that a fault in one is reported at once.
@@ -87,7 +90,9 @@ static hunch_status run_stages(const hn_convert_request *request, const hn_manif
                                tables *t, hn_conversion *conversion, hunch_error *error) {
     hunch_model *model = manifest->model;
     bool squashed = false;
+    HN_TRY(manifest->catalogue ? hn_catalogue_read(manifest->catalogue, model, error) : HUNCH_OK);
     HN_TRY(hn_networks_load(manifest, request->manifest, &squashed, error));
+    HN_TRY(hn_succeed(manifest, error));
     HN_TRY(read_tables(request, model, t, error));
     if (model->graph && manifest->check) {
         HN_TRY(hn_check_outputs(model, manifest->check, squashed, &conversion->checked, error));

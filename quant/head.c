@@ -61,12 +61,11 @@ hunch_status hn_head_from_graph(hunch_model *model, const hn_graph *graph, bool 
         // Hunch turns the head's logits into probabilities itself.
         const bool normalises = node == output && model->label_count > 0 &&
                                 (node->op == HN_OP_SOFTMAX || node->op == HN_OP_SIGMOID);
-        if (normalises && node->op == HN_OP_SIGMOID && hn_shape_count(node->shape) > 1) {
-            return hn_unsupported(error,
-                                  "the head ends in %zu sigmoids, so several labels can be true at "
-                                  "once; Hunch takes only a head that chooses one label",
-                                  hn_shape_count(node->shape));
+        if (normalises && node->op == HN_OP_SOFTMAX && head->multilabel) {
+            return hn_invalid(error, "the head ends in a softmax, so it cannot be multilabel");
         }
+        head->multilabel |=
+            normalises && node->op == HN_OP_SIGMOID && hn_shape_count(node->shape) > 1;
         if (node->input_count == 0 || node->op == HN_OP_RESHAPE || normalises) {
             continue;
         }

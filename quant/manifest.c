@@ -1,13 +1,13 @@
 #include "quant/manifest.h"
 
-#include <float.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/text/typed.h"
 #include "core/text/yaml.h"
-#include "quant/subject.h"
+#include "quant/preprocessing.h"
+#include "quant/scope.h"
 
 #define KEYS(array) HN_NAMES(array, HN_COUNT(array))
 
@@ -196,71 +196,36 @@ static hunch_status read_labels(const hn_yaml *node, hunch_model *model, hunch_e
     return hn_yaml_texts(node, &model->arena, &model->labels, &model->label_count, error);
 }
 
-// The image
+// Subjects and their parts
 
-// One number for both, or [height, width].
-static hunch_status read_size(const hn_yaml *node, size_t *height, size_t *width,
-                              hunch_error *error) {
-    if (!node || node->kind != HN_YAML_LIST) {
-        HN_TRY(hn_yaml_whole(node, 1, HN_MAX_INPUT_SIDE, height, error));
-        *width = *height;
-        return HUNCH_OK;
-    }
-    if (node->count != 2) {
-        return hn_yaml_invalid(node, error, "%s must be a number or [height, width]", node->key);
-    }
-    HN_TRY(hn_yaml_whole(&node->items[0], 1, HN_MAX_INPUT_SIDE, height, error));
-    return hn_yaml_whole(&node->items[1], 1, HN_MAX_INPUT_SIDE, width, error);
-}
-
-// One number for all channels, or a list that also says how many there are.
-static hunch_status read_channels(const hn_yaml *node, double least, float values[3],
-                                  size_t *channels, hunch_error *error) {
-    if (!node) {
-        return HUNCH_OK;
-    }
-    double numbers[3] = {0};
-    const size_t count = node->kind == HN_YAML_LIST ? node->count : 0;
-    if (node->kind != HN_YAML_LIST) {
-        HN_TRY(hn_yaml_number(node, numbers, error));
-    } else if ((count == 1 || count == 3) && (!*channels || *channels == count)) {
-        HN_TRY(hn_yaml_numbers(node, numbers, count, error));
-        *channels = count;
-    } else {
-        return hn_yaml_invalid(node, error, "mean and std must list 1 number each, or 3 each");
-    }
-    for (size_t c = 0; c < 3; c++) {
-        const double number = numbers[count == 3 ? c : 0];
-        if (number < least || number > FLT_MAX) {
-            return hn_yaml_invalid(node, error, "%s must be %s", node->key,
-                                   least > 0 ? "above 0" : "finite");
-        }
-        values[c] = (float)number;
-    }
-    return HUNCH_OK;
-}
-
-static hunch_status read_image(const hn_yaml *node, hn_preprocessing *image, hunch_error *error) {
-    static const char *const keys[] = {"resize", "crop", "filter", "mean", "std", "window"};
-    *image = (hn_preprocessing){.std = {1, 1, 1}};
+static hunch_status read_finder(const hn_yaml *node, hn_manifest *manifest, hunch_error *error) {
+    static const char *const keys[] = {"network", "finds", "threshold", "image"};
+    hn_finder *finder = &manifest->model->finder;
+    const hn_yaml *network = NULL;
     HN_TRY(hn_yaml_keys(node, KEYS(keys), error));
-    const hn_yaml *resize = hn_yaml_optional(node, "resize");
-    if (resize && resize->kind == HN_YAML_LIST) {
-        HN_TRY(read_size(resize, &image->resize_height, &image->resize_width, error));
-    } else {
-        HN_TRY(hn_yaml_whole(resize, 1, HN_MAX_INPUT_SIDE, &image->shorter_side, error));
+    if (!manifest->backbone) {
+        return hn_yaml_invalid(node, error, "finder needs a backbone");
     }
-    HN_TRY(read_size(hn_yaml_optional(node, "crop"), &image->height, &image->width, error));
-    size_t filter = HN_FILTER_BILINEAR;
-    HN_TRY(hn_yaml_choice(hn_yaml_optional(node, "filter"), KEYS(hn_filter_names), "filter",
-                          &filter, error));
-    image->filter = (hn_filter)filter;
-    bool windowed = true;
-    HN_TRY(hn_yaml_bool(hn_yaml_optional(node, "window"), &windowed, error));
-    image->unwindowed = !windowed;
-    HN_TRY(read_channels(hn_yaml_optional(node, "mean"), -FLT_MAX, image->mean, &image->channels,
-                         error));
-    return read_channels(hn_yaml_optional(node, "std"), 1e-6, image->std, &image->channels, error);
+    HN_TRY(require(node, "network", &network, error));
+    HN_TRY(read_path(&manifest->model->arena, network, &manifest->finder, error));
+    *finder = (hn_finder){.finds = "subject", .threshold = 0.5};
+    HN_TRY(hn_yaml_text(hn_yaml_optional(node, "finds"), &finder->finds, error));
+    HN_TRY(hn_yaml_number(hn_yaml_optional(node, "threshold"), &finder->threshold, error));
+    return hn_preprocessing_read(hn_yaml_optional(node, "image"), &finder->preprocessing, error);
+}
+
+static hunch_status read_extras(const hn_yaml *root, hn_manifest *manifest, hunch_error *error) {
+    static const char *const keys[HN_EXTRA_COUNT] = {"visible_tensor", "where_tensor",
+                                                     "subject_tensor", "maps_tensor"};
+    for (hn_extra e = 0; e < HN_EXTRA_COUNT; e++) {
+        const hn_yaml *node = hn_yaml_optional(root, keys[e]);
+        if (node && !manifest->backbone) {
+            return hn_yaml_invalid(node, error, "%s needs a backbone", keys[e]);
+        }
+        HN_TRY(hn_yaml_text(node, &manifest->extras[e], error));
+    }
+    const hn_yaml *finder = hn_yaml_optional(root, "finder");
+    return finder ? read_finder(finder, manifest, error) : HUNCH_OK;
 }
 
 // The whole
@@ -298,6 +263,16 @@ static hunch_status read_notice(const hn_yaml *node, hunch_model *model, hunch_e
     return HUNCH_OK;
 }
 
+static hunch_status read_succeeds(const hn_yaml *node, hn_manifest *manifest, hunch_error *error) {
+    hn_arena *arena = &manifest->model->arena;
+    HN_TRY(hn_yaml_texts(node, arena, &manifest->succeeds, &manifest->succeeds_count, error));
+    for (size_t i = 0; i < manifest->succeeds_count; i++) {
+        manifest->succeeds[i] = hn_path_typed_beside(arena, node->path, manifest->succeeds[i]);
+        HN_TRY(manifest->succeeds[i] ? HUNCH_OK : hn_out_of_memory(error));
+    }
+    return HUNCH_OK;
+}
+
 static hunch_status read_files(const hn_yaml *root, hn_manifest *manifest, hunch_error *error) {
     hn_arena *arena = &manifest->model->arena;
     const hn_yaml *cut = hn_yaml_optional(root, "concept_tensor");
@@ -305,6 +280,7 @@ static hunch_status read_files(const hn_yaml *root, hn_manifest *manifest, hunch
     HN_TRY(read_path(arena, hn_yaml_optional(root, "backbone"), &manifest->backbone, error));
     HN_TRY(read_path(arena, hn_yaml_optional(root, "head"), &manifest->head, error));
     HN_TRY(read_path(arena, hn_yaml_optional(root, "policy"), &manifest->policy, error));
+    HN_TRY(read_succeeds(hn_yaml_optional(root, "succeeds"), manifest, error));
     HN_TRY(read_path(arena, check, &manifest->check, error));
     HN_TRY(hn_yaml_text(cut, &manifest->concept_tensor, error));
     if (cut && (manifest->head || !manifest->backbone)) {
@@ -352,9 +328,12 @@ static hunch_status read_head_input(const hn_yaml *root, hn_manifest *manifest,
 
 static hunch_status read_manifest(const char *path, hn_manifest *manifest, hunch_error *error) {
     static const char *const keys[] = {
-        "name",      "backbone", "head",      "concept_tensor", "head_input", "logit_answers",
-        "image",     "labels",   "questions", "check",          "notice",     "modality",
-        "body_part", "view",     "min_age",   "max_age",        "typical",    "policy"};
+        "name",          "backbone",       "head",      "concept_tensor", "head_input",
+        "logit_answers", "image",          "labels",    "questions",      "check",
+        "notice",        "modality",       "body_part", "view",           "min_age",
+        "max_age",       "typical",        "policy",    "finder",         "visible_tensor",
+        "where_tensor",  "subject_tensor", "succeeds",  "catalogue",      "keep_origin",
+        "multilabel",    "maps_tensor"};
     hunch_model *model = manifest->model;
     const hn_yaml *root = NULL;
     HN_TRY(hn_yaml_read(&model->arena, path, &root, error));
@@ -364,9 +343,14 @@ static hunch_status read_manifest(const char *path, hn_manifest *manifest, hunch
     HN_TRY(read_questions(root, model, error));
     HN_TRY(read_files(root, manifest, error));
     HN_TRY(read_head_input(root, manifest, error));
-    HN_TRY(read_image(hn_yaml_optional(root, "image"), &model->preprocessing, error));
-    HN_TRY(hn_subject_read(root, model, error));
+    HN_TRY(read_extras(root, manifest, error));
+    HN_TRY(hn_preprocessing_read(hn_yaml_optional(root, "image"), &model->preprocessing, error));
+    HN_TRY(hn_scope_read(root, model, error));
     HN_TRY(read_labels(hn_yaml_optional(root, "labels"), model, error));
+    HN_TRY(
+        read_path(&model->arena, hn_yaml_optional(root, "catalogue"), &manifest->catalogue, error));
+    HN_TRY(hn_yaml_bool(hn_yaml_optional(root, "keep_origin"), &model->keeps_origin, error));
+    HN_TRY(hn_yaml_bool(hn_yaml_optional(root, "multilabel"), &model->head.multilabel, error));
     return hn_within(path, hn_model_finish_names(model, error), error);
 }
 

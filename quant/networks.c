@@ -14,19 +14,27 @@ typedef struct loader {
     hunch_error *error;
 } loader;
 
+// A network that takes an image.
+typedef struct target {
+    const char *what;
+    hn_onnx_part part; // Without its input.
+    hn_graph *graph;
+    hn_preprocessing *preprocessing;
+} target;
+
 static size_t first_given(size_t a, size_t b, size_t c, size_t d) {
     return a ? a : b ? b : c ? c : d;
 }
 
 // Settles the size of the input between what the manifest says and what the file declares.
-static hunch_status settle_input(const loader *l, hn_shape declared, size_t channels,
-                                 hn_onnx_part *part) {
-    hn_preprocessing *p = &l->model->preprocessing;
+static hunch_status settle_input(const loader *l, target *t, hn_shape declared, size_t channels) {
+    hn_preprocessing *p = t->preprocessing;
+    hn_onnx_part *part = &t->part;
     const size_t *sides = declared.dims + (part->channels_first ? 2 : 1);
     if (p->channels && p->channels != channels) {
         return hn_invalid(l->error,
-                          "image: mean and std are for %zu channels, but the backbone takes %zu",
-                          p->channels, channels);
+                          "image: mean and std are for %zu channels, but the %s takes %zu",
+                          p->channels, t->what, channels);
     }
     const bool stated = p->height || p->resize_height || p->shorter_side;
     p->channels = channels;
@@ -34,12 +42,12 @@ static hunch_status settle_input(const loader *l, hn_shape declared, size_t chan
     p->width = first_given(p->width, p->resize_width, sides[1], p->shorter_side);
     if (!p->height || !p->width) {
         return hn_invalid(
-            l->error, "image: the backbone takes any size, so a crop or a resize must be given");
+            l->error, "image: the %s takes any size, so a crop or a resize must be given", t->what);
     }
     if ((sides[0] && sides[0] != p->height) || (sides[1] && sides[1] != p->width)) {
         return hn_invalid(l->error,
-                          "image: this gives %zu x %zu pixels, but the backbone takes %zu x %zu",
-                          p->height, p->width, sides[0], sides[1]);
+                          "image: this gives %zu x %zu pixels, but the %s takes %zu x %zu",
+                          p->height, p->width, t->what, sides[0], sides[1]);
     }
     if (!stated) {
         p->resize_height = p->height;
@@ -51,8 +59,8 @@ static hunch_status settle_input(const loader *l, hn_shape declared, size_t chan
 
 // Where the file leaves its channels open, each way that an image could lie is tried. The first's
 // failure is the one to report.
-static hunch_status import_backbone(const loader *l, const hn_onnx *onnx) {
-    hn_preprocessing *p = &l->model->preprocessing;
+static hunch_status import_network(const loader *l, const hn_onnx *onnx, target t) {
+    hn_preprocessing *p = t.preprocessing;
     const hn_preprocessing stated = *p;
     hn_shape declared = {0};
     HN_TRY(hn_onnx_input_shape(onnx, 4, &declared, l->error));
@@ -67,21 +75,20 @@ static hunch_status import_backbone(const loader *l, const hn_onnx *onnx) {
             continue;
         }
         const loader attempt = {l->manifest, l->path, l->model, failure ? NULL : l->error};
-        hn_onnx_part part = {.to = l->manifest->concept_tensor, .channels_first = axis == 1};
+        t.part.channels_first = axis == 1;
         *p = stated;
         hunch_status status =
-            hn_within(l->path, settle_input(&attempt, declared, channels, &part), attempt.error);
-        status = status ? status : hn_onnx_import(onnx, part, l->model->graph, attempt.error);
+            hn_within(l->path, settle_input(&attempt, &t, declared, channels), attempt.error);
+        status = status ? status : hn_onnx_import(onnx, t.part, t.graph, attempt.error);
         if (status == HUNCH_OK) {
             return HUNCH_OK;
         }
         failure = failure ? failure : status;
     }
-    return failure
-               ? failure
-               : hn_unsupported(l->error,
-                                "%s: the backbone takes %s; expected an image of 1 or 3 channels",
-                                l->path, hn_shape_format(declared).text);
+    return failure ? failure
+                   : hn_unsupported(l->error,
+                                    "%s: the %s takes %s; expected an image of 1 or 3 channels",
+                                    l->path, t.what, hn_shape_format(declared).text);
 }
 
 // What gives the backbone's outputs, behind the nodes that only gather them.
@@ -182,7 +189,15 @@ static hunch_status load_backbone(const loader *l, const hn_onnx *onnx, hn_shape
                                   bool *squashed) {
     hunch_model *model = l->model;
     HN_TRY(HN_ALLOC(&model->arena, model->graph, 1, l->error));
-    HN_TRY(import_backbone(l, onnx));
+    target t = {
+        "backbone", {.to = l->manifest->concept_tensor}, model->graph, &model->preprocessing};
+    for (hn_extra e = 0; e < HN_EXTRA_COUNT; e++) {
+        if (l->manifest->extras[e]) {
+            t.part.extras[t.part.extra_count++] =
+                (hn_onnx_extra){hn_extra_names[e], l->manifest->extras[e]};
+        }
+    }
+    HN_TRY(import_network(l, onnx, t));
     *concepts = model->graph->output->shape;
     if (hn_shape_count(*concepts) != model->concept_count) {
         return hn_invalid(l->error, "%s: the questions have %zu concepts, but %s gives %zu outputs",
@@ -192,6 +207,15 @@ static hunch_status load_backbone(const loader *l, const hn_onnx *onnx, hn_shape
     const char *file = l->manifest->backbone;
     HN_TRY(hn_within(file, cut_final_sigmoid(l, model->graph, squashed), l->error));
     return optimise(l, file, model->graph, &model->preprocessing);
+}
+
+static hunch_status load_finder(const loader *l) {
+    hn_finder *finder = &l->model->finder;
+    hn_onnx *onnx = NULL;
+    HN_TRY(hn_onnx_read(&l->model->arena, l->manifest->finder, &onnx, l->error));
+    HN_TRY(HN_ALLOC(&l->model->arena, finder->graph, 1, l->error));
+    HN_TRY(import_network(l, onnx, (target){"finder", {0}, finder->graph, &finder->preprocessing}));
+    return optimise(l, l->manifest->finder, finder->graph, &finder->preprocessing);
 }
 
 // In a file that holds the whole model, the graph itself shows what the head takes.
@@ -227,15 +251,16 @@ static hunch_status check_head_input(const loader *l, bool squashed, bool squash
 
 static hunch_status open_head(const loader *l, hn_onnx **onnx, hn_shape *input) {
     const size_t concepts = l->model->concept_count;
+    const size_t inputs = concepts * hn_concept_inputs(&l->model->head);
     HN_TRY(hn_onnx_read(&l->model->arena, l->manifest->head, onnx, l->error));
     HN_TRY(hn_onnx_input_shape(*onnx, 2, input, l->error));
     if (input->rank > 0 && hn_shape_channels(*input) == 0) {
-        input->dims[input->rank - 1] = concepts;
+        input->dims[input->rank - 1] = inputs;
     }
     for (size_t axis = 0; axis < input->rank; axis++) {
         input->dims[axis] += input->dims[axis] == 0;
     }
-    if (hn_shape_count(*input) != concepts) {
+    if (hn_shape_count(*input) != inputs) {
         return hn_invalid(l->error, "%s: the questions have %zu concepts, but %s takes %zu inputs",
                           l->path, concepts, l->manifest->head, hn_shape_count(*input));
     }
@@ -253,6 +278,8 @@ hunch_status hn_networks_load(const hn_manifest *manifest, const char *path, boo
         HN_TRY(hn_onnx_read(&model->arena, manifest->backbone, &onnx, error));
         HN_TRY(load_backbone(&l, onnx, &part.shape, squashed));
     }
+    HN_TRY(manifest->finder ? load_finder(&l) : HUNCH_OK);
+    HN_TRY(hn_within(path, hn_model_finish_networks(model, error), error));
     if (manifest->head) {
         HN_TRY(open_head(&l, &onnx, &part.shape));
     }

@@ -1,4 +1,4 @@
-// The ONNX files that a manifest names, as its model's backbone and head.
+// The ONNX files that a manifest names, as its model's finder, backbone and head.
 #ifndef HUNCH_QUANT_NETWORKS_H
 #define HUNCH_QUANT_NETWORKS_H
 

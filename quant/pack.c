@@ -2,34 +2,29 @@
 
 #include <string.h>
 
-#include "policy/session/policy.h"
+#include "core/model/write.h"
+#include "policy/file/file.h"
 #include "quant/manifest.h"
 #include "quant/precision/samples.h"
-#include "quant/subject.h"
-#include "quant/writer.h"
+#include "quant/scope.h"
 #include "runtime/check/known.h"
 
-hunch_status hn_carry_policy(hunch_model *model, const char *path, hunch_error *error) {
-    hunch_policy *policy = NULL;
-    HN_TRY(hunch_policy_load(model, path, &policy, error));
-    hn_policy_files files = policy->files;
-    hunch_status status = hn_mapping_keep(&files.text, &model->arena, error);
-    if (status == HUNCH_OK) {
-        status = hn_mapping_keep(&files.answers, &model->arena, error);
-    }
-    model->policy = files;
-    hunch_policy_free(policy);
+static hunch_status make_known(hunch_model *model, hn_network network, size_t threads,
+                               hn_known_answer *known, hunch_error *error) {
+    hn_program_options options;
+    hn_program *program = NULL;
+    HN_TRY(hn_converter_options(threads, &options, error));
+    HN_TRY(hn_program_create(network.graph, options, &program, error));
+    const hunch_status status = hn_known_answer_make(model, network, program, known, error);
+    hn_program_free(program);
     return status;
 }
 
 hunch_status hn_add_known_answer(hunch_model *model, size_t threads, hunch_error *error) {
-    hn_program_options options;
-    hn_program *program = NULL;
-    HN_TRY(hn_converter_options(threads, &options, error));
-    HN_TRY(hn_program_create(model->graph, options, &program, error));
-    const hunch_status status = hn_known_answer_make(model, program, error);
-    hn_program_free(program);
-    return status;
+    HN_TRY(make_known(model, hn_backbone_of(model), threads, &model->known, error));
+    return model->finder.graph
+               ? make_known(model, hn_finder_of(model), threads, &model->finder.known, error)
+               : HUNCH_OK;
 }
 
 static hunch_status remember_checksum(hunch_model *model, hunch_error *error) {
@@ -51,7 +46,7 @@ hunch_status hn_pack(hunch_model *model, hn_pack_request request, hunch_error *e
     hn_manifest manifest = {0};
     if (request.manifest) {
         HN_TRY(hn_manifest_read(request.manifest, &manifest, error));
-        hn_subject_copy(manifest.model, model);
+        hn_scope_copy(manifest.model, model);
     }
     const hunch_status status = hn_model_write(model, request.output, &(size_t){0}, error);
     hunch_model_free(manifest.model);

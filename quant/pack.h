@@ -4,14 +4,11 @@
 
 #include "core/model/model.h"
 
-// Checks the policy file against the model, which then carries it.
-hunch_status hn_carry_policy(hunch_model *model, const char *path, hunch_error *error);
-
 hunch_status hn_add_known_answer(hunch_model *model, size_t threads, hunch_error *error);
 
 typedef struct hn_pack_request {
     const char *policy;   // NULL for the model's own.
-    const char *manifest; // One to take the subject from, or NULL. See quant/subject.h.
+    const char *manifest; // One to take the scope from, or NULL. See quant/scope.h.
     const char *output;
 } hn_pack_request;
 

@@ -249,23 +249,53 @@ static hunch_status check_tensor_name(const hn_onnx *onnx, const char *name, hun
                             names[match]);
 }
 
+// The tensors that the part gives: its extras, and then the `count` that make its output.
+static hunch_status list_outputs(const hn_onnx *onnx, const hn_onnx_part *part, const char ***names,
+                                 size_t *count, hunch_error *error) {
+    const size_t extras = part->extra_count;
+    HN_TRY(HN_ALLOC(onnx->arena, *names, extras + onnx->graph->n_output + 1, error));
+    for (size_t i = 0; i < extras; i++) {
+        (*names)[i] = part->extras[i].tensor;
+        HN_TRY(check_tensor_name(onnx, (*names)[i], error));
+    }
+    if (part->to) {
+        (*names)[extras + (*count)++] = part->to;
+        return check_tensor_name(onnx, part->to, error);
+    }
+    for (size_t i = 0; i < onnx->graph->n_output; i++) {
+        const char *name = onnx->graph->output[i]->name ? onnx->graph->output[i]->name : "";
+        bool extra = false;
+        for (size_t j = 0; j < extras; j++) {
+            extra |= strcmp(name, (*names)[j]) == 0;
+        }
+        (*names)[extras + *count] = name;
+        *count += !extra;
+    }
+    return HUNCH_OK;
+}
+
 static hunch_status import_part(importer *im, hn_onnx_part part, hn_graph *graph) {
     const hn_onnx *onnx = im->file.onnx;
     hn_builder *b = &im->file.b;
-    HN_TRY(part.to ? check_tensor_name(onnx, part.to, b->error) : HUNCH_OK);
-    const size_t count = part.to ? 1 : onnx->graph->n_output;
-    const char *const *outputs = part.to ? &part.to : output_names(b, onnx->graph);
+    const char **outputs = NULL;
+    size_t count = 0;
+    HN_TRY(list_outputs(onnx, &part, &outputs, &count, b->error));
     im->problems = hn_builder_alloc(b, 1, sizeof *im->problems);
     *graph = (hn_graph){.input = hn_emit(b, (hn_node){.op = HN_OP_INPUT, .shape = part.shape})};
     const hn_layout layout = part.channels_first ? HN_NHWC : HN_PLAIN;
     bind(im, part.from, (binding){.value = {.node = graph->input, .layout = layout}});
-    if (b->status != HUNCH_OK || !outputs || !im->problems) {
+    if (b->status != HUNCH_OK || !im->problems) {
         return b->status;
     }
-    import_graph(im, onnx->graph, part.from, outputs, count);
+    import_graph(im, onnx->graph, part.from, outputs, part.extra_count + count);
     HN_TRY(im->problems->count ? hn_problems_report(im->problems, b->error) : HUNCH_OK);
-    graph->output = join_outputs(im, outputs, count);
+    graph->output = join_outputs(im, outputs + part.extra_count, count);
     HN_TRY(b->status);
+    for (size_t i = 0; i < part.extra_count; i++) {
+        hn_node *node = join_outputs(im, outputs + i, 1);
+        HN_TRY(b->status);
+        HN_TRY(hn_graph_name_output(graph, part.extras[i].name, node, b->error));
+    }
     return hn_graph_order(onnx->arena, graph, b->error);
 }
 

@@ -27,6 +27,9 @@ static bool rewrite_once(hn_builder *b, hn_graph *graph, hn_rewrite *const *rule
     }
     if (replacements && b->status == HUNCH_OK) {
         graph->output = replacements[graph->output->index];
+        for (size_t i = 0; i < graph->named_count; i++) {
+            graph->named[i].node = replacements[graph->named[i].node->index];
+        }
         b->status = hn_graph_order(b->arena, graph, b->error);
     }
     if (b->status == HUNCH_OK && hn_share_slices(graph)) {

@@ -177,6 +177,9 @@ hunch_status hn_equalise(const hn_workshop *shop, const hn_graph *graph, hn_surv
         connect(channels, node);
     }
     pin(channels, graph->output);
+    for (size_t i = 0; i < graph->named_count; i++) {
+        pin(channels, graph->named[i].node);
+    }
     for (size_t i = 0; i < graph->count; i++) {
         if (!hn_is_constant(graph->nodes[i])) {
             stretch(&b, channels, graph->nodes[i], &surveys[i]);

@@ -103,8 +103,8 @@ static void add_all_noise(void *context, const hn_node *node, hn_place place) {
 // Sums that are each nearly right can still move the outputs, above all in the first layers.
 static hunch_status protect_sensitive(const hn_workshop *shop, hn_samples samples,
                                       const float *expected, hn_treatment *treatments) {
-    const hn_graph *graph = shop->model->graph;
-    const size_t concepts = shop->model->concept_count;
+    const hn_graph *graph = shop->network.graph;
+    const size_t concepts = hn_output_count(shop);
     hn_pass pass = {.samples = samples, .observer = {add_all_noise, treatments}};
     HN_TRY(HN_ALLOC(shop->arena, pass.outputs, samples.count * concepts, shop->error));
     HN_TRY(hn_run_graph(shop, graph, pass));
@@ -120,7 +120,7 @@ static hunch_status protect_sensitive(const hn_workshop *shop, hn_samples sample
 }
 
 hunch_status hn_lower_to_fp16(const hn_workshop *shop, hn_graph *lowered, size_t *calibrated) {
-    const hn_graph *graph = shop->model->graph;
+    const hn_graph *graph = shop->network.graph;
     watch *watches = NULL;
     hn_treatment *treatments = NULL;
     HN_TRY(HN_ALLOC(shop->arena, watches, graph->count, shop->error));
@@ -128,9 +128,10 @@ hunch_status hn_lower_to_fp16(const hn_workshop *shop, hn_graph *lowered, size_t
     const char *generated[GENERATED_IMAGES] = {0};
     const hn_samples given = hn_samples_first(shop->calibration, MOST_IMAGES);
     hn_pass pass = {.stage = "Trying fp16",
-                    .samples = given.count ? given : (hn_samples){generated, GENERATED_IMAGES},
+                    .samples =
+                        given.count ? given : (hn_samples){generated, NULL, GENERATED_IMAGES},
                     .observer = {see, watches}};
-    HN_TRY(HN_ALLOC(shop->arena, pass.outputs, pass.samples.count * shop->model->concept_count,
+    HN_TRY(HN_ALLOC(shop->arena, pass.outputs, pass.samples.count * hn_output_count(shop),
                     shop->error));
     HN_TRY(hn_run_graph(shop, graph, pass));
     const double sums = (double)pass.samples.count * SUMS_AN_IMAGE;

@@ -10,13 +10,40 @@ enum {
 // The RMS error of the outputs, over their spread, up to which nothing is left in float.
 #define HARMLESS_ERROR 0.06
 
-static bool is_transformer(const hn_graph *graph) {
-    bool found = false;
+// A convolutional network may end in attention, with up to this share of its work from there on.
+#define TAIL_SHARE 0.05
+
+// Marks the nodes that follow from a layer norm or from attention, and says whether those are
+// enough to make the graph a transformer.
+static bool mark_attentive(const hn_graph *graph, bool *marked) {
+    double macs[2] = {0};
     for (size_t i = 0; i < graph->count; i++) {
-        found |= graph->nodes[i]->op == HN_OP_LAYER_NORM || graph->nodes[i]->op == HN_OP_MATMUL ||
-                 graph->nodes[i]->op == HN_OP_ATTENTION;
+        const hn_node *node = graph->nodes[i];
+        marked[i] = node->op == HN_OP_LAYER_NORM || node->op == HN_OP_MATMUL ||
+                    node->op == HN_OP_ATTENTION || node->op == HN_OP_SOFTMAX;
+        for (size_t j = 0; j < node->input_count; j++) {
+            marked[i] |= marked[node->inputs[j]->index];
+        }
+        macs[marked[i]] += hn_node_macs(node);
     }
-    return found;
+    return macs[true] > TAIL_SHARE * (macs[false] + macs[true]);
+}
+
+// Marks the nodes whose results reach an output, or attention's arithmetic, with no sum after them
+// to even out their rounding, as a finder's boxes do.
+static void mark_last(const hn_graph *graph, const bool *attentive, bool *marked) {
+    marked[graph->output->index] = true;
+    for (size_t i = 0; i < graph->named_count; i++) {
+        marked[graph->named[i].node->index] = true;
+    }
+    for (size_t i = graph->count; i-- > 0;) {
+        const hn_node *node = graph->nodes[i];
+        const bool sums = hn_node_macs(node) > (double)hn_shape_count(node->shape) ||
+                          node->op == HN_OP_MEAN || node->op == HN_OP_MAX_POOL;
+        for (size_t j = 0; j < node->input_count; j++) {
+            marked[node->inputs[j]->index] |= (marked[i] || attentive[i]) && !sums;
+        }
+    }
 }
 
 // Takes the scales of a QDQ graph, and says whether it is one.
@@ -38,10 +65,19 @@ static bool take_stated_scales(const hn_graph *graph, hn_treatment *treatments) 
 
 // Layers on pooled features are cheap and come last, where rounding shows most, so they are
 // dynamic.
-static void treat_by_default(const hn_graph *graph, bool dynamic, hn_treatment *treatments) {
+static hunch_status treat_by_default(const hn_workshop *shop, bool *dynamic,
+                                     hn_treatment *treatments) {
+    const hn_graph *graph = shop->network.graph;
+    bool *attentive = NULL;
+    bool *last = NULL;
+    HN_TRY(HN_ALLOC(shop->arena, attentive, graph->count, shop->error));
+    HN_TRY(HN_ALLOC(shop->arena, last, graph->count, shop->error));
+    *dynamic = mark_attentive(graph, attentive);
+    mark_last(graph, attentive, last);
     for (size_t i = 0; i < graph->count; i++) {
         const hn_node *node = graph->nodes[i];
-        treatments[i].compute = dynamic || hn_shape_rows(node->shape) == 1 ? HN_FP32 : HN_INT8;
+        const bool late = attentive[i] || last[i] || hn_shape_rows(node->shape) == 1;
+        treatments[i].compute = *dynamic || late ? HN_FP32 : HN_INT8;
         if (node->op == HN_OP_CONV) {
             const hn_conv conv = hn_conv_of(node);
             const bool wide =
@@ -49,6 +85,7 @@ static void treat_by_default(const hn_graph *graph, bool dynamic, hn_treatment *
             treatments[i].weights = wide ? HN_INT8 : HN_FP16;
         }
     }
+    return HUNCH_OK;
 }
 
 // A part that only a concatenation reads is made in its format, and so can be written in place.
@@ -81,7 +118,7 @@ static hunch_status calibrate(const hn_workshop *shop, const hn_graph *graph, bo
 
 static hunch_status lower_calibrated(const hn_workshop *shop, const hn_graph *graph, bool dynamic,
                                      hn_treatment *treatments, hn_graph *lowered) {
-    const size_t concepts = shop->model->concept_count;
+    const size_t concepts = hn_output_count(shop);
     const hn_samples trial = hn_samples_first(shop->calibration, MOST_TRIAL_IMAGES);
     float *expected = NULL;
     float *outputs = NULL;
@@ -106,14 +143,14 @@ static hunch_status lower_calibrated(const hn_workshop *shop, const hn_graph *gr
 }
 
 hunch_status hn_lower_to_int8(const hn_workshop *shop, hn_graph *lowered, size_t *calibrated) {
-    const hn_graph *graph = shop->model->graph;
-    const bool dynamic = is_transformer(graph);
+    const hn_graph *graph = shop->network.graph;
+    bool dynamic = false;
     hn_treatment *treatments = NULL;
     HN_TRY(HN_ALLOC(shop->arena, treatments, graph->count, shop->error));
     if (take_stated_scales(graph, treatments)) {
         return hn_rebuild(shop, graph, treatments, lowered);
     }
-    treat_by_default(graph, dynamic, treatments);
+    HN_TRY(treat_by_default(shop, &dynamic, treatments));
     *calibrated = shop->calibration.count;
     if (shop->calibration.count > 0) {
         return lower_calibrated(shop, graph, dynamic, treatments, lowered);

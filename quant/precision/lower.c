@@ -17,7 +17,7 @@ static hunch_status label_of(hunch_session *session, hunch_outputs outputs, size
 
 static hunch_status count_same_labels(const hn_workshop *shop, const float *expected,
                                       const float *outputs, hn_agreement *agreement) {
-    const size_t concepts = shop->model->concept_count;
+    const size_t concepts = hn_output_count(shop);
     hunch_session *session = NULL;
     hunch_status status = hunch_session_create(shop->model, NULL, &session, shop->error);
     for (size_t i = 0; status == HUNCH_OK && i < agreement->images; i++) {
@@ -34,7 +34,7 @@ static hunch_status count_same_labels(const hn_workshop *shop, const float *expe
 
 static hunch_status compare(const hn_workshop *shop, const hn_graph *lowered, hn_pass fp32,
                             hn_agreement *agreement) {
-    const size_t concepts = shop->model->concept_count;
+    const size_t concepts = hn_output_count(shop);
     const size_t images = fp32.samples.count;
     hn_pass pass = {.stage = "Comparing with fp32", .samples = fp32.samples};
     HN_TRY(HN_ALLOC(shop->arena, pass.outputs, images * concepts, shop->error));
@@ -54,18 +54,39 @@ static hunch_status compare(const hn_workshop *shop, const hn_graph *lowered, hn
     return count_same_labels(shop, fp32.outputs, pass.outputs, agreement);
 }
 
+static hunch_status to_precision(const hn_workshop *shop, hn_precision precision, hn_graph *lowered,
+                                 size_t *calibrated) {
+    return (precision == HN_PRECISION_INT8 ? hn_lower_to_int8 : hn_lower_to_fp16)(shop, lowered,
+                                                                                  calibrated);
+}
+
+// The finder is calibrated on whole images, and the backbone on what the finder finds in them.
+static hunch_status lower_finder(hn_workshop *shop, hn_precision precision, hn_samples *held_out) {
+    hn_workshop own = *shop;
+    own.network = hn_finder_of(shop->model);
+    HN_TRY(hn_samples_frame(shop, &shop->calibration));
+    HN_TRY(hn_samples_frame(shop, held_out));
+    hn_graph lowered = {0};
+    HN_TRY(hn_within("the finder", to_precision(&own, precision, &lowered, &(size_t){0}),
+                     shop->error));
+    *own.network.graph = lowered;
+    return HUNCH_OK;
+}
+
 static hunch_status lower(const hn_convert_request *request, hn_workshop *shop, hn_graph *lowered,
                           hn_conversion *conversion) {
     hn_pass fp32 = {.stage = "Running fp32"};
     if (request->calibrate) {
         HN_TRY(hn_samples_pick(shop, request->calibrate, &fp32.samples));
     }
+    if (shop->model->finder.graph) {
+        HN_TRY(lower_finder(shop, request->precision, &fp32.samples));
+    }
     // First, because equalising changes the fp32 graph.
-    HN_TRY(HN_ALLOC(shop->arena, fp32.outputs, fp32.samples.count * shop->model->concept_count,
+    HN_TRY(HN_ALLOC(shop->arena, fp32.outputs, fp32.samples.count * hn_output_count(shop),
                     shop->error));
-    HN_TRY(fp32.samples.count ? hn_run_graph(shop, shop->model->graph, fp32) : HUNCH_OK);
-    HN_TRY((request->precision == HN_PRECISION_INT8 ? hn_lower_to_int8 : hn_lower_to_fp16)(
-        shop, lowered, &conversion->calibrated));
+    HN_TRY(fp32.samples.count ? hn_run_graph(shop, shop->network.graph, fp32) : HUNCH_OK);
+    HN_TRY(to_precision(shop, request->precision, lowered, &conversion->calibrated));
     if (fp32.samples.count == 0) {
         hn_progress_warn(
             shop->progress,
@@ -79,6 +100,7 @@ hunch_status hn_lower(const hn_convert_request *request, hunch_model *model,
                       hn_conversion *conversion, hunch_error *error) {
     hn_workshop shop = {
         .model = model,
+        .network = hn_backbone_of(model),
         .progress = request->progress,
         .arena = &model->arena,
         .error = error,

@@ -4,7 +4,7 @@
 
 #include "quant/convert.h"
 
-// Replaces the model's graph, and fills in the conversion's calibration count and agreement.
+// Replaces the model's graphs, and fills in the conversion's calibration count and agreement.
 hunch_status hn_lower(const hn_convert_request *request, hunch_model *model,
                       hn_conversion *conversion, hunch_error *error);
 

@@ -146,7 +146,7 @@ static hunch_status probe(const hn_workshop *shop, hn_program *program, const pr
     hn_pass pass = {
         .samples = hn_samples_first(shop->calibration,
                                     (size_t)fmax(fmin(affordable, MOST_IMAGES), LEAST_IMAGES))};
-    const size_t size = pass.samples.count * shop->model->concept_count;
+    const size_t size = pass.samples.count * hn_output_count(shop);
     HN_TRY(HN_ALLOC(shop->arena, pass.outputs, size, shop->error));
     for (size_t i = 0; i < count; i++) {
         pass.observer = (hn_observer){spoil, &candidates[i]};

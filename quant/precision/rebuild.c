@@ -140,6 +140,11 @@ hunch_status hn_rebuild(const hn_workshop *shop, const hn_graph *graph,
     }
     *lowered = (hn_graph){.input = r.twins[graph->input->index].node,
                           .output = fetch(&r, graph->output, fp32)};
+    for (size_t i = 0; i < graph->named_count; i++) {
+        const hn_named_output named = graph->named[i];
+        lowered->named[lowered->named_count++] =
+            (hn_named_output){named.name, fetch(&r, named.node, fp32)};
+    }
     HN_TRY(r.b.status);
     return hn_graph_order(shop->arena, lowered, shop->error);
 }

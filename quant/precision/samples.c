@@ -1,70 +1,18 @@
 #include "quant/precision/samples.h"
 
-#include <fts.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "core/text/text.h"
 #include "policy/study/table.h"
-#include "runtime/image/format.h"
+#include "runtime/find/subjects.h"
+#include "runtime/image/listing.h"
 
 enum {
     MOST_CALIBRATION = 200,
     MOST_HELD_OUT = 100,
-    MOST_LISTED = 1 << 20,
 };
 
-// By its content, since DICOM files often have no ending. A DICOMDIR is only an index of them.
-static bool is_image(const FTSENT *entry) {
-    hn_mapping file = {0};
-    const bool image = !hn_text_matches(entry->fts_name, "DICOMDIR") &&
-                       hn_file_map(entry->fts_path, SIZE_MAX / 2, &file, NULL) == HUNCH_OK &&
-                       hn_has_decoder(file.data, file.size);
-    hn_file_unmap(&file);
-    return image;
-}
-
-static int by_name(const FTSENT **a, const FTSENT **b) {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
-}
-
-// Hidden files are passed over, since macOS leaves a "._photo.jpg" beside each photo.
-static hunch_status list_folder(const hn_workshop *shop, const char *folder, hn_samples *all) {
-    HN_TRY(HN_ALLOC(shop->arena, all->paths, MOST_LISTED, shop->error));
-    FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-    if (!walk) {
-        return hn_fail_errno(shop->error, folder);
-    }
-    hunch_status status = HUNCH_OK;
-    size_t strays = 0;
-    char stray[512];
-    for (FTSENT *entry;
-         status == HUNCH_OK && all->count < MOST_LISTED && (entry = fts_read(walk));) {
-        if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
-            fts_set(walk, entry, FTS_SKIP);
-        } else if (entry->fts_info == FTS_F && is_image(entry)) {
-            all->paths[all->count] = hn_arena_printf(shop->arena, "%s", entry->fts_path);
-            status = all->paths[all->count++] ? HUNCH_OK : hn_out_of_memory(shop->error);
-        } else if (entry->fts_info == FTS_F && strays++ == 0) {
-            snprintf(stray, sizeof stray, "%s", entry->fts_path);
-            hn_text_make_plain(stray);
-        }
-    }
-    fts_close(walk);
-    HN_TRY(status);
-    if (all->count == 0) {
-        return hn_invalid(shop->error, "%s: it holds no images that Hunch reads", folder);
-    }
-    if (strays) {
-        char warning[sizeof stray + 128];
-        snprintf(warning, sizeof warning,
-                 "files passed over as no image that Hunch reads: %zu, such as %s", strays, stray);
-        hn_progress_warn(shop->progress, warning);
-    }
-    return HUNCH_OK;
-}
-
-static hunch_status list_cases(const hn_table *table, hn_arena *arena, hn_samples *all,
+static hunch_status list_cases(const hn_table *table, hn_arena *arena, hn_paths *all,
                                hunch_error *error) {
     HN_TRY(HN_ALLOC(arena, all->paths, table->count, error));
     for (; all->count < table->count; all->count++) {
@@ -76,10 +24,9 @@ static hunch_status list_cases(const hn_table *table, hn_arena *arena, hn_sample
     return HUNCH_OK;
 }
 
-static hunch_status list_images(const hn_workshop *shop, const char *source, hn_samples *all) {
-    struct stat info;
-    if (stat(source, &info) == 0 && S_ISDIR(info.st_mode)) {
-        return list_folder(shop, source, all);
+static hunch_status list_images(const hn_workshop *shop, const char *source, hn_paths *all) {
+    if (hn_is_folder(source)) {
+        return hn_list_images(source, shop->arena, shop->progress, all, shop->error);
     }
     hn_table table = {0};
     HN_TRY(
@@ -95,7 +42,7 @@ static size_t common_divisor(size_t a, size_t b) {
 
 hunch_status hn_samples_pick(hn_workshop *shop, const char *source, hn_samples *held_out) {
     hn_samples *calibration = &shop->calibration;
-    hn_samples all = {0};
+    hn_paths all = {0};
     HN_TRY(list_images(shop, source, &all));
     const size_t spare = all.count > MOST_CALIBRATION ? all.count - MOST_CALIBRATION : 0;
     const size_t kept_back = spare > all.count / 5 ? spare : all.count / 5;
@@ -115,6 +62,25 @@ hunch_status hn_samples_pick(hn_workshop *shop, const char *source, hn_samples *
     return HUNCH_OK;
 }
 
+hunch_status hn_samples_frame(const hn_workshop *shop, hn_samples *samples) {
+    static const char stage[] = "Finding subjects";
+    hunch_region *regions = NULL;
+    hunch_engine *engine = NULL;
+    HN_TRY(HN_ALLOC(shop->arena, regions, samples->count, shop->error));
+    const hunch_engine_options options = {.threads = shop->options.threads};
+    hunch_status status = hunch_engine_create(shop->model, &options, &engine, shop->error);
+    for (size_t i = 0; status == HUNCH_OK && i < samples->count; i++) {
+        hn_boxes boxes = {0};
+        status = hn_engine_propose(engine, (hunch_image){.path = samples->paths[i]}, &boxes,
+                                   shop->error);
+        regions[i] = boxes.regions[0];
+        hn_progress_step(shop->progress, stage, i + 1, samples->count);
+    }
+    hunch_engine_free(engine);
+    samples->regions = regions;
+    return status;
+}
+
 // Blocks of random colours, finer for each later index.
 static void generate(const hn_preprocessing *p, size_t index, float *tensor) {
     const size_t block = (size_t)32 >> (index % 6);
@@ -130,15 +96,18 @@ static void generate(const hn_preprocessing *p, size_t index, float *tensor) {
 }
 
 hunch_status hn_run_program(const hn_workshop *shop, hn_program *program, hn_pass pass) {
-    const hn_preprocessing *preprocessing = &shop->model->preprocessing;
-    const size_t concepts = shop->model->concept_count;
+    const hn_preprocessing *preprocessing = shop->network.preprocessing;
+    const size_t concepts = hn_output_count(shop);
     const hn_progress progress = pass.stage ? shop->progress : (hn_progress){0};
     for (size_t i = 0; i < pass.samples.count; i++) {
         const char *path = pass.samples.paths[i];
         hn_progress_step(progress, pass.stage, i, pass.samples.count);
         if (path) {
-            HN_TRY(hn_image_to_tensor(&(hunch_image){.path = path}, preprocessing,
-                                      hn_program_input(program), shop->error));
+            const hunch_region *regions = pass.samples.regions;
+            const hunch_image image = {.path = path,
+                                       .region = regions ? regions[i] : (hunch_region){0}};
+            HN_TRY(
+                hn_image_to_tensor(&image, preprocessing, hn_program_input(program), shop->error));
         } else {
             generate(preprocessing, i, hn_program_input(program));
         }

@@ -1,4 +1,4 @@
-#include "quant/subject.h"
+#include "quant/scope.h"
 
 #include <string.h>
 
@@ -33,7 +33,7 @@ static hunch_status read_typical(const hn_yaml *node, hunch_model *model, hunch_
     return HUNCH_OK;
 }
 
-hunch_status hn_subject_read(const hn_yaml *root, hunch_model *model, hunch_error *error) {
+hunch_status hn_scope_read(const hn_yaml *root, hunch_model *model, hunch_error *error) {
     hn_preprocessing *p = &model->preprocessing;
     for (hn_tag tag = 0; tag < HN_TAG_COUNT; tag++) {
         const hn_yaml *node = hn_yaml_optional(root, hn_tag_names[tag]);
@@ -49,7 +49,7 @@ hunch_status hn_subject_read(const hn_yaml *root, hunch_model *model, hunch_erro
     return typical ? read_typical(typical, model, error) : HUNCH_OK;
 }
 
-void hn_subject_copy(const hunch_model *from, hunch_model *to) {
+void hn_scope_copy(const hunch_model *from, hunch_model *to) {
     memcpy(to->preprocessing.expected, from->preprocessing.expected,
            sizeof to->preprocessing.expected);
     to->preprocessing.min_age = from->preprocessing.min_age;
