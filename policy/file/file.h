@@ -16,6 +16,9 @@ hunch_status hn_policy_parse(const hunch_model *model, const char *path, hn_mapp
 hunch_status hn_policy_read_carried(const hunch_model *model, hunch_policy **policy,
                                     hunch_error *error);
 
+// Checks the policy file against the model, which then carries it.
+hunch_status hn_carry_policy(hunch_model *model, const char *path, hunch_error *error);
+
 // Writes YAML that reads back as the same policy, with the settings of the chosen rule only. Its
 // context is the policy.
 hn_writer hn_policy_write;

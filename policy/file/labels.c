@@ -1,5 +1,6 @@
 // A policy file's `labels`.
 #include <math.h>
+#include <string.h>
 
 #include "policy/file/sections.h"
 #include "policy/rules/settings.h"
@@ -12,6 +13,9 @@ static hunch_status read_entry(const hn_yaml *entry, bool weighted, const hunch_
     const size_t label = hunch_model_find_label(model, name, NULL);
     if (label == HUNCH_NOT_FOUND && weighted && hn_text_matches(name, "default")) {
         return hn_policy_read_amount(entry, others, error);
+    }
+    if (label == HUNCH_NOT_FOUND && hn_checklist_allows(model, name)) {
+        return HUNCH_OK;
     }
     if (label == HUNCH_NOT_FOUND) {
         hunch_model_find_label(model, name, error);
@@ -32,6 +36,9 @@ hunch_status hn_labels_read(const hn_yaml *node, hunch_policy *policy, hunch_err
     if (model->task == HUNCH_TASK_REGRESSION) {
         return hn_yaml_invalid(node, error, "this model predicts a value, and has no labels");
     }
+    if (model->task == HUNCH_TASK_MULTILABEL) {
+        return hn_yaml_invalid(node, error, "independent labels take decisions, and no weights");
+    }
     const bool weighted = node->kind == HN_YAML_MAP;
     const hn_yaml *entries = node->items;
     size_t count = node->count;
@@ -42,7 +49,13 @@ hunch_status hn_labels_read(const hn_yaml *node, hunch_policy *policy, hunch_err
     for (size_t y = 0; y < model->label_count; y++) {
         weights[y] = NAN;
     }
-    for (size_t i = 0; i < count; i++) {
+    const bool pasted = model->entries && node->kind == HN_YAML_SCALAR;
+    if (pasted && !strchr(node->text, '\n')) {
+        return hn_yaml_invalid(node, error,
+                               "a pasted list needs \"labels: |\", and then its lines indented");
+    }
+    HN_TRY(pasted ? hn_checklist_read(node, model, weights, error) : HUNCH_OK);
+    for (size_t i = 0; !pasted && i < count; i++) {
         HN_TRY(read_entry(&entries[i], weighted, model, weights, &others, error));
     }
     size_t allowed = 0;

@@ -4,23 +4,46 @@
 
 #include "policy/rules/settings.h"
 
+static void hash_cuts(const hn_cuts *cuts, uint64_t *hash) {
+    const hunch_threshold threshold = cuts->threshold;
+    if (!isnan(threshold.value)) {
+        HN_HASH(hash, threshold.value, threshold.refer_low, threshold.refer_high,
+                cuts->stages.threshold_from);
+    }
+    for (size_t i = 0; i < cuts->stages.count; i++) {
+        HN_HASH(hash, cuts->stages.cuts[i].low, cuts->stages.cuts[i].high);
+    }
+}
+
 uint64_t hn_policy_hash_settings(const hunch_policy *policy) {
-    const hunch_threshold threshold = policy->threshold;
     uint64_t hash = 0;
     HN_HASH(&hash, policy->budget, policy->when_unaffordable, policy->stop.confidence,
             policy->stop.worth, policy->shortlist.coverage);
     for (size_t q = 0; q < policy->model->question_count; q++) {
         HN_HASH(&hash, policy->given_costs[q], policy->total_cost, policy->never_ask[q]);
     }
-    hn_hash_numbers(&hash, policy->shortlist.floors, policy->shortlist.floor_count);
+    for (size_t i = 0; i < HN_SHORTLIST_LIMITS; i++) {
+        const hn_by_step *limits = &policy->shortlist.limits[i];
+        if (i == HN_SHORTLIST_FLOORS || limits->count > 0) { // As records have always had it.
+            hn_hash_numbers(&hash, limits->values, limits->count);
+        }
+    }
     hn_hash_numbers(&hash, policy->priors.weights,
                     policy->priors.weights ? policy->model->label_count : 0);
-    if (!isnan(threshold.value)) {
-        HN_HASH(&hash, threshold.value, threshold.refer_low, threshold.refer_high,
-                policy->stages.threshold_from);
+    if (policy->place.placed) {
+        HN_HASH(&hash, policy->place.latitude, policy->place.longitude);
     }
-    for (size_t i = 0; i < policy->stages.count; i++) {
-        HN_HASH(&hash, policy->stages.cuts[i].low, policy->stages.cuts[i].high);
+    for (size_t d = 0; d < hn_decision_count(policy->model); d++) {
+        if (policy->model->head.multilabel) {
+            HN_HASH(&hash, (double)d);
+        }
+        hash_cuts(&policy->cuts[d], &hash);
+    }
+    for (size_t q = 0; q < policy->model->question_count; q++) {
+        const hn_standing s = policy->standings[q];
+        if (s.always_ask || s.critical || s.judged) {
+            HN_HASH(&hash, (double)q, s.always_ask, s.critical, s.judged, s.cuts.low, s.cuts.high);
+        }
     }
     hn_hash_bytes(&hash, policy->rule->name, strlen(policy->rule->name));
     if (policy->rule->hash) {

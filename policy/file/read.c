@@ -57,18 +57,6 @@ static hunch_status read_costs(const hn_yaml *root, hunch_policy *policy, hunch_
     return HUNCH_OK;
 }
 
-static hunch_status read_never_ask(const hn_yaml *node, hunch_policy *policy, hn_arena *scratch,
-                                   hunch_error *error) {
-    size_t *questions = NULL;
-    size_t count = 0;
-    HN_TRY(HN_ALLOC(scratch, questions, policy->model->question_count, error));
-    HN_TRY(hn_policy_read_questions(node, policy->model, questions, &count, error));
-    for (size_t i = 0; i < count; i++) {
-        policy->never_ask[questions[i]] = true;
-    }
-    return HUNCH_OK;
-}
-
 static hunch_status read_rule(const hn_yaml *node, bool has_truth, hunch_policy *policy,
                               hunch_error *error) {
     if (!node) {
@@ -84,6 +72,9 @@ static hunch_status read_rule(const hn_yaml *node, bool has_truth, hunch_policy 
         return hn_yaml_invalid(node, error,
                                "the policy \"%s\" needs the true label, so only eval can run it",
                                rule->name);
+    }
+    if (rule == &hn_rule_infogain && policy->model->head.multilabel) {
+        rule = &hn_rule_infogain_multilabel;
     }
     return hn_yaml_at(node, hn_policy_set_rule(policy, rule, error), error);
 }
@@ -111,34 +102,53 @@ static hunch_status read_stop(const hn_yaml *node, hunch_policy *policy, hunch_e
     return hn_policy_read_amount(hn_yaml_get(node, "worth"), &policy->stop.worth, error);
 }
 
-static hunch_status read_shortlist(const hn_yaml *node, hunch_policy *policy, hunch_error *error) {
-    static const char *const keys[] = {"coverage", "floors"};
-    hn_shortlist *shortlist = &policy->shortlist;
-    const hn_yaml *floors = hn_yaml_get(node, "floors");
+static hunch_status read_limits(const hn_yaml *node, double coverage, hn_by_step *limits,
+                                hunch_error *error) {
     const hn_yaml *items = NULL;
-    HN_TRY(hn_yaml_keys(node, HN_NAMES(keys, HN_COUNT(keys)), error));
-    HN_TRY(read_share(hn_yaml_get(node, "coverage"), policy->model, &shortlist->coverage, error));
-    HN_TRY(hn_yaml_list(floors, &items, &shortlist->floor_count, error));
-    if (shortlist->floor_count > HN_SHORTLIST_FLOORS) {
-        return hn_yaml_invalid(floors, error, "floors: past the limit of %d", HN_SHORTLIST_FLOORS);
+    HN_TRY(hn_yaml_list(node, &items, &limits->count, error));
+    if (limits->count > HN_SHORTLIST_STEPS) {
+        return hn_yaml_invalid(node, error, "%s: past the limit of %d", node->key,
+                               HN_SHORTLIST_STEPS);
     }
-    if (shortlist->floor_count > 0 && shortlist->coverage == 0) {
-        return hn_yaml_invalid(floors, error, "floors need the coverage that they were tuned for");
+    if (limits->count > 0 && coverage == 0) {
+        return hn_yaml_invalid(node, error, "%s need the coverage that they were tuned for",
+                               node->key);
     }
-    for (size_t i = 0; i < shortlist->floor_count; i++) {
-        HN_TRY(hn_yaml_number(&items[i], &shortlist->floors[i], error));
-        if (shortlist->floors[i] < 0 || shortlist->floors[i] > 1) {
-            return hn_yaml_invalid(&items[i], error, "a floor must be from 0 to 1, not %s",
+    for (size_t i = 0; i < limits->count; i++) {
+        HN_TRY(hn_yaml_number(&items[i], &limits->values[i], error));
+        if (limits->values[i] < 0 || limits->values[i] > 1) {
+            return hn_yaml_invalid(&items[i], error, "%s must be from 0 to 1, not %s", node->key,
                                    items[i].text);
         }
     }
     return HUNCH_OK;
 }
 
+static hunch_status read_shortlist(const hn_yaml *node, hunch_policy *policy, hunch_error *error) {
+    const char *const *names = hn_shortlist_limit_names;
+    const char *const keys[] = {"coverage", names[0], names[1], names[2]};
+    hn_shortlist *shortlist = &policy->shortlist;
+    if (node && policy->model->head.multilabel) {
+        return hn_yaml_invalid(node, error, "a shortlist needs a model that chooses one label");
+    }
+    HN_TRY(hn_yaml_keys(node, HN_NAMES(keys, HN_COUNT(keys)), error));
+    HN_TRY(read_share(hn_yaml_get(node, "coverage"), policy->model, &shortlist->coverage, error));
+    for (size_t i = 0; i < HN_SHORTLIST_LIMITS; i++) {
+        HN_TRY(read_limits(hn_yaml_get(node, names[i]), shortlist->coverage, &shortlist->limits[i],
+                           error));
+    }
+    if (shortlist->limits[HN_SHORTLIST_FLOORS].count &&
+        shortlist->limits[HN_SHORTLIST_TAILS].count) {
+        return hn_yaml_invalid(node, error, "a shortlist has tails or floors, not both");
+    }
+    return HUNCH_OK;
+}
+
 static hunch_status check_keys(const hn_yaml *root, hunch_error *error) {
     static const char *const common[] = {
-        "budget", "costs",     "scale_costs_to", "never_ask", "policy", "when_unaffordable",
-        "stop",   "shortlist", "labels",         "threshold", "refer",  "stages"};
+        "budget", "costs",      "scale_costs_to", "never_ask", "policy",   "when_unaffordable",
+        "stop",   "shortlist",  "labels",         "threshold", "refer",    "stages",
+        "place",  "always_ask", "critical",       "findings",  "decisions"};
     const char *keys[HN_COUNT(common) + HN_RULE_COUNT];
     size_t count = HN_COUNT(common);
     memcpy((void *)keys, (const void *)common, sizeof common);
@@ -164,7 +174,7 @@ static hunch_status read_text(const char *path, bool has_truth, hunch_policy *po
     HN_TRY(hn_policy_read_amount(hn_yaml_get(root, "budget"), &policy->budget, error));
     HN_TRY(hn_threshold_read(root, policy, error));
     HN_TRY(read_costs(root, policy, error));
-    HN_TRY(read_never_ask(hn_yaml_get(root, "never_ask"), policy, scratch, error));
+    HN_TRY(hn_standings_read(root, policy, scratch, error));
     size_t when = policy->when_unaffordable;
     HN_TRY(hn_yaml_choice(hn_yaml_get(root, "when_unaffordable"),
                           HN_NAMES(hn_when_unaffordable_names, HN_UNAFFORDABLE_COUNT),
@@ -173,6 +183,7 @@ static hunch_status read_text(const char *path, bool has_truth, hunch_policy *po
     HN_TRY(read_stop(hn_yaml_get(root, "stop"), policy, error));
     HN_TRY(read_shortlist(hn_yaml_get(root, "shortlist"), policy, error));
     HN_TRY(hn_labels_read(hn_yaml_get(root, "labels"), policy, error));
+    HN_TRY(hn_place_read(hn_yaml_get(root, "place"), policy, error));
     HN_TRY(read_rule(hn_yaml_get(root, "policy"), has_truth, policy, error));
 
     // Every rule's settings are checked, so that changing `policy:` uncovers no old mistake.
@@ -240,4 +251,17 @@ hunch_status hunch_policy_load(const hunch_model *model, const char *path, hunch
 hunch_status hn_policy_read(const hunch_model *model, const char *path, hunch_policy **policy,
                             hunch_error *error) {
     return load(model, path, true, policy, error);
+}
+
+hunch_status hn_carry_policy(hunch_model *model, const char *path, hunch_error *error) {
+    hunch_policy *policy = NULL;
+    HN_TRY(hunch_policy_load(model, path, &policy, error));
+    hn_policy_files files = policy->files;
+    hunch_status status = hn_mapping_keep(&files.text, &model->arena, error);
+    if (status == HUNCH_OK) {
+        status = hn_mapping_keep(&files.answers, &model->arena, error);
+    }
+    model->policy = files;
+    hunch_policy_free(policy);
+    return status;
 }

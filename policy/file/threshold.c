@@ -1,4 +1,5 @@
-// A policy file's `threshold`, `refer` and `stages`.
+// A policy file's `threshold`, `refer` and `stages`, and `decisions`, which has them for each
+// label.
 #include "policy/file/sections.h"
 #include "policy/rules/settings.h"
 
@@ -24,7 +25,7 @@ static hunch_status read_stages(const hn_yaml *node, hn_stages *stages, hunch_er
     return HUNCH_OK;
 }
 
-hunch_status hn_threshold_read(const hn_yaml *root, hunch_policy *policy, hunch_error *error) {
+static hunch_status read_cuts(const hn_yaml *root, hn_cuts *cuts, hunch_error *error) {
     const hn_yaml *threshold = hn_yaml_get(root, "threshold");
     const hn_yaml *refer = hn_yaml_get(root, "refer");
     const hn_yaml *stages = hn_yaml_get(root, "stages");
@@ -34,11 +35,6 @@ hunch_status hn_threshold_read(const hn_yaml *root, hunch_policy *policy, hunch_
     if (!threshold) {
         return refer ? hn_yaml_invalid(refer, error, "refer needs a threshold within it")
                      : HUNCH_OK;
-    }
-    if (policy->model->label_count != 2) {
-        return hn_yaml_invalid(threshold, error,
-                               "threshold needs a model with two labels, and this has %zu",
-                               policy->model->label_count);
     }
     double value = 0;
     HN_TRY(hn_yaml_number(threshold, &value, error));
@@ -54,13 +50,56 @@ hunch_status hn_threshold_read(const hn_yaml *root, hunch_policy *policy, hunch_
             refer, error, "refer must be [low, high], from 0 to 1 and around the threshold of %s",
             threshold->text);
     }
-    policy->threshold = (hunch_threshold){value, band[0], band[1]};
-    return read_stages(stages, &policy->stages, error);
+    *cuts = (hn_cuts){.threshold = {value, band[0], band[1]}};
+    return read_stages(stages, &cuts->stages, error);
 }
 
-void hn_threshold_write(const hunch_policy *policy, hn_yaml_writer *w) {
-    const hunch_threshold threshold = policy->threshold;
-    const hn_stages *stages = &policy->stages;
+static hunch_status read_decisions(const hn_yaml *node, hunch_policy *policy, hunch_error *error) {
+    static const char *const keys[] = {"threshold", "refer", "stages"};
+    if (node && !policy->model->head.multilabel) {
+        return hn_yaml_invalid(node, error, "decisions needs a model with independent labels");
+    }
+    HN_TRY(hn_yaml_map(node, error));
+    uint64_t listed = 0;
+    for (size_t i = 0; node && i < node->count; i++) {
+        const hn_yaml *entry = &node->items[i];
+        const size_t label = hunch_model_find_label(policy->model, entry->key, error);
+        if (label == HUNCH_NOT_FOUND) {
+            return hn_yaml_at(entry, HUNCH_ERROR_INVALID, error);
+        }
+        if (listed >> label & 1) {
+            return hn_yaml_invalid(entry, error, "label \"%s\" is listed twice", entry->key);
+        }
+        listed |= UINT64_C(1) << label;
+        if (!hn_yaml_get(entry, "threshold")) {
+            return hn_yaml_invalid(entry, error, "%s needs a threshold, as in {threshold: 0.3}",
+                                   entry->key);
+        }
+        HN_TRY(hn_yaml_keys(entry, HN_NAMES(keys, HN_COUNT(keys)), error));
+        HN_TRY(read_cuts(entry, &policy->cuts[label], error));
+    }
+    return HUNCH_OK;
+}
+
+hunch_status hn_threshold_read(const hn_yaml *root, hunch_policy *policy, hunch_error *error) {
+    const hn_yaml *threshold = hn_yaml_get(root, "threshold");
+    const size_t count = hn_decision_count(policy->model);
+    if (threshold && count == 0) {
+        return hn_yaml_invalid(threshold, error,
+                               "threshold needs a model with two labels, and this has %zu",
+                               policy->model->label_count);
+    }
+    hn_cuts usual = {.threshold = HN_NO_THRESHOLD};
+    HN_TRY(read_cuts(root, &usual, error));
+    for (size_t d = 0; d < count; d++) {
+        policy->cuts[d] = usual;
+    }
+    return read_decisions(hn_yaml_get(root, "decisions"), policy, error);
+}
+
+static void write_cuts(const hn_cuts *cuts, hn_yaml_writer *w) {
+    const hunch_threshold threshold = cuts->threshold;
+    const hn_stages *stages = &cuts->stages;
     if (!isnan(threshold.value)) {
         hn_yaml_put_number(w, "threshold", threshold.value);
     }
@@ -75,6 +114,29 @@ void hn_threshold_write(const hunch_policy *policy, hn_yaml_writer *w) {
             hn_policy_put_range(w, NULL, stages->cuts[i]);
         }
         hn_yaml_end_list(w);
+        hn_yaml_end_map(w);
+    }
+}
+
+void hn_threshold_write(const hunch_policy *policy, hn_yaml_writer *w) {
+    const hunch_model *model = policy->model;
+    if (hn_decision_count(model) == 1) {
+        write_cuts(policy->cuts, w);
+    }
+    bool begun = false;
+    for (size_t y = 0; model->head.multilabel && y < model->label_count; y++) {
+        if (isnan(policy->cuts[y].threshold.value)) {
+            continue;
+        }
+        if (!begun) {
+            hn_yaml_begin_map(w, "decisions", HN_YAML_LINES);
+        }
+        begun = true;
+        hn_yaml_begin_map(w, model->labels[y], HN_YAML_LINES);
+        write_cuts(&policy->cuts[y], w);
+        hn_yaml_end_map(w);
+    }
+    if (begun) {
         hn_yaml_end_map(w);
     }
 }

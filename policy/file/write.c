@@ -41,20 +41,6 @@ static void write_costs(const hunch_policy *policy, hn_yaml_writer *w) {
     }
 }
 
-static void write_never_ask(const hunch_policy *policy, hn_yaml_writer *w) {
-    const size_t count = policy->model->question_count;
-    if (!memchr(policy->never_ask, true, count)) {
-        return;
-    }
-    hn_yaml_begin_list(w, "never_ask", HN_YAML_ONE_LINE);
-    for (size_t q = 0; q < count; q++) {
-        if (policy->never_ask[q]) {
-            hn_yaml_put_text(w, NULL, policy->model->questions[q].id);
-        }
-    }
-    hn_yaml_end_list(w);
-}
-
 static void write_stop(hn_stopping stop, hn_yaml_writer *w) {
     if (stop.confidence > 0 || stop.worth > 0) {
         hn_yaml_begin_map(w, "stop", HN_YAML_LINES);
@@ -68,7 +54,12 @@ static void write_shortlist(const hn_shortlist *shortlist, hn_yaml_writer *w) {
     if (shortlist->coverage > 0) {
         hn_yaml_begin_map(w, "shortlist", HN_YAML_LINES);
         hn_yaml_put_number(w, "coverage", shortlist->coverage);
-        hn_yaml_put_numbers(w, "floors", shortlist->floors, shortlist->floor_count);
+        for (size_t i = 0; i < HN_SHORTLIST_LIMITS; i++) {
+            const hn_by_step *limits = &shortlist->limits[i];
+            if (limits->count > 0) {
+                hn_yaml_put_numbers(w, hn_shortlist_limit_names[i], limits->values, limits->count);
+            }
+        }
         hn_yaml_end_map(w);
     }
 }
@@ -78,7 +69,7 @@ static void write_policy(hn_yaml_writer *w, const void *context) {
     hn_yaml_put_number(w, "budget", policy->budget);
     hn_threshold_write(policy, w);
     write_costs(policy, w);
-    write_never_ask(policy, w);
+    hn_standings_write(policy, w);
     if (policy->when_unaffordable != HN_UNAFFORDABLE_SKIP) {
         hn_yaml_put_text(w, "when_unaffordable",
                          hn_when_unaffordable_names[policy->when_unaffordable]);
@@ -91,6 +82,7 @@ static void write_policy(hn_yaml_writer *w, const void *context) {
         policy->rule->write(policy, w);
         hn_yaml_end_map(w);
     }
+    hn_place_write(policy, w);
     hn_labels_write(policy, w);
 }
 

@@ -39,16 +39,22 @@ static hunch_status check_model(const hunch_model *model, hunch_error *error) {
     return HUNCH_OK;
 }
 
+hunch_status hn_answer_model_alloc(size_t questions, size_t concepts, size_t labels,
+                                   hn_arena *arena, hn_answer_model *answers, hunch_error *error) {
+    *answers = (hn_answer_model){.count = questions + concepts * (labels + concepts)};
+    HN_TRY(HN_ALLOC(arena, answers->values, answers->count, error));
+    answers->told = answers->values;
+    answers->means = answers->told + questions;
+    answers->covariance = answers->means + concepts * labels;
+    return HUNCH_OK;
+}
+
 hunch_status hn_answer_model_create(const hunch_model *model, hn_arena *arena,
                                     hn_answer_model *answers, hunch_error *error) {
     HN_TRY(check_model(model, error));
     const size_t concepts = model->concept_count;
     const size_t labels = model->label_count;
-    *answers = (hn_answer_model){.count = model->question_count + concepts * (labels + concepts)};
-    HN_TRY(HN_ALLOC(arena, answers->values, answers->count, error));
-    answers->told = answers->values;
-    answers->means = answers->told + model->question_count;
-    answers->covariance = answers->means + concepts * labels;
+    HN_TRY(hn_answer_model_alloc(model->question_count, concepts, labels, arena, answers, error));
     for (size_t q = 0; q < model->question_count; q++) {
         const hunch_question *question = &model->questions[q];
         answers->told[q] = 1;

@@ -102,10 +102,30 @@ void hn_option_chances(const hunch_model *model, const hunch_question *question,
     }
 }
 
+float hn_usual_output(const hunch_model *model, const hunch_question *question, size_t concept) {
+    const hn_fit *fit = &model->fit;
+    if (fit->usual_outputs.count) {
+        return fit->usual_outputs.values[concept];
+    }
+    if (question->kind == HUNCH_KIND_GRADE || fit->concept_rates.count == 0) {
+        return 0;
+    }
+    double rate = 0;
+    for (size_t y = 0; y < model->label_count; y++) {
+        rate += fit->concept_rates.values[y * model->concept_count + concept];
+    }
+    rate = fmin(fmax(rate / (double)model->label_count, 1e-3), 1 - 1e-3);
+    return (float)log(question->kind == HUNCH_KIND_ONE ? rate : rate / (1 - rate));
+}
+
 void hn_predicted_inputs(const hunch_model *model, const hunch_question *question,
                          const float *outputs, float *inputs) {
     if (model->head.input != HN_HEAD_PROBABILITIES) {
-        memcpy(inputs, outputs, question->concept_count * sizeof *inputs);
+        const size_t each = hn_concept_inputs(&model->head);
+        memset(inputs, 0, question->concept_count * each * sizeof *inputs);
+        for (size_t i = 0; i < question->concept_count; i++) {
+            inputs[i * each] = outputs[i];
+        }
         return;
     }
     double p[HUNCH_MAX_OPTIONS] = {0};
@@ -115,23 +135,40 @@ void hn_predicted_inputs(const hunch_model *model, const hunch_question *questio
     }
 }
 
-float hn_known_input(const hunch_model *model, size_t concept, bool truth) {
+// What the head takes for one concept, other than a grade, that is known to be true or false.
+static void known_inputs(const hunch_model *model, size_t concept, bool truth, float *inputs) {
     const hn_floats fitted = truth ? model->fit.true_input : model->fit.false_input;
-    if (model->head.input == HN_HEAD_LOGITS && fitted.count) {
-        return fitted.values[concept];
+    if (model->head.input == HN_HEAD_LOGITS_AND_ANSWERS) {
+        inputs[1] = truth ? 0 : 1;
+        inputs[2] = truth ? 1 : 0;
+    } else if (model->head.input == HN_HEAD_LOGITS && fitted.count) {
+        inputs[0] = fitted.values[concept];
+    } else {
+        inputs[0] = truth ? 1 : 0;
     }
-    return truth ? 1 : 0;
 }
 
-void hn_answered_inputs(const hunch_model *model, const hunch_question *question, uint64_t options,
-                        float *inputs) {
+void hn_input_changes(const hunch_model *model, size_t concept, bool truth, float *changes) {
+    float before[HN_MAX_CONCEPT_INPUTS] = {0};
+    changes[0] = 0;
+    known_inputs(model, concept, !truth, before);
+    known_inputs(model, concept, truth, changes);
+    for (size_t i = 0; i < hn_concept_inputs(&model->head); i++) {
+        changes[i] -= before[i];
+    }
+}
+
+void hn_answered_inputs(const hunch_model *model, const hunch_question *question,
+                        const float *outputs, uint64_t options, float *inputs) {
     if (question->kind == HUNCH_KIND_GRADE) {
         inputs[0] = (float)z_score(question, (size_t)__builtin_ctzll(options));
         return;
     }
     for (size_t i = 0; i < question->concept_count; i++) {
-        inputs[i] = hn_known_input(model, question->first_concept + i,
-                                   hn_answer_affirms(question, options, i));
+        float *own = inputs + i * hn_concept_inputs(&model->head);
+        own[0] = outputs[i]; // Only a head with inputs for answers keeps it.
+        known_inputs(model, question->first_concept + i, hn_answer_affirms(question, options, i),
+                     own);
     }
 }
 
@@ -163,6 +200,20 @@ hunch_status hn_check_answer(const hunch_question *question, hunch_answer answer
     if (question->kind != HUNCH_KIND_ANY && __builtin_popcountll(answer.options) != 1) {
         return hn_fail(error, HUNCH_ERROR_ARGUMENT, "\"%s\" takes exactly one option, not %d",
                        question->id, __builtin_popcountll(answer.options));
+    }
+    return HUNCH_OK;
+}
+
+hunch_status hn_check_concept_outputs(const hunch_model *model, hunch_outputs outputs,
+                                      hunch_error *error) {
+    if (!outputs.values || outputs.count != model->concept_count) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "%zu outputs, but the model has %zu concepts",
+                       outputs.values ? outputs.count : 0, model->concept_count);
+    }
+    for (size_t c = 0; c < outputs.count; c++) {
+        if (!isfinite(outputs.values[c])) {
+            return hn_invalid(error, "the output for \"%s\" is not finite", model->concepts[c]);
+        }
     }
     return HUNCH_OK;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "policy/maths/chain.h"
 #include "policy/maths/head.h"
 #include "policy/maths/vector.h"
 
@@ -11,6 +12,9 @@ hunch_status hn_evidence_create(hn_evidence *e, hn_arena *arena, hunch_error *er
     const size_t concepts = model->concept_count;
     const size_t depth = concepts + HUNCH_MAX_OPTIONS;
     HN_TRY(HN_ALLOC(arena, e->scales, concepts, error));
+    HN_TRY(HN_ALLOC(arena, e->seen, concepts, error));
+    HN_TRY(HN_ALLOC(arena, e->whites, concepts * model->label_count, error));
+    HN_TRY(HN_ALLOC(arena, e->chances, model->label_count, error));
     HN_TRY(HN_ALLOC(arena, e->said, concepts, error));
     HN_TRY(HN_ALLOC(arena, e->rows, concepts * (model->label_count + concepts), error));
     HN_TRY(HN_ALLOC(arena, e->leading, depth * HN_CONTENDERS, error));
@@ -20,8 +24,9 @@ hunch_status hn_evidence_create(hn_evidence *e, hn_arena *arena, hunch_error *er
 }
 
 // A concept's variance is hn_answer_variance, averaged over the labels as the image has them.
-void hn_evidence_start(hn_evidence *e, const float *outputs, size_t label) {
+void hn_evidence_start(hn_evidence *e, const float *concepts, const float *outputs) {
     const hunch_model *model = e->model;
+    const size_t label = hn_head_label(model, outputs);
     const size_t labels = model->label_count;
     float *p = e->misfits;
     for (size_t y = 0; y < labels; y++) {
@@ -36,6 +41,10 @@ void hn_evidence_start(hn_evidence *e, const float *outputs, size_t label) {
         hn_multiply(e->products, p, means, labels);
         const float variance = hn_dot(p, means, labels) - hn_dot(e->products, means, labels);
         e->scales[c] = 1 / sqrtf(variance / total + HN_LEAST_VARIANCE);
+    }
+    for (const hunch_question *q = model->questions; q < model->questions + model->question_count;
+         q++) {
+        hn_concept_probabilities(q, concepts + q->first_concept, e->seen + q->first_concept);
     }
     e->count = 0;
     e->focused = false;
@@ -55,14 +64,6 @@ static float inverse_root(const hn_evidence *e, size_t concept, hunch_certainty 
     return (float)sqrt(weight / (weight * spread + (doubt > 0 ? doubt : 0)));
 }
 
-// Writes minus the part of L's row for a concept that lies under the first `count` rows.
-static void gather_factors(const hn_evidence *e, size_t concept, size_t count, float *factors) {
-    const float *column = e->rows + e->model->label_count + concept;
-    for (size_t i = 0; i < count; i++) {
-        factors[i] = -column[i * row_width(e->model)];
-    }
-}
-
 static void eliminate(hn_evidence *e, size_t index) {
     const hunch_model *model = e->model;
     const hn_answer_model *answers = &e->weighing->answers;
@@ -75,7 +76,7 @@ static void eliminate(hn_evidence *e, size_t index) {
     hn_scale(row, e->scales[c], labels);
     memcpy(row + labels, answers->covariance + c * model->concept_count,
            model->concept_count * sizeof *row);
-    gather_factors(e, c, index, e->factors);
+    hn_evidence_factors(e, c, index, e->factors);
     hn_add_rows(row, e->factors, e->rows, index, width);
     said->inverse_root = inverse_root(e, c, said->certainty, row[labels + c]);
     hn_scale(row, said->inverse_root, width);
@@ -109,14 +110,16 @@ static void take_answers(hn_evidence *e, const hunch_step *supposed) {
 
 // From minus twice log P(answers | y) to the head's logits.
 static float logit_scale(const hn_evidence *e) {
-    return (float)(e->weighing->trust * hn_head_temperature(e->model));
+    return (float)(e->trust * hn_head_temperature(e->model));
 }
 
-void hn_evidence_weigh(hn_evidence *e, const hunch_step *supposed, float *offsets) {
+static bool is_chain(const hn_evidence *e) {
+    return e->weighing->likelihood == HN_LIKELIHOOD_CHAIN;
+}
+
+static void add_normal_misfits(hn_evidence *e) {
     const hunch_model *model = e->model;
     const size_t labels = model->label_count;
-    take_answers(e, supposed);
-    memset(e->misfits, 0, labels * sizeof *e->misfits);
     for (size_t j = 0; j < e->count; j++) {
         hn_said *said = &e->said[j];
         float left = said->value * e->scales[said->concept];
@@ -126,12 +129,51 @@ void hn_evidence_weigh(hn_evidence *e, const hunch_step *supposed, float *offset
         said->white = left * said->inverse_root;
         hn_add_squares(e->misfits, e->rows + j * row_width(model), said->white, labels);
     }
+}
+
+void hn_evidence_weigh(hn_evidence *e, const hunch_step *supposed, float *offsets) {
+    const hunch_model *model = e->model;
+    const size_t labels = model->label_count;
+    take_answers(e, supposed);
+    memset(e->misfits, 0, labels * sizeof *e->misfits);
+    (is_chain(e) ? hn_chain_add_misfits : add_normal_misfits)(e);
     hn_scale(e->misfits, -logit_scale(e) / 2, labels);
     hn_saturate(e->misfits, e->misfits, labels);
     hn_head_add_logits(model, e->misfits, offsets);
 }
 
-void hn_evidence_focus(hn_evidence *e) {
+// Where the likeliest labels leave out much of the probability, as in a description, the later
+// contenders give way to evenly spaced draws from all that remains.
+static void spread_contenders(hn_evidence *e, const float *outputs) {
+    float *p = e->products;
+    hn_head_probabilities(e->model, outputs, p);
+    double rest = 1;
+    size_t i = 0;
+    for (; i < HN_CONTENDERS; i++) {
+        float *own = &p[e->contenders[i].label];
+        if (i >= HN_LEADERS && *own * (double)(HN_CONTENDERS - i) < rest && rest > 1e-3) {
+            break;
+        }
+        e->contenders[i].probability = *own;
+        rest -= *own;
+        *own = 0;
+    }
+    const double share = rest / fmax((double)(HN_CONTENDERS - i), 1);
+    double gathered = share / 2;
+    for (size_t y = 0; y < e->model->label_count && i < HN_CONTENDERS; y++) {
+        gathered += p[y];
+        if (gathered >= share) {
+            e->contenders[i++] = (hunch_prediction){.label = y, .probability = share};
+            gathered -= share;
+        }
+    }
+    e->contender_count = i;
+}
+
+void hn_evidence_focus(hn_evidence *e, const float *outputs) {
+    if (e->contender_count == HN_CONTENDERS) {
+        spread_contenders(e, outputs);
+    }
     take_answers(e, NULL);
     for (size_t j = 0; j < e->count; j++) {
         const float *row = e->rows + j * row_width(e->model);
@@ -155,7 +197,7 @@ void hn_evidence_distances(hn_evidence *e, size_t question, hn_distances distanc
         const size_t above = e->count + k;
         const float *covariance = answers->covariance + c * model->concept_count;
         float *factors = e->factors + k * depth;
-        gather_factors(e, c, e->count, factors);
+        hn_evidence_factors(e, c, e->count, factors);
         for (size_t j = 0; j < k; j++) {
             const float shared = hn_dot(factors, e->factors + j * depth, e->count + j);
             factors[e->count + j] = (shared - covariance[c - k + j]) * inverse_roots[j];
@@ -176,14 +218,13 @@ void hn_evidence_distances(hn_evidence *e, size_t question, hn_distances distanc
             }
         }
     }
-    hn_scale(distances[0], (float)e->weighing->trust, HN_CONTENDERS * HN_CONTENDERS);
+    hn_scale(distances[0], (float)e->trust, HN_CONTENDERS * HN_CONTENDERS);
 }
 
 // The lead is linear in the values, with the slopes L⁻ᵀ L⁻¹ (means of label − means of rival).
-void hn_evidence_weights(hn_evidence *e, size_t label, size_t rival, double *weights) {
+static void find_normal_weights(hn_evidence *e, size_t label, size_t rival, double *weights) {
     const hunch_model *model = e->model;
     float *slopes = e->factors;
-    memset(weights, 0, model->concept_count * sizeof *weights);
     for (size_t j = e->count; j-- > 0;) {
         const hn_said *said = &e->said[j];
         const float *row = e->rows + j * row_width(model);
@@ -197,7 +238,14 @@ void hn_evidence_weights(hn_evidence *e, size_t label, size_t rival, double *wei
         const float undecided = question->kind == HUNCH_KIND_GRADE
                                     ? hn_answer_share(question, question->mean)
                                     : hn_even_odds(question);
-        weights[said->concept] =
-            logit_scale(e) * slopes[j] * e->scales[said->concept] * (said->value - undecided);
+        weights[said->concept] = slopes[j] * e->scales[said->concept] * (said->value - undecided);
+    }
+}
+
+void hn_evidence_weights(hn_evidence *e, size_t label, size_t rival, double *weights) {
+    memset(weights, 0, e->model->concept_count * sizeof *weights);
+    (is_chain(e) ? hn_chain_weights : find_normal_weights)(e, label, rival, weights);
+    for (size_t j = 0; j < e->count; j++) {
+        weights[e->said[j].concept] *= logit_scale(e);
     }
 }

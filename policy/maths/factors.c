@@ -26,20 +26,31 @@ float *hn_factors_room(hn_arena *arena) {
     return aligned(hn_arena_alloc(arena, count, sizeof(float)));
 }
 
+// What a concept adds to a label's logit by turning true.
+static double rise_of(const hn_head *head, size_t concept, const float *changes, size_t label) {
+    const hn_layer *layer = &head->layers[0];
+    const size_t each = hn_concept_inputs(head);
+    double rise = 0;
+    for (size_t i = 0; i < each; i++) {
+        rise += (double)changes[i] * layer->weights[(concept * each + i) * layer->outputs + label];
+    }
+    return rise;
+}
+
 static void tabulate_concept(const hunch_model *model, size_t concept, hn_factors *factors) {
-    const float *weights = model->head.layers[0].weights + concept * factors->labels;
-    const double rise =
-        (double)hn_known_input(model, concept, true) - hn_known_input(model, concept, false);
+    float changes[HN_MAX_CONCEPT_INPUTS] = {0};
+    hn_input_changes(model, concept, true, changes);
     double least = INFINITY;
     double most = -INFINITY;
     for (size_t l = 0; l < factors->labels; l++) {
-        least = rise * weights[l] < least ? rise * weights[l] : least;
-        most = rise * weights[l] > most ? rise * weights[l] : most;
+        const double rise = rise_of(&model->head, concept, changes, l);
+        least = rise < least ? rise : least;
+        most = rise > most ? rise : most;
     }
     factors->reach[concept] = most - least;
     float *row = factors->rows + concept * factors->stride;
     for (size_t l = 0; most - least <= MOST_REACH && l < factors->labels; l++) {
-        row[l] = (float)exp(rise * weights[l] - least);
+        row[l] = (float)exp(rise_of(&model->head, concept, changes, l) - least);
     }
 }
 

@@ -5,11 +5,23 @@
 
 #include "policy/maths/priors.h"
 
-// −log of the chance that answers drawn from the predicted concepts are the same as answers drawn
-// from a label's concept rates, for the label that makes it likeliest. Grades do not count.
-// Nor do the labels that `priors`, which may be NULL, leave out. `p` is room for a value a
-// concept.
-double hn_misfit(const hunch_model *model, const hn_priors *priors, const float *rates,
-                 const float *outputs, double *p);
+typedef struct hn_misfit_room {
+    double *p;          // [concepts]
+    float *point;       // [concepts]
+    float *sums, *work; // As hn_head_run takes them.
+} hn_misfit_room;
+
+// A head on logits and answers is for concepts that describe each image, and those differ much
+// within a label. Its cases are measured against the labels' clouds, and others' against their
+// rates.
+bool hn_misfit_goes_by_clouds(const hunch_model *model, const hn_fit *fit);
+
+// Whether the model has a measure of fit that tells known labels from others.
+bool hn_misfit_tells(const hunch_model *model, const hn_fit *fit);
+
+// How badly concept outputs fit the label that they fit best, from 0 up. The labels that `priors`,
+// which may be NULL, leave out do not count.
+double hn_misfit(const hunch_model *model, const hn_priors *priors, const hn_fit *fit,
+                 const float *outputs, hn_misfit_room room);
 
 #endif

@@ -28,8 +28,12 @@ hunch_status hn_check_checksum(const char *checksum, hunch_error *error) {
 
 hunch_status hunch_session_set_case_id(hunch_session *session, const char *id, hunch_error *error) {
     HN_TRY(hn_check_case_id(id, error));
-    snprintf(session->identity.case_id, sizeof session->identity.case_id, "%s", id ? id : "");
+    snprintf(session->case_id, sizeof session->case_id, "%s", id ? id : "");
     return HUNCH_OK;
+}
+
+static hn_identity *last_identity(hunch_session *session) {
+    return &session->views[session->view_count ? session->view_count - 1 : 0].identity;
 }
 
 hunch_status hunch_session_set_image(hunch_session *session, const char *checksum,
@@ -37,20 +41,22 @@ hunch_status hunch_session_set_image(hunch_session *session, const char *checksu
     HN_TRY(hn_check_checksum(checksum, error));
     const hunch_image view = image ? *image : (hunch_image){0};
     HN_TRY(HN_CHECK_RESERVED(hunch_image, &view, error));
-    hn_identity *identity = &session->identity;
+    hn_identity *identity = last_identity(session);
     memcpy(identity->image.text, checksum, sizeof identity->image.text);
     identity->pixels = (hn_checksum){0};
     identity->framing = HN_FRAMING;
     identity->region = view.region;
     identity->flip = view.flip;
     identity->force = view.force;
+    const char *path = session->model->keeps_origin && view.path ? view.path : "";
+    snprintf(identity->file, sizeof identity->file, "%s", basename(path));
     return HUNCH_OK;
 }
 
 hunch_status hunch_session_set_fingerprint(hunch_session *session, const char *fingerprint,
                                            hunch_error *error) {
     HN_TRY(hn_check_checksum(fingerprint, error));
-    memcpy(session->identity.pixels.text, fingerprint, sizeof(hn_checksum));
+    memcpy(last_identity(session)->pixels.text, fingerprint, sizeof(hn_checksum));
     return HUNCH_OK;
 }
 
@@ -59,6 +65,11 @@ hunch_status hunch_session_set_author(hunch_session *session, const char *name,
     HN_TRY(hn_check_record_name(name, "the name", error));
     snprintf(session->author, sizeof session->author, "%s", name ? name : "");
     return HUNCH_OK;
+}
+
+bool hn_identity_is_of(const hn_identity *identity, const char *checksum, const char *pixels) {
+    return (*checksum && strcmp(identity->image.text, checksum) == 0) ||
+           (*pixels && strcmp(identity->pixels.text, pixels) == 0);
 }
 
 static hn_checksum spell(uint64_t hash) {

@@ -13,6 +13,9 @@ static inline hunch_status hn_check_case_id(const char *id, hunch_error *error) 
 
 hunch_status hn_check_checksum(const char *checksum, hunch_error *error);
 
+// Whether it names that file, or one with the same pixels. Either checksum may be "".
+bool hn_identity_is_of(const hn_identity *identity, const char *checksum, const char *pixels);
+
 // Of its settings. All zeros for the default policy.
 hn_checksum hn_policy_checksum(const hunch_policy *policy);
 

@@ -8,17 +8,22 @@
 #include "core/file.h"
 #include "policy/record/identity.h"
 
-// Every line that Hunch writes begins with this key, whose value is the format's version.
+// Every line that Hunch writes begins with this key, whose value is the format's version. A case
+// with one view and no correction is written in version 1.
 #define HN_RECORD_KEY "hunch_record"
-#define HN_RECORD_VERSION 1
+#define HN_RECORD_VERSION 2
 #define HN_MAX_RECORD_SIZE (4 * HN_MIB)
 
-// The HN_FRAMING of a parsed record's image.
-static inline unsigned hn_record_framing(const json_t *json) {
-    return json_integer_value(json_object_get(json_object_get(json, "image"), "framing")) > 1
-               ? HN_FRAMING
-               : 1;
-}
+// One view of a parsed record. It points into the record.
+typedef struct hn_recorded_view {
+    hn_identity identity;
+    hunch_region box;
+    json_t *outputs, *visible, *where; // Unchecked, and the last two may be NULL.
+} hn_recorded_view;
+
+// Index 0 of a description gives just the identity of any image that it had.
+hunch_status hn_record_view(const json_t *json, size_t index, hn_recorded_view *view,
+                            hunch_error *error);
 
 // The record of the case that the session has, as it stands. NULL if memory runs out.
 json_t *hn_record_describe(hunch_session *session, hunch_case_state state);

@@ -1,6 +1,9 @@
 // From a record to a session. All of the record is checked before the session changes.
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "core/origin.h"
 #include "core/text/json.h"
 #include "policy/maths/concepts.h"
 #include "policy/record/record.h"
@@ -57,6 +60,26 @@ static hunch_status parse_outputs(const hunch_model *model, const json_t *list, 
     return HUNCH_OK;
 }
 
+// Leaves `sightings` NULL if the record has none.
+static hunch_status parse_sightings(const hunch_model *model, const hn_recorded_view *view,
+                                    hn_arena *scratch, const hunch_sighting **sightings,
+                                    hunch_error *error) {
+    if (!view->visible) {
+        return HUNCH_OK;
+    }
+    hunch_sighting *s = NULL;
+    HN_TRY(HN_ALLOC(scratch, s, model->question_count, error));
+    for (size_t q = 0; q < model->question_count; q++) {
+        const char *id = model->questions[q].id;
+        if (json_unpack(view->visible, "{s:F}", id, &s[q].visible) != 0 ||
+            json_unpack(view->where, "{s:[F, F]}", id, &s[q].x, &s[q].y) != 0) {
+            return hn_invalid(error, "it does not say whether and where \"%s\" was seen", id);
+        }
+    }
+    *sightings = s;
+    return HUNCH_OK;
+}
+
 static void retake(hunch_session *session, const hunch_record *record, recorded_step step) {
     const bool same_policy = hn_record_is_under(record, session->policy);
     if (!same_policy && step.answer.cannot_tell && hn_session_is_open(session, step.question)) {
@@ -71,51 +94,89 @@ static void retake(hunch_session *session, const hunch_record *record, recorded_
                                           .intervention = step.source == HN_SOURCE_SET});
 }
 
-// Parsing has checked all of it.
-static void restore_identity(hunch_session *session, const hunch_record *record,
-                             const json_t *json) {
-    const hunch_image view = {
-        .region = record->region, .flip = record->flip, .force = record->force};
-    hunch_session_set_case_id(session, record->case_id, NULL);
-    if (record->image_checksum) {
-        hunch_session_set_image(session, record->image_checksum, &view, NULL);
-        session->identity.framing = hn_record_framing(json);
+static hunch_status restore_views(hunch_session *session, const hunch_record *record,
+                                  const json_t *json, hn_arena *scratch, hunch_error *error) {
+    const hunch_model *model = session->model;
+    const size_t count = record->view_count;
+    const char *from = json_string_value(hn_json_member(json, "place_from"));
+    const bool kept = from && strcmp(from, "policy") == 0;
+    hunch_origin origin = record->origin;
+    origin.placed &= !kept;
+    hn_recorded_view views[HUNCH_MAX_VIEWS];
+    hunch_subject subjects[HUNCH_MAX_VIEWS];
+    HN_TRY(hn_record_view(json, 0, views, error));
+    for (size_t i = 0; i < count; i++) {
+        float *outputs = NULL;
+        HN_TRY(HN_ALLOC(scratch, outputs, model->concept_count, error));
+        HN_TRY(hn_record_view(json, i, &views[i], error));
+        HN_TRY(parse_outputs(model, views[i].outputs, outputs, error));
+        subjects[i] = (hunch_subject){views[i].box, .outputs = {outputs, model->concept_count},
+                                      .origin = origin};
+        HN_TRY(parse_sightings(model, &views[i], scratch, &subjects[i].sightings, error));
+        HN_TRY(hn_session_check_subject(session, &subjects[i], error));
     }
-    if (record->image_fingerprint) {
-        hunch_session_set_fingerprint(session, record->image_fingerprint, NULL);
+    HN_TRY(count ? hunch_session_start_subject(session, subjects, error)
+                 : hunch_session_start_description(session, error));
+    session->views[0].identity = views[0].identity;
+    for (size_t i = 1; i < count; i++) {
+        hunch_session_add_view(session, &subjects[i], NULL);
+        session->views[i].identity = views[i].identity;
     }
+    if (kept) {
+        hn_origin_place(&session->kept_place, origin.latitude, origin.longitude);
+        hn_session_look(session);
+    }
+    return HUNCH_OK;
+}
+
+// A forerunner's outputs mean nothing to this head, so the case in hand keeps its own.
+static hunch_status keep_views(hunch_session *session, const hunch_record *record,
+                               const json_t *json, hunch_error *error) {
+    hn_recorded_view view;
+    HN_TRY(hn_record_view(json, 0, &view, error));
+    if (!hn_identity_is_of(&session->views[0].identity, view.identity.image.text,
+                           view.identity.pixels.text)) {
+        return hn_invalid(error, "made with an earlier \"%s\", so it can go on only with its image",
+                          record->model_name);
+    }
+    while (hunch_session_undo(session)) {
+    }
+    return HUNCH_OK;
 }
 
 static hunch_status resume(hunch_session *session, const hunch_record *record, const json_t *json,
                            hn_arena *scratch, hunch_error *error) {
     const hunch_model *model = session->model;
-    if (!hn_model_answers_to(model, record->model_checksum)) {
+    const bool own = hn_model_shares_outputs(model, record->model_root);
+    if (!hn_model_takes_up(model, record->model_root)) {
         return hn_invalid(error, "made with another model (\"%s\", checksum %s)",
                           record->model_name, record->model_checksum);
     }
     if (record->step_count > 2 * model->question_count) {
         return hn_invalid(error, "%zu steps, more than a case can have", record->step_count);
     }
-    float *outputs = NULL;
     bool *taken = NULL;
     recorded_step *steps = NULL;
-    HN_TRY(HN_ALLOC(scratch, outputs, model->concept_count, error));
     HN_TRY(HN_ALLOC(scratch, taken, model->question_count, error));
     HN_TRY(HN_ALLOC(scratch, steps, record->step_count, error));
-    HN_TRY(parse_outputs(model, hn_json_member(json, "outputs"), outputs, error));
     for (size_t i = 0; i < record->step_count; i++) {
         json_t *step = json_array_get(hn_json_member(json, "steps"), i);
         HN_TRY(hn_within("steps", parse_step(model, step, taken, &steps[i], error), error));
     }
-    HN_TRY(hunch_session_start(session, (hunch_outputs){outputs, model->concept_count}, error));
+    HN_TRY(own ? restore_views(session, record, json, scratch, error)
+               : keep_views(session, record, json, error));
     if (hn_record_is_under(record, session->policy)) {
         session->budget = record->budget;
     }
     for (size_t i = 0; i < record->step_count; i++) {
         retake(session, record, steps[i]);
     }
-    restore_identity(session, record, json);
-    return HUNCH_OK;
+    session->key = record->key ? strtoull(record->key, NULL, 16) : 0;
+    hn_session_set_correction(session, record->corrected ? record->label : "");
+    session->visit = (hn_visit){record->visit_frames, .seconds = record->visit_seconds};
+    snprintf(session->visit.picture, sizeof session->visit.picture, "%s",
+             record->visit_picture ? record->visit_picture : "");
+    return hunch_session_set_case_id(session, record->case_id, error);
 }
 
 hunch_status hunch_session_resume(hunch_session *session, const char *json, hunch_error *error) {

@@ -4,6 +4,7 @@
 //             HUNCHANS    version    fingerprint    checksum    hn_answer_model's values, as halves
 #include "policy/rules/answer_file.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,6 +12,7 @@
 
 #include "core/half.h"
 #include "core/text/text.h"
+#include "policy/maths/bequest.h"
 
 enum {
     VERSION = 1,
@@ -33,8 +35,7 @@ static uint64_t hash_names(uint64_t hash, const char *const *names, size_t count
     return hash;
 }
 
-// The head, the questions and the labels, which are the same at every precision.
-static uint64_t fingerprint(const hunch_model *model) {
+static uint64_t fingerprint_of(const hunch_model *model) {
     uint64_t hash = hash_names(0, model->concepts, model->concept_count);
     hash = hash_names(hash, model->labels, model->label_count);
     for (size_t q = 0; q < model->question_count; q++) {
@@ -49,45 +50,85 @@ static uint64_t fingerprint(const hunch_model *model) {
     return hash;
 }
 
-static hunch_status check_header(hn_mapping bytes, const hunch_policy *policy, size_t count,
-                                 hunch_error *error) {
-    header found = {0};
-    memcpy(&found, bytes.data, bytes.size < sizeof found ? bytes.size : sizeof found);
-    if (bytes.size < sizeof found || memcmp(found.magic, blank.magic, sizeof blank.magic) != 0) {
-        return hn_invalid(error, "not an answer model; `hunch tune` writes one");
-    }
-    if (found.version != VERSION) {
-        return hn_unsupported(error,
-                              "format version %llu is newer than Hunch %s reads (version %d)",
-                              (unsigned long long)found.version, HUNCH_VERSION, VERSION);
-    }
-    if (found.fingerprint != fingerprint(policy->model)) {
-        return hn_invalid(error,
-                          "fitted for another head, or other questions or labels, than those of "
-                          "\"%s\"; remove this line and tune again",
-                          policy->model->name);
-    }
-    const size_t size = bytes.size - sizeof found;
-    if (size != count * sizeof(uint16_t) ||
-        found.checksum != XXH3_64bits(bytes.data + sizeof found, size)) {
-        return hn_invalid(error, "damaged or cut short");
+hunch_status hn_forerunner_name(const hunch_model *earlier, hn_arena *arena, hn_forerunner *f,
+                                hunch_error *error) {
+    f->fingerprint = hn_arena_printf(arena, "%016" PRIx64, fingerprint_of(earlier));
+    HN_TRY(f->fingerprint ? HUNCH_OK : hn_out_of_memory(error));
+    f->checksums.count = 2 + earlier->earlier.count;
+    HN_TRY(HN_ALLOC(arena, f->checksums.codes, f->checksums.count, error));
+    for (size_t i = 0; i < f->checksums.count; i++) {
+        const char *own = i == 0   ? earlier->checksum
+                          : i == 1 ? hn_model_root(earlier)
+                                   : earlier->earlier.codes[i - 2];
+        f->checksums.codes[i] = hn_arena_printf(arena, "%s", own);
+        HN_TRY(f->checksums.codes[i] ? HUNCH_OK : hn_out_of_memory(error));
     }
     return HUNCH_OK;
 }
 
-static hunch_status unpack(hn_mapping bytes, hunch_policy *policy, hn_answer_model *answers,
-                           hunch_error *error) {
-    HN_TRY(hn_mapping_keep(&bytes, &policy->arena, error));
-    policy->files.answers = bytes;
-    HN_TRY(check_header(bytes, policy, answers->count, error));
-    hn_halves_to_floats((const uint16_t *)(bytes.data + sizeof(header)), answers->values,
+static const hn_forerunner *find_forerunner(const hunch_model *model, uint64_t fingerprint) {
+    char text[17];
+    snprintf(text, sizeof text, "%016" PRIx64, fingerprint);
+    for (size_t i = 0; i < model->forerunner_count; i++) {
+        if (strcmp(model->forerunners[i].fingerprint, text) == 0) {
+            return &model->forerunners[i];
+        }
+    }
+    return NULL;
+}
+
+static hunch_status read_header(hn_mapping bytes, header *found, hunch_error *error) {
+    memcpy(found, bytes.data, bytes.size < sizeof *found ? bytes.size : sizeof *found);
+    if (bytes.size < sizeof *found || memcmp(found->magic, blank.magic, sizeof blank.magic) != 0) {
+        return hn_invalid(error, "not an answer model; `hunch tune` writes one");
+    }
+    if (found->version != VERSION) {
+        return hn_unsupported(error,
+                              "format version %llu is newer than Hunch %s reads (version %d)",
+                              (unsigned long long)found->version, HUNCH_VERSION, VERSION);
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status read_values(hn_mapping bytes, header found, hn_answer_model *answers,
+                                hunch_error *error) {
+    const size_t size = bytes.size - sizeof found;
+    if (size != answers->count * sizeof(uint16_t) ||
+        found.checksum != XXH3_64bits(bytes.data + sizeof found, size)) {
+        return hn_invalid(error, "damaged or cut short");
+    }
+    hn_halves_to_floats((const uint16_t *)(bytes.data + sizeof found), answers->values,
                         answers->count);
     for (const float *value = answers->values; value < answers->values + answers->count; value++) {
         if (!(value < answers->covariance ? *value >= 0 && *value <= 1 : isfinite(*value))) {
             return hn_invalid(error, "holds a value that is out of range");
         }
     }
+    return HUNCH_OK;
+}
+
+static hunch_status unpack(hn_mapping bytes, hunch_policy *policy, hn_answer_model *answers,
+                           hunch_error *error) {
+    const hunch_model *model = policy->model;
+    header found = {0};
+    HN_TRY(hn_mapping_keep(&bytes, &policy->arena, error));
+    policy->files.answers = bytes;
+    HN_TRY(read_header(bytes, &found, error));
     answers->fitted = true;
+    if (found.fingerprint == fingerprint_of(model)) {
+        return read_values(bytes, found, answers, error);
+    }
+    const hn_forerunner *forerunner = find_forerunner(model, found.fingerprint);
+    if (!forerunner) {
+        return hn_invalid(error,
+                          "fitted for another head, or other questions or labels, than those of "
+                          "\"%s\"; remove this line and tune again",
+                          model->name);
+    }
+    hn_bequest bequest;
+    HN_TRY(hn_bequest_prepare(model, forerunner, &policy->arena, &bequest, error));
+    HN_TRY(read_values(bytes, found, &bequest.answers, error));
+    hn_bequest_pass_on(model, &bequest, answers);
     return HUNCH_OK;
 }
 
@@ -120,7 +161,7 @@ static hunch_status write_file(FILE *stream, const void *context, hunch_error *e
         halves[i] = hn_half_from_float(answers->values[i]);
     }
     header head = blank;
-    head.fingerprint = fingerprint(file->model);
+    head.fingerprint = fingerprint_of(file->model);
     head.checksum = XXH3_64bits(halves, answers->count * sizeof *halves);
     fwrite(&head, sizeof head, 1, stream);
     fwrite(halves, sizeof *halves, answers->count, stream);

@@ -5,8 +5,13 @@
 #include "policy/maths/answer_model.h"
 #include "policy/session/policy.h"
 
-// Replaces the values with those in a file, which must have been fitted for the same head,
-// questions and labels. A policy that its model carries takes them from there.
+// Gives a forerunner the checksums of that model, and the fingerprint of its head, questions and
+// labels, which are the same at every precision.
+hunch_status hn_forerunner_name(const hunch_model *earlier, hn_arena *arena, hn_forerunner *f,
+                                hunch_error *error);
+
+// Replaces the values with those in a file, which must have been fitted for a model with the same
+// fingerprint, or for a forerunner. A policy that its model carries takes them from there.
 hunch_status hn_answer_file_read(const char *path, hunch_policy *policy, hn_answer_model *answers,
                                  hunch_error *error);
 

@@ -52,7 +52,7 @@ static hn_infogain *settings_of(const hunch_policy *policy) {
 
 static hunch_status set_defaults(hunch_policy *policy, hunch_error *error) {
     (void)error;
-    *hn_weighing_of(policy) = (hn_weighing){.trust = 0.1, .certainty = {1, 1, 1, 1}};
+    *hn_weighing_of(policy) = (hn_weighing){.trust = {0.1, 0.1, 0.1}, .certainty = {1, 1, 1, 1}};
     return HUNCH_OK;
 }
 
@@ -95,14 +95,46 @@ static hunch_status read_certainty(const hn_yaml *node, double *weights, hunch_e
     return hn_yaml_keys(node, HN_NAMES(keys, HN_COUNT(keys)), error);
 }
 
+static hunch_status read_trust(const hn_yaml *node, hn_trust *trust, hunch_error *error) {
+    static const char *const keys[] = {"sure", "unsure", "no_image"};
+    double *values[] = {&trust->sure, &trust->unsure, &trust->no_image};
+    const bool apart = node && node->kind == HN_YAML_MAP;
+    HN_TRY(apart ? hn_yaml_keys(node, HN_NAMES(keys, HN_COUNT(keys)), error) : HUNCH_OK);
+    for (size_t i = 0; i < HN_COUNT(keys); i++) {
+        HN_TRY(read_weight(apart ? hn_yaml_get(node, keys[i]) : node, values[i], error));
+    }
+    return HUNCH_OK;
+}
+
+static const char *const likelihood_names[HN_LIKELIHOOD_COUNT] = {"normal", "chain"};
+
+static hunch_status read_likelihood(const hn_yaml *settings, hn_weighing *weighing,
+                                    hunch_error *error) {
+    const hn_yaml *echo = hn_yaml_get(settings, "echo");
+    size_t likelihood = weighing->likelihood;
+    HN_TRY(hn_yaml_choice(hn_yaml_get(settings, "likelihood"),
+                          HN_NAMES(likelihood_names, HN_LIKELIHOOD_COUNT), "likelihood",
+                          &likelihood, error));
+    weighing->likelihood = (hn_likelihood)likelihood;
+    HN_TRY(read_weight(echo, &weighing->echo, error));
+    if (weighing->echo > 0 && likelihood != HN_LIKELIHOOD_CHAIN) {
+        return hn_yaml_invalid(echo, error, "echo needs likelihood: chain");
+    }
+    return HUNCH_OK;
+}
+
 static hunch_status read_settings(const hn_yaml *settings, hunch_policy *policy,
                                   hunch_error *error) {
-    static const char *const keys[] = {"answers", "trust", "certainty"};
+    static const char *const keys[] = {"answers", "likelihood", "echo", "trust", "certainty"};
     hn_weighing *weighing = hn_weighing_of(policy);
     const hn_yaml *file = hn_yaml_get(settings, "answers");
     const char *name = NULL;
+    if (settings && policy->model->head.multilabel) {
+        return hn_yaml_invalid(settings, error, "infogain has no settings for independent labels");
+    }
     HN_TRY(hn_yaml_keys(settings, HN_NAMES(keys, HN_COUNT(keys)), error));
-    HN_TRY(read_weight(hn_yaml_get(settings, "trust"), &weighing->trust, error));
+    HN_TRY(read_likelihood(settings, weighing, error));
+    HN_TRY(read_trust(hn_yaml_get(settings, "trust"), &weighing->trust, error));
     HN_TRY(read_certainty(hn_yaml_get(settings, "certainty"), weighing->certainty, error));
     HN_TRY(hn_yaml_text(file, &name, error));
     if (!file || policy->rule != &hn_rule_infogain) {
@@ -121,7 +153,15 @@ static void write_settings(const hunch_policy *policy, hn_yaml_writer *w) {
     if (infogain->file) {
         hn_yaml_put_text(w, "answers", infogain->file);
     }
-    hn_yaml_put_number(w, "trust", infogain->weighing.trust);
+    hn_yaml_put_text(w, "likelihood", likelihood_names[infogain->weighing.likelihood]);
+    if (infogain->weighing.echo > 0) {
+        hn_yaml_put_number(w, "echo", infogain->weighing.echo);
+    }
+    hn_yaml_begin_map(w, "trust", HN_YAML_ONE_LINE);
+    hn_yaml_put_number(w, "sure", infogain->weighing.trust.sure);
+    hn_yaml_put_number(w, "unsure", infogain->weighing.trust.unsure);
+    hn_yaml_put_number(w, "no_image", infogain->weighing.trust.no_image);
+    hn_yaml_end_map(w);
     hn_yaml_begin_map(w, "certainty", HN_YAML_ONE_LINE);
     for (size_t i = 0; i < HN_CERTAINTY_COUNT; i++) {
         hn_yaml_put_number(w, certainty_key(i), infogain->weighing.certainty[i]);
@@ -137,8 +177,13 @@ static hunch_status save_answers(hunch_policy *policy, const char *path, hunch_e
 }
 
 static void hash_settings(const hunch_policy *policy, uint64_t *hash) {
-    HN_HASH(hash, hn_weighing_of(policy)->trust);
-    hn_hash_numbers(hash, hn_weighing_of(policy)->certainty, HN_CERTAINTY_COUNT);
+    const hn_weighing *weighing = hn_weighing_of(policy);
+    const hn_trust trust = weighing->trust;
+    HN_HASH(hash, trust.sure);
+    if (trust.unsure != trust.sure || trust.no_image != trust.sure || weighing->likelihood) {
+        HN_HASH(hash, trust.unsure, trust.no_image, weighing->likelihood, weighing->echo);
+    }
+    hn_hash_numbers(hash, weighing->certainty, HN_CERTAINTY_COUNT);
     hn_hash_bytes(hash, policy->files.answers.data, policy->files.answers.size);
 }
 

@@ -22,4 +22,7 @@ const hn_rule *hn_rule_find(const char *name, hunch_error *error);
 // The default rule, untuned, with unit costs and a budget of 5.
 hunch_status hn_policy_create(const hunch_model *model, hunch_policy **policy, hunch_error *error);
 
+// What "infogain" means for independent labels. It has no settings.
+extern const hn_rule hn_rule_infogain_multilabel;
+
 #endif

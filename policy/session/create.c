@@ -18,11 +18,16 @@ static hunch_status allocate(hunch_session *session, hunch_error *error) {
     hn_arena *arena = &session->arena;
     const size_t width = hn_head_width(&model->head);
     HN_TRY(HN_ALLOC(arena, session->outputs, model->concept_count, error));
-    HN_TRY(HN_ALLOC(arena, session->inputs, model->concept_count, error));
+    HN_TRY(HN_ALLOC(arena, session->inputs, model->head.layers[0].inputs, error));
     HN_TRY(HN_ALLOC(arena, session->chances, model->question_count, error));
     for (size_t q = 0; q < model->question_count; q++) {
         HN_TRY(HN_ALLOC(arena, session->chances[q], model->questions[q].option_count, error));
     }
+    for (hn_view *view = session->views; view < session->views + HUNCH_MAX_VIEWS; view++) {
+        HN_TRY(HN_ALLOC(arena, view->outputs, model->concept_count, error));
+        HN_TRY(HN_ALLOC(arena, view->sightings, model->question_count, error));
+    }
+    HN_TRY(HN_ALLOC(arena, session->baseline, width, error));
     HN_TRY(HN_ALLOC(arena, session->familiarity, 1, error));
     HN_TRY(HN_ALLOC(arena, session->steps, 2 * model->question_count, error));
     HN_TRY(HN_ALLOC(arena, session->step_of, model->question_count, error));
@@ -37,6 +42,8 @@ static hunch_status allocate(hunch_session *session, hunch_error *error) {
     HN_TRY(HN_ALLOC(arena, session->trial_work, 2 * width, error));
     HN_TRY(HN_ALLOC(arena, session->offsets, width, error));
     HN_TRY(HN_ALLOC(arena, session->trial_offsets, width, error));
+    HN_TRY(HN_ALLOC(arena, session->point, model->concept_count, error));
+    HN_TRY(HN_ALLOC(arena, session->label_room, model->label_count, error));
     HN_TRY(hn_factors_of(model, &session->factors, error));
     session->factor_room = hn_factors_room(arena);
     HN_TRY(session->factor_room ? HUNCH_OK : hn_out_of_memory(error));

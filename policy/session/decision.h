@@ -20,6 +20,11 @@ typedef struct hn_stages {
     double threshold_from; // The least that the answers cost in the cases that tuned the threshold.
 } hn_stages;
 
+typedef struct hn_cuts {
+    hunch_threshold threshold;
+    hn_stages stages;
+} hn_cuts;
+
 // The questions that have an answer or an intervention, other than "cannot tell".
 typedef struct hn_knowledge {
     size_t count;
@@ -29,8 +34,8 @@ typedef struct hn_knowledge {
 
 hn_knowledge hn_session_knowledge(const hunch_session *session);
 
-// The probability that is shown for the second of two labels.
-double hn_positive_probability(const hunch_session *session);
+// The probability that is shown for the label of a decision. See hn_decision_count.
+double hn_positive_probability(const hunch_session *session, size_t decision);
 
 hunch_decision hn_decide(hunch_threshold threshold, double positive_probability);
 

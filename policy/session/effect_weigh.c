@@ -21,7 +21,13 @@ static hunch_status create(hunch_session *session, hunch_error *error) {
 }
 
 static void start(hunch_session *session) {
-    hn_evidence_start(session->effect_state, session->head_outputs, session->label);
+    hn_evidence *evidence = session->effect_state;
+    const hn_weighing *weighing = evidence->weighing;
+    const bool seen = session->view_count > 0;
+    evidence->trust =
+        seen ? hn_trust_at(weighing->trust, hn_session_doubt(session)) : weighing->trust.no_image;
+    evidence->echo = seen ? weighing->echo : 0;
+    hn_evidence_start(evidence, session->outputs, session->head_outputs);
 }
 
 static void offset(hunch_session *session, const hunch_step *supposed, float *offsets) {
@@ -38,7 +44,7 @@ hn_evidence *hn_session_evidence(hunch_session *session) {
     hn_evidence *evidence = session->effect_state;
     if (!evidence->focused) {
         evidence->contender_count = hunch_session_top(session, evidence->contenders, HN_CONTENDERS);
-        hn_evidence_focus(evidence);
+        hn_evidence_focus(evidence, session->head_outputs);
     }
     return evidence;
 }

@@ -5,21 +5,46 @@
 #include "policy/maths/head.h"
 #include "policy/session/session.h"
 
-// The top label's logit less the runner-up's, or the value for regression.
+// The top label's logit less the runner-up's, if labels compete, or the value for regression.
 static double lead(const hunch_session *session, const float *outputs, size_t runner_up) {
     const hunch_model *model = session->model;
     if (model->task == HUNCH_TASK_REGRESSION) {
         return outputs[0];
     }
+    if (model->task == HUNCH_TASK_MULTILABEL) {
+        return outputs[session->label];
+    }
     return hn_head_logit(model, outputs, session->label) - hn_head_logit(model, outputs, runner_up);
 }
 
-// What the head takes for a concept of this question when every answer is as likely as another.
-static float undecided_input(const hunch_model *model, const hunch_question *question) {
+// A head on logits leans a little on every one, but a concept whose probability is nearer than this
+// to the usual is no reason that a person could check.
+#define LEAST_DEPARTURE 0.1
+
+// What the head takes for a concept of which nothing is known. Where it has an answer beside the
+// logit, the answer is what people are shown, and so only that is taken away.
+static float undecided_input(const hunch_session *session, const hunch_question *question,
+                             size_t concept) {
+    const hunch_model *model = session->model;
+    if (model->head.input == HN_HEAD_LOGITS_AND_ANSWERS) {
+        const hunch_step *step = session->step_of[question - model->questions];
+        return step && !step->answer.cannot_tell ? session->outputs[concept]
+                                                 : hn_usual_output(model, question, concept);
+    }
     if (model->head.input != HN_HEAD_PROBABILITIES || question->kind == HUNCH_KIND_GRADE) {
         return 0;
     }
     return hn_even_odds(question);
+}
+
+static bool stands_out(const hunch_session *session, const hunch_question *question,
+                       size_t concept) {
+    const hunch_model *model = session->model;
+    if (model->head.input != HN_HEAD_LOGITS_AND_ANSWERS || question->kind == HUNCH_KIND_ONE) {
+        return true;
+    }
+    const double usual = 1 / (1 + exp(-(double)hn_usual_output(model, question, concept)));
+    return fabs(hunch_session_concept(session, concept) - usual) >= LEAST_DEPARTURE;
 }
 
 // Keeps the `capacity` weightiest reasons in order, and returns how many there now are.
@@ -50,12 +75,14 @@ size_t hunch_session_explain(hunch_session *session, hunch_reason *reasons, size
     size_t count = 0;
     for (size_t q = 0; q < model->question_count; q++) {
         const hunch_question *question = &model->questions[q];
-        const float undecided = undecided_input(model, question);
-        for (size_t i = 0; i < question->concept_count; i++) {
+        for (size_t i = 0; !hunch_session_is_unseen(session, q) && i < question->concept_count;
+             i++) {
             const size_t c = question->first_concept + i;
-            const float *without = hn_session_suppose_inputs(session, c, &undecided, 1);
+            const float undecided[HN_MAX_CONCEPT_INPUTS] = {undecided_input(session, question, c)};
+            const float *without = hn_session_suppose_inputs(session, c, undecided, 1);
             const double weight = now - lead(session, without, top[1].label) + beside[c];
-            if (model->task == HUNCH_TASK_REGRESSION ? weight != 0 : weight > 0) {
+            if ((model->task == HUNCH_TASK_REGRESSION ? weight != 0 : weight > 0) &&
+                stands_out(session, question, c)) {
                 count = keep_reason(reasons, count, capacity, (hunch_reason){c, weight});
             }
         }
@@ -63,18 +90,14 @@ size_t hunch_session_explain(hunch_session *session, hunch_reason *reasons, size
     return count;
 }
 
-enum {
-    NAMED = 4, // The leading labels that a question's reason may name.
-};
-
 bool hunch_session_separates(hunch_session *session, size_t question, size_t labels[2]) {
     const hunch_question *asked = hunch_model_question(session->model, question);
-    if (!hn_session_has_case(session) || !asked ||
+    if (!hn_session_has_case(session) || !asked || session->model->head.multilabel ||
         hn_check_answerable(session->model, asked, NULL) != HUNCH_OK) {
         return false;
     }
-    hunch_prediction top[NAMED];
-    const size_t count = hunch_session_top(session, top, NAMED);
+    hunch_prediction top[HN_LEADERS];
+    const size_t count = hunch_session_top(session, top, HN_LEADERS);
     hn_distances swings = {0};
     session->effect->part(session, question, top, count, swings);
     double most = 0;
@@ -112,6 +135,21 @@ typedef struct flip_search {
     double merit; // The best one's, or 0.
 } flip_search;
 
+// The label that these outputs would give in place of the session's, or the first independent one
+// that they would turn. Otherwise HUNCH_NOT_FOUND.
+static size_t changed_label(const hunch_session *session, const float *outputs) {
+    if (!session->model->head.multilabel) {
+        const size_t label = hn_head_label(session->model, outputs);
+        return label == session->label ? HUNCH_NOT_FOUND : label;
+    }
+    for (size_t y = 0; y < session->model->label_count; y++) {
+        if ((outputs[y] >= 0) != (session->head_outputs[y] >= 0)) {
+            return y;
+        }
+    }
+    return HUNCH_NOT_FOUND;
+}
+
 static void try_answer(flip_search *search, size_t question, uint64_t options) {
     // Among answers that the backbone rules out, the floor prefers the one with fewest surprises.
     hunch_session *session = search->session;
@@ -121,13 +159,14 @@ static void try_answer(flip_search *search, size_t question, uint64_t options) {
     }
     const hunch_answer answer = {.options = options};
     const float *outputs = hn_session_suppose(session, question, answer);
-    if (hn_head_label(session->model, outputs) != session->label) {
+    const size_t label = changed_label(session, outputs);
+    if (label != HUNCH_NOT_FOUND) {
         search->merit = merit;
         *search->best = (hunch_flip){
             .question = question,
             .answer = answer,
             .chance = answer_chance(session, question, options, 0),
-            .prediction = hn_head_prediction(session->model, outputs),
+            .prediction = {label, hn_head_shown(session->model, outputs, label)},
         };
         const hunch_step supposed = {.question = question, .answer = answer};
         search->best->prediction.probability *=

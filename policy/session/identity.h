@@ -1,4 +1,4 @@
-// What names a case in its record. A session carries it, and nothing that it computes depends on
+// What names an image in a record. A session carries it, and nothing that it computes depends on
 // it.
 #ifndef HUNCH_POLICY_SESSION_IDENTITY_H
 #define HUNCH_POLICY_SESSION_IDENTITY_H
@@ -14,12 +14,20 @@ typedef struct hn_checksum {
 // again and ignored Patient Orientation.
 #define HN_FRAMING 2
 
+// Of one view. All zero if its image has not been named.
 typedef struct hn_identity {
-    char case_id[HUNCH_MAX_CASE_ID + 1];
     hn_checksum image, pixels;
     unsigned framing;
     hunch_region region;
     bool flip, force;
+    char file[256]; // Its name without the folder, if the model keeps origins.
 } hn_identity;
+
+// Of a case that stands for a subject's whole stay before a camera.
+typedef struct hn_visit {
+    size_t frames; // 0 if the case is no visit.
+    double seconds;
+    char picture[32]; // The name of its best frame's copy.
+} hn_visit;
 
 #endif

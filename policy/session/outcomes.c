@@ -7,8 +7,8 @@
 #include "policy/maths/head.h"
 #include "policy/maths/vector.h"
 
-static double confidence(const hunch_session *session, const float *head_outputs) {
-    return hn_head_probability(session->model, head_outputs, session->label, 1);
+static double confidence(const hunch_session *session, size_t label, const float *head_outputs) {
+    return hn_head_probability(session->model, head_outputs, label, 1);
 }
 
 // The kinds yes_no, one and grade have an answer an option.
@@ -18,21 +18,23 @@ static void list_options(hunch_session *session, size_t question, hn_outcomes *o
         const hunch_answer answer = {.options = UINT64_C(1) << i};
         outcomes->chances[i] = session->chances[question][i];
         outcomes->confidences[i] =
-            confidence(session, hn_session_suppose_set(session, question, answer));
+            confidence(session, outcomes->label, hn_session_suppose_set(session, question, answer));
     }
 }
 
 // Sets `base_sums` to the first layer's sums under one answer to an `any` question.
 static void set_base(hunch_session *session, size_t question, uint64_t options) {
     const hunch_question *asked = &session->model->questions[question];
-    float inputs[HUNCH_MAX_OPTIONS];
-    hn_answered_inputs(session->model, asked, options, inputs);
+    float inputs[HN_MAX_QUESTION_INPUTS];
+    hn_answered_inputs(session->model, asked, session->outputs + asked->first_concept, options,
+                       inputs);
     const hn_layer *layer = &session->model->head.layers[0];
-    const float *weights = layer->weights + asked->first_concept * layer->outputs;
+    const size_t each = hn_concept_inputs(&session->model->head);
+    const float *weights = layer->weights + asked->first_concept * each * layer->outputs;
     memcpy(session->base_sums, session->sums, layer->outputs * sizeof(float));
     hn_add_rows(session->base_sums, &(float){-1}, hn_session_share(session, question), 1,
                 layer->outputs);
-    for (size_t i = 0; i < asked->concept_count; i++) {
+    for (size_t i = 0; i < asked->concept_count * each; i++) {
         if (inputs[i] != 0) { // Most are 0, and a large head's weights are not in the cache.
             hn_add_rows(session->base_sums, &inputs[i], weights + i * layer->outputs, 1,
                         layer->outputs);
@@ -41,7 +43,7 @@ static void set_base(hunch_session *session, size_t question, uint64_t options) 
 }
 
 // P(k) under the answer that differs from the base in the options `flips`.
-static double confidence_after(hunch_session *session, size_t question, uint64_t base,
+static double confidence_after(hunch_session *session, size_t label, size_t question, uint64_t base,
                                uint64_t flips) {
     const hunch_model *model = session->model;
     const hn_layer *layer = &model->head.layers[0];
@@ -49,12 +51,11 @@ static double confidence_after(hunch_session *session, size_t question, uint64_t
     for (; flips; flips &= flips - 1) {
         const size_t option = (size_t)__builtin_ctzll(flips);
         const size_t c = model->questions[question].first_concept + option;
-        const bool was = (base >> option) & 1;
-        const float change = hn_known_input(model, c, !was) - hn_known_input(model, c, was);
-        hn_add_rows(session->trial_sums, &change, layer->weights + c * layer->outputs, 1,
-                    layer->outputs);
+        float changes[HN_MAX_CONCEPT_INPUTS];
+        hn_input_changes(model, c, !((base >> option) & 1), changes);
+        hn_head_add_concepts(&model->head, c, changes, 1, session->trial_sums);
     }
-    return confidence(session, hn_session_finish_trial(session));
+    return confidence(session, label, hn_session_finish_trial(session));
 }
 
 // Every joint answer to an `any` question. Entry a is the answer whose options are the bits of a.
@@ -72,12 +73,12 @@ static void list_joint(hunch_session *session, size_t question, hn_outcomes *out
     set_base(session, question, 0);
     if (hn_factors_suit(session->factors, asked)) {
         hn_add(session->base_sums, session->offsets, session->model->label_count);
-        hn_factors_enumerate(session->factors, asked, session->base_sums, session->label,
+        hn_factors_enumerate(session->factors, asked, session->base_sums, outcomes->label,
                              session->factor_room, outcomes->confidences);
         return;
     }
     for (size_t a = 0; a < outcomes->count; a++) {
-        outcomes->confidences[a] = confidence_after(session, question, 0, a);
+        outcomes->confidences[a] = confidence_after(session, outcomes->label, question, 0, a);
     }
 }
 
@@ -113,7 +114,8 @@ static void list_sample(hunch_session *session, size_t question, hn_outcomes *ou
     set_base(session, question, likeliest);
     for (size_t a = 0; a <= count; a++) {
         const uint64_t flips = a ? UINT64_C(1) << (a - 1) : 0;
-        outcomes->confidences[a] = confidence_after(session, question, likeliest, flips);
+        outcomes->confidences[a] =
+            confidence_after(session, outcomes->label, question, likeliest, flips);
     }
     outcomes->count = 1 + count;
 
@@ -125,7 +127,7 @@ static void list_sample(hunch_session *session, size_t question, hn_outcomes *ou
         }
         outcomes->chances[outcomes->count] = 1.0 / HN_SAMPLES;
         outcomes->confidences[outcomes->count++] =
-            confidence_after(session, question, likeliest, departures[draw]);
+            confidence_after(session, outcomes->label, question, likeliest, departures[draw]);
         for (uint64_t left = departures[draw]; left; left &= left - 1) {
             doubts[__builtin_ctzll(left)] -= 1.0 / HN_SAMPLES;
         }
@@ -136,8 +138,10 @@ static void list_sample(hunch_session *session, size_t question, hn_outcomes *ou
     }
 }
 
-void hn_list_outcomes(hunch_session *session, size_t question, hn_outcomes *outcomes) {
+void hn_list_outcomes(hunch_session *session, size_t question, size_t label,
+                      hn_outcomes *outcomes) {
     const hunch_question *asked = &session->model->questions[question];
+    outcomes->label = label;
     if (asked->kind != HUNCH_KIND_ANY) {
         list_options(session, question, outcomes);
     } else if (asked->option_count <= HN_EXACT_OPTIONS) {

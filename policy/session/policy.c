@@ -10,6 +10,8 @@ const char *const hn_when_unaffordable_names[] = {"skip", "stop"};
 static hunch_status allocate_arrays(hunch_policy *policy, hunch_error *error) {
     const size_t count = policy->model->question_count;
     HN_TRY(HN_ALLOC(&policy->arena, policy->never_ask, count, error));
+    HN_TRY(HN_ALLOC(&policy->arena, policy->standings, count, error));
+    HN_TRY(HN_ALLOC(&policy->arena, policy->cuts, hn_decision_count(policy->model), error));
     HN_TRY(HN_ALLOC(&policy->arena, policy->costs, count, error));
     HN_TRY(HN_ALLOC(&policy->arena, policy->given_costs, count, error));
     HN_TRY(HN_ALLOC(&policy->arena, policy->settings, policy->rule_count, error));
@@ -25,6 +27,9 @@ static hunch_status set_defaults(const hunch_policy *pattern, hunch_policy *poli
     for (size_t q = 0; q < pattern->model->question_count; q++) {
         policy->costs[q] = policy->given_costs[q] = 1;
     }
+    for (size_t d = 0; d < hn_decision_count(pattern->model); d++) {
+        policy->cuts[d].threshold = HN_NO_THRESHOLD;
+    }
     for (const hn_rule *const *r = policy->rules; r < policy->rules + policy->rule_count; r++) {
         HN_TRY((*r)->set_defaults ? (*r)->set_defaults(policy, error) : HUNCH_OK);
     }
@@ -35,6 +40,8 @@ static hunch_status copy_arrays(const hunch_policy *policy, hunch_policy *copy,
                                 hunch_error *error) {
     const size_t count = policy->model->question_count;
     memcpy(copy->never_ask, policy->never_ask, count * sizeof *policy->never_ask);
+    memcpy(copy->standings, policy->standings, count * sizeof *policy->standings);
+    memcpy(copy->cuts, policy->cuts, hn_decision_count(policy->model) * sizeof *policy->cuts);
     memcpy(copy->costs, policy->costs, count * sizeof *policy->costs);
     memcpy(copy->given_costs, policy->given_costs, count * sizeof *policy->given_costs);
     for (size_t i = 0; i < policy->rule_count; i++) {
@@ -78,7 +85,6 @@ hunch_status hn_policy_create_with(const hunch_model *model, const hn_rule *cons
         .cis = model->task == HUNCH_TASK_REGRESSION ? HN_CIS_MAGNITUDE : HN_CIS_PAPER,
         .rules = rules,
         .rule_count = count,
-        .threshold = HN_NO_THRESHOLD,
     };
     return make(&defaults, set_defaults, policy, error);
 }
@@ -135,5 +141,5 @@ double hunch_policy_cost(const hunch_policy *policy, size_t question) {
 }
 
 double hunch_policy_coverage(const hunch_policy *policy) {
-    return policy->shortlist.floor_count ? policy->shortlist.coverage : 0;
+    return hn_shortlist_is_tuned(&policy->shortlist) ? policy->shortlist.coverage : 0;
 }

@@ -6,10 +6,13 @@
 
 #include "core/model/model.h"
 #include "hunch/policy.h"
+#include "hunch/subject.h"
 #include "policy/maths/priors.h"
 #include "policy/session/decision.h"
+#include "policy/session/finding.h"
 #include "policy/session/rule.h"
 #include "policy/session/scores.h"
+#include "policy/session/shortlist.h"
 
 // No number in a policy file is larger, so that no sum or score overflows.
 #define HN_POLICY_LARGEST 1e30
@@ -29,17 +32,6 @@ typedef struct hn_stopping {
     double worth;      // The least that a question must be worth for each unit of its cost.
 } hn_stopping;
 
-enum {
-    HN_SHORTLIST_FLOORS = 32,
-};
-
-// The top label, and every other whose probability reaches a floor that tuning has calibrated.
-typedef struct hn_shortlist {
-    double coverage;                    // 0 for no shortlist.
-    double floors[HN_SHORTLIST_FLOORS]; // After each number of answers. The last serves for more.
-    size_t floor_count;                 // 0 until it is tuned.
-} hn_shortlist;
-
 // What records know a policy by: its settings, however its file spells them.
 // All zero for the default policy.
 typedef struct hn_policy_name {
@@ -54,10 +46,12 @@ struct hunch_policy {
     const hn_rule *rule;
     double budget; // A session copies it when it is created.
     hn_when_unaffordable when_unaffordable;
-    bool *never_ask; // [questions]
+    bool *never_ask;        // [questions]
+    hn_standing *standings; // [questions]
     hn_stopping stop;
     hn_shortlist shortlist;
     hn_priors priors;
+    hunch_origin place; // It has no time.
 
     double *costs;       // [questions] What an answer spends.
     double *given_costs; // [questions] The same before scaling, as the file has them.
@@ -69,8 +63,7 @@ struct hunch_policy {
     void **settings;             // and what each of them keeps.
     size_t rule_count;
 
-    hunch_threshold threshold;
-    hn_stages stages;
+    hn_cuts *cuts; // [decisions]
 
     // What it was read from, in its own arena. A copy has none.
     hn_policy_files files;

@@ -20,4 +20,7 @@ double hn_cpu(const hunch_session *session, size_t question);
 // Concept importance score of an open question, given the answers so far.
 double hn_cis(hunch_session *session, size_t question, hn_cis_form form);
 
+// What its answer would tell of independent labels, in nats.
+double hn_label_information(hunch_session *session, size_t question);
+
 #endif

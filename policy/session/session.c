@@ -1,4 +1,4 @@
-// A session's state: the case, the answers, and the prediction that follows from them.
+// A session's answers, and the prediction that follows from them and the case.
 #include "policy/session/session.h"
 
 #include <math.h>
@@ -9,7 +9,8 @@
 #include "policy/maths/vector.h"
 
 static void find_offsets(hunch_session *session, const hunch_step *supposed, float *offsets) {
-    memset(offsets, 0, hn_head_output_count(&session->model->head) * sizeof *offsets);
+    memcpy(offsets, session->baseline,
+           hn_head_output_count(&session->model->head) * sizeof *offsets);
     if (session->policy && session->policy->priors.logits) {
         hn_head_add_logits(session->model, session->policy->priors.logits, offsets);
     }
@@ -26,10 +27,12 @@ static const float *finish(const hn_head *head, const float *sums, const float *
 hn_exclusion hn_session_exclusion(hunch_session *session, const float *sums,
                                   const hunch_step *supposed) {
     const hunch_model *model = session->model;
-    if (!session->policy || !session->policy->priors.excludes) {
+    // With no image, the labels that are left out are likelier only by being many.
+    if (!session->policy || !session->policy->priors.excludes || session->view_count == 0) {
         return HN_NO_EXCLUSION;
     }
-    memset(session->trial_offsets, 0, hn_head_output_count(&model->head) * sizeof(float));
+    memcpy(session->trial_offsets, session->baseline,
+           hn_head_output_count(&model->head) * sizeof(float));
     session->effect->offset(session, supposed, session->trial_offsets);
     return hn_priors_exclusion(
         model, &session->policy->priors,
@@ -60,20 +63,6 @@ hunch_status hunch_session_set_budget(hunch_session *session, double budget, hun
     return HUNCH_OK;
 }
 
-static hunch_status check_outputs(const hunch_model *model, hunch_outputs outputs,
-                                  hunch_error *error) {
-    if (!outputs.values || outputs.count != model->concept_count) {
-        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "%zu outputs, but the model has %zu concepts",
-                       outputs.values ? outputs.count : 0, model->concept_count);
-    }
-    for (size_t c = 0; c < outputs.count; c++) {
-        if (!isfinite(outputs.values[c])) {
-            return hn_invalid(error, "the output for \"%s\" is not finite", model->concepts[c]);
-        }
-    }
-    return HUNCH_OK;
-}
-
 // The head's inputs for an answer. If that is "cannot tell", they are the backbone's prediction.
 static void find_inputs(const hunch_session *session, const hunch_question *question,
                         hunch_answer answer, float *inputs) {
@@ -81,7 +70,8 @@ static void find_inputs(const hunch_session *session, const hunch_question *ques
         hn_predicted_inputs(session->model, question, session->outputs + question->first_concept,
                             inputs);
     } else {
-        hn_answered_inputs(session->model, question, answer.options, inputs);
+        hn_answered_inputs(session->model, question, session->outputs + question->first_concept,
+                           answer.options, inputs);
     }
 }
 
@@ -92,25 +82,24 @@ static void set_inputs(hunch_session *session, size_t index) {
     const hunch_answer told = !step                ? (hunch_answer){.cannot_tell = true}
                               : step->intervention ? step->answer
                                                    : session->effect->for_head(step->answer);
-    find_inputs(session, question, told, session->inputs + first);
-    const hn_layer *layer = &session->model->head.layers[0];
+    const hn_head *head = &session->model->head;
+    float *inputs = session->inputs + first * hn_concept_inputs(head);
+    find_inputs(session, question, told, inputs);
     float *share = hn_session_share(session, index);
-    memset(share, 0, layer->outputs * sizeof *share);
-    hn_add_rows(share, session->inputs + first, layer->weights + first * layer->outputs,
-                question->concept_count, layer->outputs);
+    memset(share, 0, head->layers[0].outputs * sizeof *share);
+    hn_head_add_concepts(head, first, inputs, question->concept_count, share);
 }
 
-hunch_status hunch_session_start(hunch_session *session, hunch_outputs outputs,
-                                 hunch_error *error) {
+static void follow_steps(hunch_session *session) {
+    for (size_t i = 0; i < session->step_count; i++) {
+        session->step_of[session->steps[i].question] = &session->steps[i];
+    }
+}
+
+void hn_session_look(hunch_session *session) {
     const hunch_model *model = session->model;
-    HN_TRY(check_outputs(model, outputs, error));
-    memcpy(session->outputs, outputs.values, outputs.count * sizeof *outputs.values);
+    const size_t width = hn_head_output_count(&model->head);
     *session->familiarity = -1;
-    session->truth = (hn_truth){0};
-    session->identity = (hn_identity){0};
-    session->stream = session->cases++;
-    session->budget = session->usual_budget;
-    session->step_count = 0;
     for (size_t q = 0; q < model->question_count; q++) {
         const hunch_question *question = &model->questions[q];
         hn_option_chances(model, question, session->outputs + question->first_concept,
@@ -118,9 +107,25 @@ hunch_status hunch_session_start(hunch_session *session, hunch_outputs outputs,
         session->step_of[q] = NULL;
         set_inputs(session, q);
     }
+    memset(session->baseline, 0, width * sizeof *session->baseline);
     predict(session);
+    if (session->view_count == 0) {
+        hn_add_rows(session->baseline, &(float){-1},
+                    hn_head_finish(&model->head, session->sums, session->trial_work), 1, width);
+        predict(session);
+    }
+    if (hn_session_add_place(session, session->baseline)) {
+        predict(session);
+    }
+    session->doubt = hn_head_entropy(model, session->head_outputs, session->trial_work);
     session->effect->start(session);
-    return HUNCH_OK;
+    follow_steps(session);
+    for (size_t i = 0; i < session->step_count; i++) {
+        set_inputs(session, session->steps[i].question);
+    }
+    if (session->step_count > 0) {
+        predict(session);
+    }
 }
 
 void hn_session_set_truth(hunch_session *session, hn_truth truth) {
@@ -154,9 +159,15 @@ static void remove_step(hunch_session *session, size_t index) {
     hunch_step *steps = session->steps;
     session->step_of[steps[index].question] = NULL;
     memmove(steps + index, steps + index + 1, (--session->step_count - index) * sizeof *steps);
-    for (size_t i = 0; i < session->step_count; i++) {
-        session->step_of[steps[i].question] = &steps[i];
+    follow_steps(session);
+}
+
+void hn_session_reopen(hunch_session *session, size_t question) {
+    while (session->step_of[question]) {
+        remove_step(session, (size_t)(session->step_of[question] - session->steps));
     }
+    set_inputs(session, question);
+    predict(session);
 }
 
 void hn_session_take(hunch_session *session, hunch_step step) {
@@ -241,20 +252,20 @@ const float *hn_session_finish_trial(hunch_session *session) {
 
 const float *hn_session_suppose_inputs(hunch_session *session, size_t first, const float *inputs,
                                        size_t count) {
-    const hn_layer *layer = &session->model->head.layers[0];
-    float changes[HUNCH_MAX_OPTIONS];
-    for (size_t i = 0; i < count; i++) {
-        changes[i] = inputs[i] - session->inputs[first + i];
+    const hn_head *head = &session->model->head;
+    const size_t each = hn_concept_inputs(head);
+    float changes[HN_MAX_QUESTION_INPUTS];
+    for (size_t i = 0; i < count * each; i++) {
+        changes[i] = inputs[i] - session->inputs[first * each + i];
     }
-    memcpy(session->trial_sums, session->sums, layer->outputs * sizeof(float));
-    hn_add_rows(session->trial_sums, changes, layer->weights + first * layer->outputs, count,
-                layer->outputs);
+    memcpy(session->trial_sums, session->sums, head->layers[0].outputs * sizeof(float));
+    hn_head_add_concepts(head, first, changes, count, session->trial_sums);
     return hn_session_finish_trial(session);
 }
 
 const float *hn_session_suppose_set(hunch_session *session, size_t question, hunch_answer answer) {
     const hunch_question *asked = &session->model->questions[question];
-    float inputs[HUNCH_MAX_OPTIONS];
+    float inputs[HN_MAX_QUESTION_INPUTS];
     find_inputs(session, asked, answer, inputs);
     return hn_session_suppose_inputs(session, asked->first_concept, inputs, asked->concept_count);
 }

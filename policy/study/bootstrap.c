@@ -8,22 +8,23 @@
 
 hunch_status hn_bootstrap_begin(hn_bootstrap *bootstrap, hn_arena *arena, hunch_error *error) {
     hn_bootstrap *b = bootstrap;
-    HN_TRY(HN_ALLOC(arena, b->orders, b->budget_count * b->study->count, error));
+    HN_TRY(HN_ALLOC(arena, b->orders, b->budget_count * hn_study_marks(b->study), error));
     HN_TRY(HN_ALLOC(arena, b->weights, b->study->threads * b->study->count, error));
     HN_TRY(HN_ALLOC(arena, b->sums, (1 + b->resamples) * b->budget_count, error));
     return HN_ALLOC(arena, b->samples, 1 + b->resamples, error);
 }
 
-static hn_marks marks_at(const hn_bootstrap *b, size_t budget) {
-    const size_t count = b->study->count;
-    return (hn_marks){b->study->cases, count, b->marks + budget * count,
-                      b->orders + budget * count};
+hn_marks hn_bootstrap_marks(const hn_bootstrap *bootstrap, size_t budget) {
+    const hn_study *study = bootstrap->study;
+    const size_t first = budget * hn_study_marks(study);
+    return (hn_marks){study->model, study->cases, study->count, bootstrap->marks + first,
+                      bootstrap->orders + first};
 }
 
 static void prepare_budget(void *context, size_t thread, size_t budget) {
     (void)thread;
     const hn_bootstrap *b = context;
-    hn_metric_prepare(b->study->metric, marks_at(b, budget));
+    hn_metric_prepare(b->study->metric, hn_bootstrap_marks(b, budget));
 }
 
 // How many times each case is picked, in as many picks as there are cases.
@@ -43,7 +44,7 @@ static void add_row(void *context, size_t thread, size_t row) {
     }
     for (size_t i = 0; i < b->budget_count; i++) {
         b->sums[row * b->budget_count + i] +=
-            hn_metric_value(b->study->metric, marks_at(b, i), weights);
+            hn_metric_value(b->study->metric, hn_bootstrap_marks(b, i), weights);
     }
 }
 

@@ -28,8 +28,11 @@ typedef struct hn_bootstrap {
 
 hunch_status hn_bootstrap_begin(hn_bootstrap *bootstrap, hn_arena *arena, hunch_error *error);
 
-// Adds one draw's marks, [budgets][cases].
+// Adds one draw's marks, a column for each budget.
 void hn_bootstrap_add(hn_bootstrap *bootstrap, const float *marks);
+
+// The last draw's at one budget, prepared.
+hn_marks hn_bootstrap_marks(const hn_bootstrap *bootstrap, size_t budget);
 
 // These give the mean of the draws.
 hn_estimate hn_bootstrap_point(const hn_bootstrap *bootstrap, size_t budget);

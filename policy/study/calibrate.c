@@ -111,27 +111,27 @@ enum {
 static const double lowest_temperature = 1e-3;
 static const double highest_temperature = 1e3;
 
-// Each label's logit less that of the true label, before any answer.
+// Each label's logit less that of the true label, before any answer. An independent label makes a
+// row of its own, for and against, which is zeros if its truth is not known.
 static hunch_status find_margins(hn_fitting *f, float *margins, hunch_error *error) {
     const hunch_model *model = f->request->model;
     const hn_table *table = f->request->held_out;
     const size_t width = hn_head_width(&model->head);
-    float *inputs = NULL;
     float *sums = NULL;
-    HN_TRY(HN_ALLOC(&f->scratch, inputs, model->concept_count, error));
     HN_TRY(HN_ALLOC(&f->scratch, sums, 3 * width, error));
     for (const hn_case *c = table->cases; c < table->cases + table->count; c++) {
-        for (size_t q = 0; q < model->question_count; q++) {
-            const size_t first = model->questions[q].first_concept;
-            hn_predicted_inputs(model, &model->questions[q], c->outputs + first, inputs + first);
-        }
         hn_progress_step(f->request->progress, "Running the head", (size_t)(c - table->cases) + 1,
                          table->count);
-        hn_layer_sums(&model->head.layers[0], inputs, sums);
-        const float *outputs = hn_head_finish(&model->head, sums, sums + width);
-        const double truth = hn_head_logit(model, outputs, c->truth.label);
+        const float *outputs = hn_head_run(model, c->outputs, sums, sums + width);
         for (size_t k = 0; k < model->label_count; k++) {
-            *margins++ = (float)(hn_head_logit(model, outputs, k) - truth);
+            if (model->head.multilabel) {
+                const int is = hn_truth_of(model, c->truth, k);
+                *margins++ = 0;
+                *margins++ = is < 0 ? 0 : is ? -outputs[k] : outputs[k];
+            } else {
+                *margins++ = (float)(hn_head_logit(model, outputs, k) -
+                                     hn_head_logit(model, outputs, c->truth.label));
+            }
         }
     }
     return HUNCH_OK;
@@ -158,8 +158,10 @@ static double slope(const float *margins, size_t cases, size_t labels, double te
 }
 
 hunch_status hn_fit_temperature(hn_fitting *fitting, hunch_error *error) {
-    const size_t labels = fitting->request->model->label_count;
-    const size_t cases = fitting->request->held_out->count;
+    const hunch_model *model = fitting->request->model;
+    const size_t labels = model->head.multilabel ? 2 : model->label_count;
+    const size_t cases =
+        fitting->request->held_out->count * (model->head.multilabel ? model->label_count : 1);
     if (labels == 0) {
         return HUNCH_OK;
     }

@@ -4,18 +4,17 @@
 
 typedef struct outcome {
     double spent;
-    float probability;
-    bool right;
-    bool listed; // Whether the shortlist holds the true label.
+    hunch_prediction prediction;
+    size_t rank; // Of the true label.
     size_t shortlist;
 } outcome;
 
 typedef struct playing {
     const hn_study *study;
     const hn_evaluation *evaluation;
-    float *marks;         // [budgets][cases]
+    float *marks;         // A column for each budget.
     outcome *outcomes;    // [budgets][cases]
-    hn_verdict *verdicts; // [budgets][cases] NULL unless there are two labels.
+    hn_verdict *verdicts; // [budgets][decisions][cases]
     hn_trace *traces;     // NULL unless this draw is traced.
 } playing;
 
@@ -50,16 +49,17 @@ static void play_case(void *context, size_t thread, size_t index) {
         } else {
             roll_out(session);
         }
-        const hunch_prediction prediction = hunch_session_prediction(session);
-        p->marks[b * p->study->count + index] = hn_study_mark(p->study, session);
-        if (p->verdicts) {
-            p->verdicts[b * p->study->count + index] = hn_verdict_of(session);
+        const hn_study *study = p->study;
+        const size_t decisions = hn_decision_count(study->model);
+        hn_study_mark(study, session, hn_study_marks_at(study, p->marks, b, index));
+        for (size_t d = 0; d < decisions; d++) {
+            p->verdicts[(b * decisions + d) * study->count + index] = hn_verdict_of(session, d);
         }
-        p->outcomes[b * p->study->count + index] = (outcome){
+        p->outcomes[b * study->count + index] = (outcome){
             .spent = hunch_session_spent(session),
-            .probability = (float)prediction.probability,
-            .right = prediction.label == session->truth.label,
-            .listed = hn_session_shortlists(session, session->truth.label),
+            .prediction = hunch_session_prediction(session),
+            .rank = hn_model_chooses(study->model) ? hn_session_rank(session, session->truth.label)
+                                                   : HUNCH_NOT_FOUND,
             .shortlist = hunch_session_shortlist_length(session),
         };
     }
@@ -80,34 +80,68 @@ static hunch_status make_traces(const playing *p, hn_arena *arena, hn_trace **tr
     return HUNCH_OK;
 }
 
+// Of the top label, or of each independent one.
+static double calibration_error(const playing *p, size_t budget) {
+    const hn_study *study = p->study;
+    const size_t decisions = study->model->head.multilabel ? study->model->label_count : 0;
+    hn_reliability reliability = {0};
+    for (size_t i = 0; i < study->count; i++) {
+        const hn_truth truth = study->cases[i].truth;
+        const hunch_prediction top = p->outcomes[budget * study->count + i].prediction;
+        if (hn_model_chooses(study->model)) {
+            hn_reliability_add(&reliability, top.probability, top.label == truth.label);
+        }
+        for (size_t d = 0; d < decisions; d++) {
+            const hn_verdict verdict = p->verdicts[(budget * decisions + d) * study->count + i];
+            if (hn_truth_of(study->model, truth, d) >= 0) {
+                hn_reliability_add(&reliability, verdict.positive,
+                                   hn_truth_of(study->model, truth, d));
+            }
+        }
+    }
+    return hn_calibration_error(&reliability);
+}
+
+static void add_screenings(const playing *p, const hn_bootstrap *bootstrap, hn_curve *curve) {
+    const hn_study *study = p->study;
+    const size_t decisions = hn_decision_count(study->model);
+    const double weight = 1 / (double)curve->draws;
+    for (size_t b = 0; b < curve->point_count; b++) {
+        for (size_t d = 0; d < decisions; d++) {
+            hn_screening *total = &curve->points[b].screenings[d];
+            hn_screening_add(total, weight, study, d, p->evaluation->policy->cuts[d].threshold,
+                             p->verdicts + (b * decisions + d) * study->count);
+            total->metric +=
+                weight * hn_metric_part(study->metric, hn_bootstrap_marks(bootstrap, b), d, NULL);
+        }
+    }
+}
+
 // Adds one draw's share to each point's means.
 static void add_outcomes(const playing *p, hn_curve *curve) {
     const size_t count = p->study->count;
-    const bool has_labels = p->study->model->label_count > 0;
+    const bool chooses = hn_model_chooses(p->study->model);
     for (size_t b = 0; b < curve->point_count; b++) {
-        hn_reliability reliability = {0};
         double spent = 0;
-        size_t listed = 0;
+        size_t held = 0;
+        size_t top_five = 0;
         size_t lists = 0;
         size_t lengths = 0;
         for (const outcome *o = p->outcomes + b * count; o < p->outcomes + (b + 1) * count; o++) {
-            hn_reliability_add(&reliability, o->probability, o->right);
             spent += o->spent;
-            listed += o->listed;
+            held += o->rank < o->shortlist;
+            top_five += o->rank < 5;
             lists += o->shortlist > 0;
             lengths += o->shortlist;
         }
         hn_point *point = &curve->points[b];
         point->spent += spent / (double)count / (double)curve->draws;
+        point->top_five += chooses ? (double)top_five / (double)count / (double)curve->draws : NAN;
         const double share = lists ? 1 / (double)lists / (double)curve->draws : NAN;
-        point->coverage += (double)listed * share;
+        point->listed += (double)lists / (double)count / (double)curve->draws;
+        point->coverage += (double)held * share;
         point->shortlist += (double)lengths * share;
-        point->calibration_error +=
-            has_labels ? hn_calibration_error(&reliability) / (double)curve->draws : NAN;
-        if (p->verdicts) {
-            hn_screening_add(&point->screening, 1 / (double)curve->draws, p->study,
-                             p->evaluation->policy->threshold, p->verdicts + b * count);
-        }
+        point->calibration_error += calibration_error(p, b) / (double)curve->draws;
     }
 }
 
@@ -120,11 +154,13 @@ static hunch_status evaluate(playing *p, hn_arena *scratch, hn_arena *arena, hn_
                               .budget_count = e->budget_count,
                               .resamples = e->resamples};
     HN_TRY(hn_bootstrap_begin(&bootstrap, scratch, error));
-    HN_TRY(HN_ALLOC(scratch, p->marks, e->budget_count * study->count, error));
+    HN_TRY(HN_ALLOC(scratch, p->marks, e->budget_count * hn_study_marks(study), error));
     HN_TRY(HN_ALLOC(scratch, p->outcomes, e->budget_count * study->count, error));
     HN_TRY(HN_ALLOC(arena, curve->points, e->budget_count, error));
-    if (study->model->label_count == 2) {
-        HN_TRY(HN_ALLOC(scratch, p->verdicts, e->budget_count * study->count, error));
+    const size_t decisions = hn_decision_count(study->model);
+    HN_TRY(HN_ALLOC(scratch, p->verdicts, e->budget_count * decisions * study->count, error));
+    for (size_t b = 0; b < e->budget_count; b++) {
+        HN_TRY(HN_ALLOC(arena, curve->points[b].screenings, decisions, error));
     }
     for (size_t draw = 0; draw < curve->draws; draw++) {
         hn_study_draw(study, e->policy, draw);
@@ -136,6 +172,7 @@ static hunch_status evaluate(playing *p, hn_arena *scratch, hn_arena *arena, hn_
                       play_case, p);
         add_outcomes(p, curve);
         hn_bootstrap_add(&bootstrap, p->marks);
+        add_screenings(p, &bootstrap, curve);
     }
     for (size_t b = 0; b < e->budget_count; b++) {
         curve->points[b].budget = e->budgets[b];

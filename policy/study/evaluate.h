@@ -9,10 +9,12 @@ typedef struct hn_point {
     double budget;
     hn_estimate metric;
     double spent;             // The mean over the cases.
+    double top_five;          // The share of cases whose label is among the first five, or NaN.
     double calibration_error; // NaN for regression.
+    double listed;            // The share of cases that get a shortlist.
     double coverage;          // The share of shortlists that hold the true label, and
     double shortlist;         // their mean length. Both are NaN if the policy has none.
-    hn_screening screening;   // Only for a model with two labels.
+    hn_screening *screenings; // [decisions]
 } hn_point;
 
 typedef struct hn_trace_step {

@@ -1,10 +1,10 @@
 #include "policy/study/fit.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "policy/maths/familiarity.h"
 #include "policy/study/calibrate.h"
+#include "policy/study/fit_familiarity.h"
+#include "policy/study/quantile.h"
 
 // A fault that many names may share gets one warning.
 typedef struct tally {
@@ -77,21 +77,6 @@ static hunch_status fit_grade_spread(hn_fitting *f, hunch_error *error) {
 
 // Answers for a head on logits
 
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-// With a line between neighbours, as NumPy has it. Sorts the values. NaN if there are none.
-static float quantile(float *values, size_t count, double fraction) {
-    if (count == 0) {
-        return NAN;
-    }
-    qsort(values, count, sizeof *values, compare_floats);
-    const double place = fraction * (double)(count - 1);
-    const double below = values[(size_t)place];
-    return (float)(below + (values[(size_t)ceil(place)] - below) * (place - floor(place)));
-}
-
 // The logit that stands for concept `i` of question `q` being `truth`, or NaN if no case shows it.
 static float answer_logit(const hn_fitting *f, size_t q, size_t i, bool truth, float *logits) {
     const hn_table *table = training_table(f);
@@ -104,7 +89,7 @@ static float answer_logit(const hn_fitting *f, size_t q, size_t i, bool truth, f
             logits[count++] = c->outputs[question->first_concept + i];
         }
     }
-    return quantile(logits, count, !percentiles ? 0.5 : truth ? 0.95 : 0.05);
+    return hn_quantile(logits, count, !percentiles ? 0.5 : truth ? 0.95 : 0.05);
 }
 
 // A concept that is never `truth` borrows the median of the others.
@@ -127,7 +112,7 @@ static hunch_status fit_answer_logits(hn_fitting *f, bool truth, hn_floats *fitt
             found_count += !isnan(logit);
         }
     }
-    const float typical = quantile(found, found_count, 0.5);
+    const float typical = hn_quantile(found, found_count, 0.5);
     tally unseen = {0};
     for (size_t c = 0; c < model->concept_count; c++) {
         if (isnan(inputs[c])) {
@@ -166,6 +151,22 @@ static void check_answer_logits(const hn_fitting *f) {
         f, training_table(f), negative,
         "so rare that the 95th percentile, which stands for \"yes\", is a negative logit; logit_answers: medians avoids this");
     warn(f, training_table(f), reversed, "the logit for \"yes\" is not above the one for \"no\"");
+}
+
+static hunch_status fit_usual_outputs(hn_fitting *f, hunch_error *error) {
+    const hn_table *table = f->request->held_out;
+    const size_t count = table->model->concept_count;
+    float *usual = NULL;
+    HN_TRY(HN_ALLOC(f->arena, usual, count, error));
+    for (size_t c = 0; c < count; c++) {
+        double sum = 0;
+        for (size_t i = 0; i < table->count; i++) {
+            sum += table->cases[i].outputs[c];
+        }
+        usual[c] = (float)(sum / (double)table->count);
+    }
+    f->fit.usual_outputs = (hn_floats){usual, count};
+    return HUNCH_OK;
 }
 
 // Concept rates
@@ -233,57 +234,6 @@ static hunch_status fit_concept_rates(hn_fitting *f, hunch_error *error) {
     return warn_of_absent_labels(f, error);
 }
 
-// Familiarity
-
-enum {
-    MISFIT_QUANTILES = 100,
-};
-
-// Whether the label accounts for most of the variance of the binary concepts, as a species does.
-// Where it does not, as with "abnormal", a poor fit marks only a case with many findings.
-static bool labels_have_typical_concepts(const hunch_model *model, const float *rates) {
-    const double labels = (double)model->label_count;
-    double within = 0;
-    double total = 0;
-    for (size_t q = 0; q < model->question_count; q++) {
-        const hunch_question *question = &model->questions[q];
-        for (size_t i = 0; question->kind != HUNCH_KIND_GRADE && i < question->concept_count; i++) {
-            double overall = 0;
-            for (size_t k = 0; k < model->label_count; k++) {
-                const double rate = rates[k * model->concept_count + question->first_concept + i];
-                within += rate * (1 - rate) / labels;
-                overall += rate / labels;
-            }
-            total += overall * (1 - overall);
-        }
-    }
-    return within < total / 2;
-}
-
-static hunch_status fit_misfits(hn_fitting *f, hunch_error *error) {
-    const hunch_model *model = f->request->model;
-    const hn_table *table = f->request->held_out;
-    const float *rates = f->fit.concept_rates.values;
-    if (!labels_have_typical_concepts(model, rates)) {
-        return HUNCH_OK;
-    }
-    float *quantiles = NULL;
-    float *misfits = NULL;
-    double *p = NULL;
-    HN_TRY(HN_ALLOC(f->arena, quantiles, MISFIT_QUANTILES, error));
-    HN_TRY(HN_ALLOC(&f->scratch, misfits, table->count, error));
-    HN_TRY(HN_ALLOC(&f->scratch, p, model->concept_count, error));
-    for (size_t i = 0; i < table->count; i++) {
-        hn_progress_step(f->request->progress, "Fitting familiarity", i + 1, table->count);
-        misfits[i] = (float)hn_misfit(model, NULL, rates, table->cases[i].outputs, p);
-    }
-    for (size_t i = 0; i < MISFIT_QUANTILES; i++) {
-        quantiles[i] = quantile(misfits, table->count, ((double)i + 0.5) / MISFIT_QUANTILES);
-    }
-    f->fit.misfits = (hn_floats){quantiles, MISFIT_QUANTILES};
-    return HUNCH_OK;
-}
-
 static hunch_status fit_all(hn_fitting *f, hunch_error *error) {
     const hunch_model *model = f->request->model;
     HN_TRY(hn_fit_isotonic(f, error));
@@ -293,12 +243,14 @@ static hunch_status fit_all(hn_fitting *f, hunch_error *error) {
         HN_TRY(fit_answer_logits(f, false, &f->fit.false_input, error));
         HN_TRY(fit_answer_logits(f, true, &f->fit.true_input, error));
         check_answer_logits(f);
+    } else if (model->head.input == HN_HEAD_LOGITS_AND_ANSWERS) {
+        HN_TRY(fit_usual_outputs(f, error));
     }
-    if (model->label_count == 0) {
+    if (!hn_model_chooses(model)) {
         return HUNCH_OK;
     }
     HN_TRY(fit_concept_rates(f, error));
-    return fit_misfits(f, error);
+    return hn_fit_familiarity(f, error);
 }
 
 hunch_status hn_fit_make(const hn_fit_request *request, hn_arena *arena, hn_fit *fit,

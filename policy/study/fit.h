@@ -12,9 +12,12 @@ typedef struct hn_fit_request {
     hn_progress progress;
 } hn_fit_request;
 
-// What to read of the --fit-train table. Only a head on logits needs the backbone run over it.
+// What to read of the --fit-train table. Only a head that takes logits needs the backbone run over
+// it.
 static inline unsigned hn_fit_train_parts(const hunch_model *model) {
-    return HN_TABLE_TRUTH | (model->head.input == HN_HEAD_LOGITS ? HN_TABLE_INPUTS : 0);
+    const hn_head_input input = model->head.input;
+    const bool runs = input == HN_HEAD_LOGITS || input == HN_HEAD_LOGITS_AND_ANSWERS;
+    return HN_TABLE_TRUTH | (runs ? HN_TABLE_INPUTS : 0);
 }
 
 // The fit's arrays are allocated in `arena`. `fit` may be the model's own.

@@ -3,16 +3,15 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/text/sheet.h"
 #include "core/text/text.h"
-#include "policy/study/lookup.h"
 
 enum {
-    MOST_TITLE_LINES = 64,
     MOST_SPELLING_CHECKS = 64,
 };
 
 // Every column that means something to a model has a role: these three, then one for each
-// concept's answer, each concept's output and each question's certainty.
+// concept's answer, each concept's output, each question's certainty and each independent label.
 enum {
     ID,
     IMAGE,
@@ -22,7 +21,7 @@ enum {
 
 typedef struct roles {
     hn_lookup lookup;
-    size_t first_output, first_certainty;
+    size_t first_output, first_certainty, first_label;
     size_t *columns; // The first column in each role,
     size_t *repeats; // and a second, which is an error only if the role is needed.
     const hn_row *row;
@@ -32,7 +31,8 @@ static hunch_status list_roles(hn_arena *arena, const hunch_model *model, roles 
                                hunch_error *error) {
     r->first_output = FIRST_ANSWER + model->concept_count;
     r->first_certainty = r->first_output + model->concept_count;
-    const size_t count = r->first_certainty + model->question_count;
+    r->first_label = r->first_certainty + model->question_count;
+    const size_t count = r->first_label + (model->head.multilabel ? model->label_count : 0);
     const char **names = NULL;
     HN_TRY(HN_ALLOC(arena, names, count, error));
     HN_TRY(HN_ALLOC(arena, r->columns, count, error));
@@ -48,6 +48,9 @@ static hunch_status list_roles(hn_arena *arena, const hunch_model *model, roles 
         names[r->first_certainty + q] =
             hn_arena_printf(arena, "certainty:%s", model->questions[q].id);
     }
+    for (size_t i = r->first_label; i < count; i++) {
+        names[i] = hn_arena_printf(arena, "label:%s", model->labels[i - r->first_label]);
+    }
     for (size_t i = 0; i < count; i++) {
         r->columns[i] = r->repeats[i] = HUNCH_NOT_FOUND;
         if (!names[i]) {
@@ -59,35 +62,6 @@ static hunch_status list_roles(hn_arena *arena, const hunch_model *model, roles 
                          HUNCH_ERROR_INVALID, error);
     }
     return hn_lookup_create(arena, names, count, &r->lookup, error);
-}
-
-static size_t count_known(const roles *r, hn_cursor cursor, hn_row *row) {
-    size_t known = 0;
-    if (hn_row_read(&cursor, row, NULL) == HUNCH_OK) {
-        for (size_t i = 0; i < row->count; i++) {
-            known += hn_lookup_find(&r->lookup, row->cells[i]) != HUNCH_NOT_FOUND;
-        }
-    }
-    return known;
-}
-
-// The header is the line near the top, and the delimiter the one, that give the most known names.
-static hn_cursor locate(const roles *r, const char *text, hn_row *row) {
-    hn_cursor best = {.at = text, .line = 1, .delimiter = ','};
-    size_t most = 0;
-    for (size_t line = 1; *text && line <= MOST_TITLE_LINES; line++) {
-        for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
-            const hn_cursor cursor = {.at = text, .line = line, .delimiter = *delimiter};
-            const size_t known = count_known(r, cursor, row);
-            if (known > most) {
-                most = known;
-                best = cursor;
-            }
-        }
-        text += strcspn(text, "\n");
-        text += *text == '\n';
-    }
-    return best;
 }
 
 static void assign_columns(roles *r) {
@@ -179,10 +153,13 @@ static hunch_status check_spelling(const roles *r, const hunch_model *model, hun
 
 static hunch_status take_truth(const roles *r, const hunch_model *model, hn_header *header,
                                hunch_error *error) {
-    HN_TRY(check_roles(r, LABEL, 1 + model->concept_count, true, error));
+    HN_TRY(model->head.multilabel ? check_roles(r, r->first_label, model->label_count, true, error)
+                                  : check_roles(r, LABEL, 1, true, error));
+    HN_TRY(check_roles(r, FIRST_ANSWER, model->concept_count, true, error));
     HN_TRY(check_roles(r, r->first_certainty, model->question_count, false, error));
     HN_TRY(check_spelling(r, model, error));
     header->label = r->columns[LABEL];
+    header->labels = model->head.multilabel ? r->columns + r->first_label : NULL;
     header->answers = r->columns + FIRST_ANSWER;
     if (has_any(r, r->first_certainty, model->question_count)) {
         header->certainties = r->columns + r->first_certainty;
@@ -209,7 +186,7 @@ hunch_status hn_header_read(hn_arena *arena, const hn_table *table, const char *
     roles r = {.row = &header->row};
     HN_TRY(hn_within(table->path, list_roles(arena, table->model, &r, error), error));
     HN_TRY(hn_row_create(arena, text, &header->row, error));
-    header->rest = locate(&r, text, &header->row);
+    header->rest = hn_sheet_locate(&r.lookup, text, &header->row);
     const hunch_status status = take_columns(&r, table->model, parts, header, error);
     if (status != HUNCH_OK) {
         hn_error_prefix(error, "%s:%zu", table->path, header->row.line);

@@ -9,6 +9,7 @@
 typedef struct hn_header {
     size_t id, image, label;
     bool needs_images;         // Otherwise `image` serves only as the default id.
+    const size_t *labels;      // [labels] For independent ones, in place of `label`.
     const size_t *answers;     // [concepts]
     const size_t *outputs;     // [concepts]
     const size_t *certainties; // [questions] Any of them may be absent.

@@ -10,18 +10,22 @@ enum {
     CASE_KEYS = 2,
 };
 
+static size_t figure_count(const hunch_model *model) {
+    return model->question_count + hn_mark_count(model);
+}
+
 hunch_status hn_memo_create(const hn_study *study, size_t thread, hn_arena *arena, hn_memo *memo,
                             hunch_error *error) {
     const size_t questions = study->model->question_count;
     *memo = (hn_memo){.study = study, .thread = thread, .slots = MOST_FIGURES};
-    while (memo->slots * (questions + 1) > MOST_FIGURES) {
+    while (memo->slots * figure_count(study->model) > MOST_FIGURES) {
         memo->slots /= 2;
     }
     HN_TRY(HN_ALLOC(arena, memo->asked, questions, error));
     HN_TRY(HN_ALLOC(arena, memo->is_open, questions, error));
     HN_TRY(HN_ALLOC(arena, memo->cpu, questions, error));
     HN_TRY(HN_ALLOC(arena, memo->keys, memo->slots, error));
-    return HN_ALLOC(arena, memo->figures, memo->slots * (questions + 1), error);
+    return HN_ALLOC(arena, memo->figures, memo->slots * figure_count(study->model), error);
 }
 
 void hn_memo_start(hn_memo *memo, size_t index) {
@@ -67,12 +71,12 @@ static hunch_session *catch_up(const hn_memo *memo) {
 }
 
 static double *figures_of(const hn_memo *memo) {
-    const size_t questions = memo->study->model->question_count;
+    const size_t count = figure_count(memo->study->model);
     const size_t slot = memo->key & (memo->slots - 1);
-    double *figures = memo->figures + slot * (questions + 1);
+    double *figures = memo->figures + slot * count;
     if (memo->keys[slot] != memo->key) {
         memo->keys[slot] = memo->key;
-        for (size_t i = 0; i <= questions; i++) {
+        for (size_t i = 0; i < count; i++) {
             figures[i] = NAN;
         }
     }
@@ -88,10 +92,14 @@ double hn_memo_cis(hn_memo *memo, size_t question) {
     return *cis;
 }
 
-float hn_memo_mark(hn_memo *memo) {
-    double *mark = &figures_of(memo)[memo->study->model->question_count];
-    if (isnan(*mark)) {
-        *mark = hn_study_mark(memo->study, catch_up(memo));
+void hn_memo_mark(hn_memo *memo, float *marks) {
+    const size_t count = hn_mark_count(memo->study->model);
+    double *kept = &figures_of(memo)[memo->study->model->question_count];
+    const bool known = !isnan(*kept);
+    if (!known) {
+        hn_study_mark(memo->study, catch_up(memo), marks);
     }
-    return (float)*mark;
+    for (size_t i = 0; i < count; i++) {
+        kept[i] = marks[i] = known ? (float)kept[i] : marks[i];
+    }
 }

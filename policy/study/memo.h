@@ -20,7 +20,7 @@ typedef struct hn_memo {
     uint64_t key;    // Stands for the case and the set of questions asked.
     size_t slots;    // A power of two. A set takes over its slot from any other.
     uint64_t *keys;  // [slots]
-    double *figures; // [slots][questions + 1] Each CIS and then the mark. NaN until computed.
+    double *figures; // For each slot, each CIS and then the marks. NaN until computed.
 } hn_memo;
 
 // Uses that thread's player.
@@ -34,6 +34,6 @@ void hn_memo_undo(hn_memo *memo);
 // An open question's CIS, in the form that the player's policy has.
 double hn_memo_cis(hn_memo *memo, size_t question);
 
-float hn_memo_mark(hn_memo *memo);
+void hn_memo_mark(hn_memo *memo, float *marks);
 
 #endif

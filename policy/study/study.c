@@ -47,16 +47,12 @@ void hn_study_draw(const hn_study *study, const hunch_policy *policy, size_t dra
     }
 }
 
-// A table holds only finite outputs and valid answers, so the session refuses neither.
-
 hunch_session *hn_study_start(const hn_study *study, size_t thread, size_t index) {
     hunch_session *session = study->players[thread].session;
-    const hn_case *c = &study->cases[index];
     if (study->held_out) {
         hn_weighing_of(study->players[thread].policy)->answers = *study->held_out[index];
     }
-    hunch_session_start(session, (hunch_outputs){c->outputs, study->model->concept_count}, NULL);
-    hn_session_set_truth(session, c->truth);
+    hn_case_start(&study->cases[index], session);
     hn_session_set_stream(session, index);
     return session;
 }
@@ -72,8 +68,8 @@ void hn_study_reveal(hunch_session *session, size_t question) {
     hunch_session_intervene(session, question, session->truth.answers[question], NULL);
 }
 
-float hn_study_mark(const hn_study *study, const hunch_session *session) {
-    return hn_metric_mark(study->metric, study->model, hn_session_outputs(session), session->truth);
+void hn_study_mark(const hn_study *study, const hunch_session *session, float *marks) {
+    hn_metric_mark(study->metric, study->model, hn_session_outputs(session), session->truth, marks);
 }
 
 typedef struct job {
@@ -123,8 +119,9 @@ typedef struct measuring {
 static void measure_column(void *context, size_t thread, size_t column) {
     const measuring *m = context;
     const hn_study *study = m->study;
-    const hn_marks marks = {study->cases, study->count, m->marks + column * study->count,
-                            m->orders + thread * study->count};
+    const hn_marks marks = {study->model, study->cases, study->count,
+                            m->marks + column * hn_study_marks(study),
+                            m->orders + thread * hn_study_marks(study)};
     hn_metric_prepare(study->metric, marks);
     m->values[column] = hn_metric_value(study->metric, marks, NULL);
 }
@@ -133,7 +130,7 @@ hunch_status hn_study_measure(const hn_study *study, const float *marks, size_t 
                               double *values, hunch_error *error) {
     measuring m = {.study = study, .marks = marks};
     m.values = values;
-    m.orders = calloc(study->threads * study->count, sizeof *m.orders);
+    m.orders = calloc(study->threads * hn_study_marks(study), sizeof *m.orders);
     if (!m.orders) {
         return hn_out_of_memory(error);
     }

@@ -19,6 +19,8 @@ typedef struct hn_study {
     const hunch_model *model;
     const hn_case *cases; // Of a table with its truth and outputs, or any selection of them.
     size_t count;
+    const hn_case *answered; // Further cases with their truth alone, to learn how people answer.
+    size_t answered_count;
     hn_metric metric; // It has passed hn_metric_check.
     hn_draws draws;
     size_t threads; // At least 1.
@@ -51,8 +53,19 @@ bool hn_study_ask(hunch_session *session);
 // Gives a session the true answer to an open question, at no cost.
 void hn_study_reveal(hunch_session *session, size_t question);
 
-// The study's metric's mark for the session's prediction.
-float hn_study_mark(const hn_study *study, const hunch_session *session);
+// How many marks all of its cases have: one column of them.
+static inline size_t hn_study_marks(const hn_study *study) {
+    return study->count * hn_mark_count(study->model);
+}
+
+// Where a case's marks lie among columns of them.
+static inline float *hn_study_marks_at(const hn_study *study, float *marks, size_t column,
+                                       size_t index) {
+    return marks + (column * study->count + index) * hn_mark_count(study->model);
+}
+
+// Writes the study's metric's marks for the session's prediction.
+void hn_study_mark(const hn_study *study, const hunch_session *session, float *marks);
 
 // One of several equal rounds of work that share a progress bar. A NULL name reports nothing.
 typedef struct hn_stage {
@@ -66,7 +79,7 @@ typedef void hn_task(void *context, size_t thread, size_t index);
 void hn_study_each(const hn_study *study, hn_stage stage, size_t count, hn_task *task,
                    void *context);
 
-// `marks` has `columns` runs of a mark for each case. Writes the metric of each to `values`.
+// Writes the metric of each column of marks to `values`.
 hunch_status hn_study_measure(const hn_study *study, const float *marks, size_t columns,
                               double *values, hunch_error *error);
 

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text/sheet.h"
 #include "core/text/text.h"
 #include "core/text/typed.h"
 #include "policy/maths/concepts.h"
 #include "policy/study/header.h"
-#include "policy/study/lookup.h"
 
 typedef struct reader {
     hn_table *table;
@@ -44,33 +44,11 @@ static bool is_one_of(const char *cell, const char *const *words, size_t count) 
     return hn_names_find(HN_NAMES(words, count), cell, "", NULL) != HUNCH_NOT_FOUND;
 }
 
-// Empty, or what R, pandas and spreadsheets write for that.
-static bool is_missing(const char *cell) {
-    static const char *const words[] = {"", "NA", "N/A", "#N/A", "NaN", "null"};
-    return is_one_of(cell, words, HN_COUNT(words));
-}
-
-// Takes either decimal mark, and the typographic minus that some locales write.
-static bool parse_number(const char *cell, double *value) {
-    static const char minus[] = "\xe2\x88\x92";
-    const bool negative = strncmp(cell, minus, strlen(minus)) == 0;
-    const char *rest = negative ? cell + strlen(minus) : cell;
-    char text[128] = "-";
-    if (!memccpy(text + negative, rest, 0, sizeof text - 1)) {
-        return false;
-    }
-    char *comma = strchr(text, ',');
-    if (comma) {
-        *comma = '.';
-    }
-    return hn_parse_number(text, value);
-}
-
 // A table keeps to one decimal mark, so the other can only be a separator of thousands.
 static hunch_status read_number(reader *r, size_t column, double *value) {
     const char *cell = NULL;
     HN_TRY(get_cell(r, column, &cell));
-    if (!parse_number(cell, value) || fabs(*value) > FLT_MAX) {
+    if (!hn_cell_number(cell, value) || fabs(*value) > FLT_MAX) {
         return expected(r, column, "a finite number");
     }
     const char *mark = strpbrk(cell, ".,");
@@ -94,7 +72,7 @@ static hunch_status read_truth_value(const reader *r, size_t column, bool *truth
     if (*truth || is_one_of(cell, no, HN_COUNT(no))) {
         return HUNCH_OK;
     }
-    if (!parse_number(cell, &number) || (number != 0 && number != 1)) {
+    if (!hn_cell_number(cell, &number) || (number != 0 && number != 1)) {
         return expected(r, column, "1, 0, or empty for \"cannot tell\"");
     }
     *truth = number == 1;
@@ -107,7 +85,7 @@ static hunch_status read_grade(reader *r, const hunch_question *question, size_t
                                hunch_answer *answer) {
     const char *cell = NULL;
     HN_TRY(get_cell(r, column, &cell));
-    if (is_missing(cell)) {
+    if (hn_cell_is_missing(cell)) {
         answer->cannot_tell = true;
         return HUNCH_OK;
     }
@@ -126,7 +104,7 @@ static hunch_status read_ticks(const reader *r, const size_t *columns, size_t co
         const char *cell = NULL;
         bool truth = false;
         HN_TRY(get_cell(r, columns[i], &cell));
-        if (is_missing(cell)) {
+        if (hn_cell_is_missing(cell)) {
             *empty |= (uint64_t)1 << i;
         } else {
             HN_TRY(read_truth_value(r, columns[i], &truth));
@@ -163,7 +141,7 @@ static hunch_status read_answer(reader *r, const hunch_question *question, hunch
 }
 
 static hunch_status read_certainty(const reader *r, size_t column, hunch_answer *answer) {
-    if (column >= r->row.count || is_missing(r->row.cells[column])) {
+    if (column >= r->row.count || hn_cell_is_missing(r->row.cells[column])) {
         return HUNCH_OK;
     }
     const hn_names stated = HN_NAMES(hn_certainty_names + 1, HN_CERTAINTY_COUNT - 1);
@@ -201,6 +179,13 @@ static hunch_status read_target(reader *r, const char *cell, hn_case *c) {
 }
 
 static hunch_status read_label(reader *r, hn_case *c) {
+    if (r->header.labels) {
+        uint64_t empty = 0;
+        HN_TRY(read_ticks(r, r->header.labels, r->model->label_count, &c->truth.present, &empty));
+        c->truth.absent = ~(c->truth.present | empty);
+        c->truth.label = HUNCH_NOT_FOUND;
+        return HUNCH_OK;
+    }
     const char *cell = NULL;
     HN_TRY(get_cell(r, r->header.label, &cell));
     if (r->model->label_count == 0) {
@@ -208,7 +193,7 @@ static hunch_status read_label(reader *r, hn_case *c) {
     }
     double number = 0;
     c->truth.label = hn_lookup_find(&r->labels, cell);
-    if (c->truth.label == HUNCH_NOT_FOUND && parse_number(cell, &number)) { // 2.0 for 2.
+    if (c->truth.label == HUNCH_NOT_FOUND && hn_cell_number(cell, &number)) { // 2.0 for 2.
         c->truth.label = hn_lookup_find(&r->labels, hn_format_number(number, 0).text);
     }
     if (c->truth.label != HUNCH_NOT_FOUND) {
@@ -222,6 +207,14 @@ static hunch_status read_label(reader *r, hn_case *c) {
 }
 
 static hunch_status read_outputs(reader *r, hn_case *c) {
+    bool blank = r->table->has_descriptions;
+    for (size_t i = 0; blank && i < r->model->concept_count; i++) {
+        const size_t column = r->header.outputs[i];
+        blank = column < r->row.count && !*r->row.cells[column];
+    }
+    if (blank) {
+        return HUNCH_OK;
+    }
     float *outputs = NULL;
     HN_TRY(HN_ALLOC(&r->table->arena, outputs, r->model->concept_count, r->error));
     for (size_t i = 0; i < r->model->concept_count; i++) {
@@ -252,12 +245,7 @@ static hunch_status read_names(const reader *r, hn_case *c) {
 
 static hunch_status read_case(reader *r, hn_case *c) {
     *c = (hn_case){.line = r->row.line};
-    if (!hn_row_is_blank(&r->row, r->header.row.count)) {
-        return hn_invalid(
-            r->error,
-            "the row has %zu cells, but the header has %zu; quote a cell that holds a \"%c\"",
-            r->row.count, r->header.row.count, r->header.rest.delimiter);
-    }
+    HN_TRY(hn_row_check_width(&r->row, &r->header.row, r->header.rest.delimiter, r->error));
     HN_TRY(read_names(r, c));
     if (r->header.answers) {
         HN_TRY(read_label(r, c));
@@ -288,18 +276,9 @@ static hunch_status make_room(reader *r) {
     return HUNCH_OK;
 }
 
-// As happens where files were joined.
-static bool repeats_header(const reader *r) {
-    bool same = r->row.count == r->header.row.count;
-    for (size_t i = 0; same && i < r->row.count; i++) {
-        same = strcmp(r->row.cells[i], r->header.row.cells[i]) == 0;
-    }
-    return same;
-}
-
 static hunch_status read_row(reader *r) {
     HN_TRY(hn_row_read(&r->header.rest, &r->row, r->error));
-    if (hn_row_is_blank(&r->row, 0) || repeats_header(r)) {
+    if (hn_row_is_blank(&r->row, 0) || hn_row_repeats(&r->row, &r->header.row)) {
         return HUNCH_OK;
     }
     HN_TRY(make_room(r));
@@ -332,7 +311,8 @@ static hunch_status read_table(reader *r, unsigned parts, hn_progress progress) 
 
 hunch_status hn_table_read(const hunch_model *model, const char *path, unsigned parts,
                            hn_progress progress, hn_table *table, hunch_error *error) {
-    *table = (hn_table){.model = model, .path = path};
+    *table =
+        (hn_table){.model = model, .path = path, .has_descriptions = parts & HN_TABLE_DESCRIPTIONS};
     reader r = {.table = table, .model = model, .error = error};
     const hunch_status status = read_table(&r, parts, progress);
     hn_arena_free(&r.scratch);

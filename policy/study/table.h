@@ -22,6 +22,9 @@ enum {
     HN_TABLE_OUTPUTS = 2, // A `raw:` column for each concept.
     HN_TABLE_INPUTS = 4,  // The outputs if the table has them, or else the images.
     HN_TABLE_TRUTH = 8,   // `label`, a column for each concept, and any `certainty:` columns.
+    // Lets a case be a description: one whose image has no subject, or whose `raw:` cells are
+    // empty.
+    HN_TABLE_DESCRIPTIONS = 16,
 };
 
 // Parts that were not read are zero.
@@ -29,7 +32,7 @@ typedef struct hn_case {
     const char *id;
     size_t line;
     const char *image;    // Ready to open.
-    const float *outputs; // [concepts] Finite.
+    const float *outputs; // [concepts] Finite. NULL for a description.
     hn_truth truth;
 } hn_case;
 
@@ -37,8 +40,8 @@ typedef struct hn_table {
     const hunch_model *model;
     const char *path;
     hn_case *cases;
-    size_t count; // At least 1.
-    bool has_certainties;
+    size_t count;                           // At least 1.
+    bool has_certainties, has_descriptions; // The second is whether it may.
     hn_arena arena;
 } hn_table;
 
@@ -56,6 +59,9 @@ hunch_status hn_table_save(const hn_table *table, const char *path, hunch_error 
 
 // Accepts a zeroed table.
 void hn_table_free(hn_table *table);
+
+// Starts a session on a case, which is valid and so cannot be refused.
+void hn_case_start(const hn_case *c, hunch_session *session);
 
 // The true value of a question's concept `i`: 0 or 1, or a grade's level. The answer is not
 // "cannot tell".

@@ -19,11 +19,11 @@ typedef struct hn_tuning_budgets {
 hn_tuning_budgets hn_tuning_budgets_of(const hn_study *study, const hunch_policy *policy);
 
 // As hn_study_start, for a policy that has been dealt, but with no stopping early. The cases take
-// turns at the draws.
+// turns at the draws. An index past the last case goes through them again, as descriptions.
 hunch_session *hn_tuning_start(const hn_study *study, const hunch_policy *policy, size_t thread,
                                size_t index);
 
-// Changes only the settings of the policy's rule, and its shortlist's floors. Warns if there is
+// Changes only the settings of the policy's rule, and its shortlist's limits. Warns if there is
 // nothing to tune.
 hunch_status hn_tune(hn_study *study, hunch_policy *policy, hunch_error *error);
 
@@ -32,5 +32,6 @@ typedef hunch_status hn_tuner(hn_study *study, hunch_policy *policy, hn_arena *s
                               hunch_error *error);
 
 hn_tuner hn_tune_coop, hn_tune_greedy, hn_tune_infogain, hn_tune_shortlist;
+hn_tuner hn_tune_trust; // The last part of hn_tune_infogain.
 
 #endif

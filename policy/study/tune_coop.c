@@ -91,7 +91,13 @@ static void set_weights(hn_coop *coop, size_t candidate) {
 
 // What hn_rollout_next would give.
 static size_t choose(walker *w, const hunch_policy *policy, double budget) {
+    const hunch_session *session = w->memo.study->players[w->memo.thread].session;
     const double spent = w->spent[w->memo.depth];
+    const size_t last = w->memo.depth ? w->memo.asked[w->memo.depth - 1] : HUNCH_NOT_FOUND;
+    if (last != HUNCH_NOT_FOUND &&
+        hn_confirms(policy->standings[last], session->truth.answers[last])) {
+        return HUNCH_NOT_FOUND;
+    }
     for (size_t q = 0; q < policy->model->question_count; q++) {
         w->scores[q] = NAN;
         if (w->memo.is_open[q] && hn_rollout_considers(policy, q, budget, spent)) {
@@ -99,7 +105,7 @@ static size_t choose(walker *w, const hunch_policy *policy, double budget) {
             w->scores[q] = hn_score(hn_coop_of(policy), w->memo.cpu[q], cis, policy->costs[q]);
         }
     }
-    return hn_rollout_choose(policy, w->scores, budget, spent);
+    return hn_rollout_choose(session, w->scores, budget, spent);
 }
 
 // Moves from the end of a rollout with a larger budget, or from no answers, to the end of this one.
@@ -125,7 +131,8 @@ static void play_case(void *context, size_t thread, size_t index) {
         set_weights(hn_coop_of(policy), s->first + c);
         for (size_t b = s->budgets.count; b-- > 0;) {
             roll_out(w, policy, s->budgets.values[b]);
-            s->marks[(c * s->budgets.count + b) * s->study->count + index] = hn_memo_mark(&w->memo);
+            hn_memo_mark(&w->memo,
+                         hn_study_marks_at(s->study, s->marks, c * s->budgets.count + b, index));
         }
     }
 }
@@ -133,11 +140,11 @@ static void play_case(void *context, size_t thread, size_t index) {
 static hunch_status measure_areas(search *s, hn_arena *scratch, hunch_error *error) {
     const hn_study *study = s->study;
     const size_t points = s->budgets.count;
-    const size_t turns = 1 + (s->candidates * points * study->count - 1) / MOST_MARKS;
+    const size_t turns = 1 + (s->candidates * points * hn_study_marks(study) - 1) / MOST_MARKS;
     const size_t per_turn = 1 + (s->candidates - 1) / turns;
     hn_stage stage = {"Trying weights", 0, 1 + (s->candidates - 1) / per_turn};
     double *values = NULL;
-    HN_TRY(HN_ALLOC(scratch, s->marks, per_turn * points * study->count, error));
+    HN_TRY(HN_ALLOC(scratch, s->marks, per_turn * points * hn_study_marks(study), error));
     HN_TRY(HN_ALLOC(scratch, values, per_turn * points, error));
     for (s->first = 0; s->first < s->candidates; s->first += per_turn, stage.round++) {
         s->count = s->candidates - s->first < per_turn ? s->candidates - s->first : per_turn;

@@ -28,8 +28,8 @@ static void try_open_questions(void *context, size_t thread, size_t index) {
     }
     for (size_t i = 0; i < o->open_count; i++) {
         const float *outputs = hn_session_suppose(session, o->open[i], truth.answers[o->open[i]]);
-        o->marks[i * study->count + index] =
-            hn_metric_mark(study->metric, study->model, outputs, truth);
+        hn_metric_mark(study->metric, study->model, outputs, truth,
+                       hn_study_marks_at(study, o->marks, i, index));
     }
 }
 
@@ -51,7 +51,7 @@ hunch_status hn_tune_greedy(hn_study *study, hunch_policy *policy, hn_arena *scr
     ordering o = {.study = study, .greedy = hn_greedy_of(policy)};
     double *values = NULL;
     HN_TRY(HN_ALLOC(scratch, o.open, questions, error));
-    HN_TRY(HN_ALLOC(scratch, o.marks, questions * study->count, error));
+    HN_TRY(HN_ALLOC(scratch, o.marks, questions * hn_study_marks(study), error));
     HN_TRY(HN_ALLOC(scratch, values, questions, error));
     for (size_t q = 0; q < questions; q++) {
         o.open[o.open_count] = q;

@@ -25,5 +25,11 @@ hunch_session *hn_tuning_start(const hn_study *study, const hunch_policy *policy
     hunch_policy *own = study->players[thread].policy;
     hn_draw(study->draws, index % study->draws.count, policy, own);
     own->stop = (hn_stopping){0};
-    return hn_study_start(study, thread, index);
+    hunch_session *session = hn_study_start(study, thread, index % study->count);
+    if (index >= study->count) {
+        hunch_session_start_description(session, NULL);
+        hn_session_set_truth(session, study->cases[index % study->count].truth);
+        hn_session_set_stream(session, index);
+    }
+    return session;
 }

@@ -23,4 +23,10 @@ extern const char *const hn_source_names[HN_SOURCE_COUNT];
 // The session has a case, and `parts` does not include the record.
 json_t *hn_session_describe(hunch_session *session, unsigned parts);
 
+// `label` and `probability`. For regression the label is the value, as in a table.
+json_t *hn_describe_prediction(const hunch_model *model, hunch_prediction prediction);
+
+// [x, y, width, height], or null for zeros.
+json_t *hn_describe_region(hunch_region region);
+
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "policy/maths/head.h"
+#include "policy/rules/infogain.h"
 #include "policy/session/effect.h"
 #include "policy/session/session.h"
 #include "tests/c/support/models.h"
@@ -110,6 +111,7 @@ static void an_answers_weight_is_half_of_what_the_opposite_would_cost(void **sta
     for (uint64_t seed = 0; seed < 20; seed++) {
         fixture f;
         set_up(&f, "a4 a3 a2", INFOGAIN, seed);
+        hn_weighing_of(f.policy)->likelihood = HN_LIKELIHOOD_NORMAL;
         hunch_answer given[3];
         for (size_t q = 0; q < 3; q++) {
             answer(&f, q, given[q] = test_random_answer(&f.model->questions[q], &f.dice));
@@ -128,11 +130,36 @@ static void an_answers_weight_is_half_of_what_the_opposite_would_cost(void **sta
     }
 }
 
+static void a_chains_weights_add_up_to_what_the_answers_did(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        fixture f;
+        set_up(&f, "a4 g3 o3", INFOGAIN, seed);
+        hn_weighing_of(f.policy)->likelihood = HN_LIKELIHOOD_CHAIN;
+        float before[LABELS];
+        memcpy(before, hn_session_outputs(f.session), sizeof before);
+        for (size_t q = 0; q < 3; q++) {
+            answer(&f, q, test_random_answer(&f.model->questions[q], &f.dice));
+        }
+        hunch_prediction top[2];
+        double weights[8];
+        hunch_session_top(f.session, top, 2);
+        hn_evidence_weights(hn_session_evidence(f.session), top[0].label, top[1].label, weights);
+        double left = lead(hn_session_outputs(f.session), top) - lead(before, top);
+        for (size_t c = 0; c < HN_COUNT(weights); c++) {
+            left -= weights[c];
+        }
+        assert_float_equal(left, 0, 1e-4);
+        tear_down(&f);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_supposed_answer_gives_what_the_real_one_does),
         cmocka_unit_test(cis_takes_the_priors_into_account),
         cmocka_unit_test(an_answers_weight_is_half_of_what_the_opposite_would_cost),
+        cmocka_unit_test(a_chains_weights_add_up_to_what_the_answers_did),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "core/model/format.h"
-#include "quant/writer.h"
+#include "core/model/write.h"
 #include "tests/c/support/trial.h"
 
 enum {
@@ -34,7 +34,8 @@ static void named_outputs_are_stored_computed_and_kept(void **state) {
 
     json_t *stored = hn_describe_graph(&t.graph);
     t.graph = (hn_graph){0};
-    assert_int_equal(hn_graph_read(&(hn_container){0}, stored, &t.arena, &t.graph, NULL), HUNCH_OK);
+    assert_int_equal(
+        hn_graph_read(&(hn_container){0}, "backbone", stored, &t.arena, &t.graph, NULL), HUNCH_OK);
     json_decref(stored);
 
     hn_program *program = trial_run(&t, 1, HN_OP_COUNT, (hn_method){0});

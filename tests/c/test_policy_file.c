@@ -168,7 +168,10 @@ static void what_is_written_reads_back_the_same(void **state) {
         } else if (a->rule == &hn_rule_random) {
             assert_int_equal(*hn_random_seed_of(a), *hn_random_seed_of(b));
         } else if (a->rule == &hn_rule_infogain) {
-            assert_true(hn_weighing_of(a)->trust == hn_weighing_of(b)->trust);
+            assert_memory_equal(&hn_weighing_of(a)->trust, &hn_weighing_of(b)->trust,
+                                sizeof(hn_trust));
+            assert_int_equal(hn_weighing_of(a)->likelihood, hn_weighing_of(b)->likelihood);
+            assert_true(hn_weighing_of(a)->echo == hn_weighing_of(b)->echo);
             assert_memory_equal(hn_weighing_of(a)->certainty, hn_weighing_of(b)->certainty,
                                 sizeof hn_weighing_of(a)->certainty);
         }

@@ -46,7 +46,7 @@ static double plain_activation(hn_activation activation, double x) {
 static double plain_head(const hunch_model *model, const float *inputs, size_t label) {
     double values[WIDEST] = {0};
     double next[WIDEST] = {0};
-    for (size_t c = 0; c < model->concept_count; c++) {
+    for (size_t c = 0; c < model->head.layers[0].inputs; c++) {
         values[c] = inputs[c];
     }
     for (size_t l = 0; l < model->head.layer_count; l++) {
@@ -82,7 +82,7 @@ static void plain_cis(const hunch_session *session, size_t q, double cis[HN_CIS_
     const double *p = session->chances[q];
     const double now = plain_head(model, session->inputs, session->label);
     float inputs[WIDEST];
-    memcpy(inputs, session->inputs, model->concept_count * sizeof *inputs);
+    memcpy(inputs, session->inputs, model->head.layers[0].inputs * sizeof *inputs);
     double mean = 0;
     double magnitude = 0;
     for (uint64_t a = 0; a < (any ? 1U << question->option_count : question->option_count); a++) {
@@ -90,7 +90,9 @@ static void plain_cis(const hunch_session *session, size_t q, double cis[HN_CIS_
         for (size_t i = 0; any && i < question->option_count; i++) {
             chance *= (a >> i) & 1 ? p[i] : 1 - p[i];
         }
-        hn_answered_inputs(model, question, any ? a : 1U << a, inputs + question->first_concept);
+        hn_answered_inputs(model, question, session->outputs + question->first_concept,
+                           any ? a : 1U << a,
+                           inputs + question->first_concept * hn_concept_inputs(&model->head));
         const double change = plain_head(model, inputs, session->label) - now;
         mean += chance * change;
         magnitude += chance * fabs(change);

@@ -112,10 +112,11 @@ hunch_model *test_model_create(test_model_shape shape, test_dice *dice) {
     assert_int_equal(hn_model_finish_names(model, NULL), HUNCH_OK);
 
     const double weight = shape.weight > 0 ? shape.weight : 1;
+    const size_t inputs = model->concept_count * hn_concept_inputs(&model->head);
     if (shape.hidden) {
-        add_layer(model, model->concept_count, shape.hidden, shape.activation, weight, dice);
+        add_layer(model, inputs, shape.hidden, shape.activation, weight, dice);
     }
-    add_layer(model, shape.hidden ? shape.hidden : model->concept_count,
+    add_layer(model, shape.hidden ? shape.hidden : inputs,
               shape.binary || !shape.labels ? 1 : shape.labels, HN_ACTIVATION_NONE, weight, dice);
     add_fit(model, shape.fitted, dice);
     assert_int_equal(hn_model_finish_head(model, NULL), HUNCH_OK);
@@ -128,6 +129,7 @@ hunch_model *test_model_of_any_form(test_dice *dice) {
     test_model_shape shape = {.input = (hn_head_input)test_roll(dice, HN_HEAD_INPUT_COUNT)};
     shape.questions = mixes[test_roll(dice, HN_COUNT(mixes))];
     shape.questions = shape.input == HN_HEAD_VALUES ? "g4 g2 g3 g6" : shape.questions;
+    shape.questions = shape.input == HN_HEAD_LOGITS_AND_ANSWERS ? "y a1 a3 o4 a8" : shape.questions;
     shape.labels = label_counts[test_roll(dice, HN_COUNT(label_counts))];
     shape.binary = test_roll(dice, 6) == 0;
     shape.hidden = test_roll(dice, 2) ? 1 + test_roll(dice, 12) : 0;
@@ -155,7 +157,11 @@ void test_set_rule(hunch_policy *policy, size_t rule, test_dice *dice) {
     for (size_t i = 0; i < HN_CERTAINTY_COUNT; i++) {
         hn_weighing_of(policy)->certainty[i] = (double)test_roll(dice, 5) / 4;
     }
-    hn_weighing_of(policy)->trust = test_between(dice, 0.1, 1);
+    const double sure = test_between(dice, 0.1, 1);
+    const bool chain = test_roll(dice, 2);
+    hn_weighing_of(policy)->trust = (hn_trust){sure, sqrt(sure), 1 - sure / 2};
+    hn_weighing_of(policy)->likelihood = chain ? HN_LIKELIHOOD_CHAIN : HN_LIKELIHOOD_NORMAL;
+    hn_weighing_of(policy)->echo = chain ? sure / 4 : 0;
 }
 
 void test_start_case(hunch_session *session, double size, test_dice *dice) {
