@@ -86,9 +86,11 @@ typedef struct cli_command {
     .most = CLI_MAX_THREADS, .help = "How many threads to use (default: one for each core)"}
 #define CLI_REGION_FLAG {.name = "region", .value = "X,Y,W,H", .type = CLI_REGION, \
     .help = "Use only this part of the upright image, in pixels from its top left"}
+#define CLI_DICOM_FLAG {.name = "dicom", .value = "DIR", \
+    .help = "Write each finished case into this folder, as a DICOM report and pictures"}
 #define CLI_FLIP_FLAG {.name = "flip", .help = "Mirror the image, or the region, left to right"}
 #define CLI_FORCE_FLAG {.name = "force", \
-    .help = "Use an image even if its tags or pixels say that the model is not for it"}
+    .help = "Use an image even if the model finds no subject in it, or is not for it"}
 // clang-format on
 #define CLI_MAX_THREADS 256
 #define CLI_MAX_COMMANDS 32

@@ -9,11 +9,11 @@
 #include "tools/common/store.h"
 
 enum {
-    HN_STORE_STATEMENTS = 48,
+    HN_STORE_STATEMENTS = 64,
 };
 
 struct hn_store {
-    const char *records, *path;
+    const char *records, *path, *pictures;
     hn_progress progress;
     sqlite3 *database;
     int claims; // The database's file. A lock on byte N claims the open case whose key is N.
@@ -68,12 +68,18 @@ hunch_status hn_sql_failure(const hn_store *store, hunch_error *error);
 // Brings the index up to the end of the records.
 hunch_status hn_index_update(hn_store *store, hunch_error *error);
 
+// Makes a record that has a visit the one that stands for it.
+hunch_status hn_index_visit(hn_store *store, const hunch_record *record, hunch_error *error);
+
 // A region and flip, as the index has them.
 typedef struct hn_view_text {
     char text[96];
 } hn_view_text;
 
 hn_view_text hn_index_view(hunch_region region, bool flip);
+
+// Gives up the claim on an open case.
+void hn_store_let_go(const hn_store *store, int64_t key);
 
 // Drops the orphaned cases that had been saved, and appends each other one without an image to the
 // records.

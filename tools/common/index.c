@@ -47,13 +47,15 @@ static hunch_status add_row(hn_store *store, hn_line_place place, const hunch_re
                             hunch_error *error) {
     const hunch_record r = record ? *record : (hunch_record){0};
     const hn_view_text view = hn_index_view(r.region, r.flip);
-    return hn_sql(
-        store, "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        HN_VALUES(HN_INTEGER(place.line), HN_INTEGER(place.start), HN_INTEGER(record != NULL),
-                  HN_INTEGER(r.state == HUNCH_CASE_UNFINISHED && r.step_count > 0),
-                  HN_TEXT(r.case_id), HN_TEXT(r.model_checksum), HN_TEXT(r.image_checksum),
-                  HN_TEXT(r.image_fingerprint), HN_TEXT(view.text)),
-        NULL, error);
+    HN_TRY(r.visit_frames && r.case_id && r.label ? hn_index_visit(store, record, error)
+                                                  : HUNCH_OK);
+    return hn_sql(store, "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  HN_VALUES(HN_INTEGER(place.line), HN_INTEGER(place.start),
+                            HN_INTEGER(record != NULL),
+                            HN_INTEGER(r.state == HUNCH_CASE_UNFINISHED && r.step_count > 0),
+                            HN_TEXT(r.case_id), HN_TEXT(r.model_root), HN_TEXT(r.image_checksum),
+                            HN_TEXT(r.image_fingerprint), HN_TEXT(view.text)),
+                  NULL, error);
 }
 
 // The last line is read again, since it may have lacked its line break.
@@ -61,6 +63,8 @@ static hunch_status add_rows(hn_store *store, hunch_records *reader, hn_line_pla
                              hunch_error *error) {
     const hn_line_place before = {last->line ? last->line - 1 : 0, .end = last->start};
     HN_TRY(hn_sql(store, "DELETE FROM records WHERE line > ?", HN_VALUES(HN_INTEGER(before.line)),
+                  NULL, error));
+    HN_TRY(hn_sql(store, "DELETE FROM visits WHERE line > ?", HN_VALUES(HN_INTEGER(before.line)),
                   NULL, error));
     HN_TRY(hn_records_skip(reader, before, true, error));
     const size_t total = (size_t)hn_records_size(reader) / HN_MIB;

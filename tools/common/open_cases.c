@@ -13,10 +13,14 @@ static bool claim(const hn_store *store, int64_t key, short type) {
     return store->claims < 0 || fcntl(store->claims, F_OFD_SETLK, &byte) == 0;
 }
 
+void hn_store_let_go(const hn_store *store, int64_t key) {
+    claim(store, key, F_UNLCK);
+}
+
 static hunch_status add(hn_store *store, const hunch_model *model, const hn_open_case *c,
                         const hn_file_state *origin, int64_t *key, hunch_error *error) {
     HN_TRY(hn_sql(store, "INSERT INTO cases(model, id, name) VALUES (?, ?, ?)",
-                  HN_VALUES(HN_TEXT(model->checksum), HN_TEXT(c->id), HN_TEXT(c->name)), NULL,
+                  HN_VALUES(HN_TEXT(hn_model_root(model)), HN_TEXT(c->id), HN_TEXT(c->name)), NULL,
                   error));
     *key = sqlite3_last_insert_rowid(store->database);
     if (!claim(store, *key, F_WRLCK)) {
@@ -46,12 +50,41 @@ hunch_status hn_store_keep(hn_store *store, const hunch_model *model, hn_open_ca
     if (status == HUNCH_OK) {
         c->key = key;
     } else if (key != c->key) {
-        claim(store, key, F_UNLCK); // The key will be given out again.
+        hn_store_let_go(store, key); // The key will be given out again.
     }
     return status;
 }
 
+hunch_status hn_store_keep_further(hn_store *store, hn_further_image image, hunch_error *error) {
+    HN_TRY(hn_store_begin(store, error));
+    const hunch_status status =
+        hn_sql(store,
+               image.file ? "INSERT INTO further VALUES (?, ?, ?, ?)"
+                          : "DELETE FROM further WHERE key = ? AND place = ?",
+               HN_VALUES(HN_INTEGER(image.key), HN_INTEGER(image.place), HN_TEXT(image.name),
+                         HN_BLOB(image.file, image.size)),
+               NULL, error);
+    return hn_store_end(store, status, error);
+}
+
+hunch_status hn_store_next_further(hn_store *store, hn_further_image *image, hunch_error *error) {
+    sqlite3_stmt *row = NULL;
+    HN_TRY(hn_sql(store,
+                  "SELECT place, name, file FROM further WHERE key = ? AND place > ? "
+                  "ORDER BY place LIMIT 1",
+                  HN_VALUES(HN_INTEGER(image->key), HN_INTEGER(image->place)), &row, error));
+    image->file = row ? sqlite3_column_blob(row, 2) : NULL;
+    if (image->file) {
+        image->size = (size_t)sqlite3_column_bytes(row, 2);
+        image->place = sqlite3_column_int64(row, 0);
+        image->name = hn_sql_text(row, 1);
+    }
+    return HUNCH_OK;
+}
+
 static hunch_status drop(hn_store *store, int64_t key, hunch_error *error) {
+    HN_TRY(hn_sql(store, "DELETE FROM further WHERE key = ?", HN_VALUES(HN_INTEGER(key)), NULL,
+                  error));
     HN_TRY(
         hn_sql(store, "DELETE FROM images WHERE key = ?", HN_VALUES(HN_INTEGER(key)), NULL, error));
     return hn_sql(store, "DELETE FROM cases WHERE key = ?", HN_VALUES(HN_INTEGER(key)), NULL,
@@ -61,7 +94,7 @@ static hunch_status drop(hn_store *store, int64_t key, hunch_error *error) {
 hunch_status hn_store_drop(hn_store *store, int64_t key, hunch_error *error) {
     HN_TRY(hn_store_begin(store, error));
     HN_TRY(hn_store_end(store, drop(store, key, error), error));
-    claim(store, key, F_UNLCK);
+    hn_store_let_go(store, key);
     return HUNCH_OK;
 }
 
@@ -112,9 +145,13 @@ static hunch_status drop_saved(hn_store *store, hunch_error *error) {
         if (line && claim(store, key, F_WRLCK)) {
             HN_TRY(has_line(store, line, (size_t)sqlite3_column_int64(row, 2), &saved, error));
             HN_TRY(saved ? drop(store, key, error) : HUNCH_OK);
-            claim(store, key, F_UNLCK);
+            hn_store_let_go(store, key);
         }
     }
+}
+
+static bool can_take(const hunch_model *model, const char *checksum) {
+    return !model || hn_model_takes_up(model, checksum);
 }
 
 // Moves `key` on to the next case that belongs to no one and has an image, if `model` is given, or
@@ -122,14 +159,13 @@ static hunch_status drop_saved(hn_store *store, hunch_error *error) {
 static hunch_status claim_next(hn_store *store, const hunch_model *model, int64_t *key,
                                sqlite3_stmt **row, hunch_error *error) {
     do {
-        HN_TRY(
-            hn_sql(store,
-                   "SELECT key, model, id, name, revision, given, recorded, record FROM cases "
-                   "WHERE key > ? AND (key IN (SELECT key FROM images)) = ? ORDER BY key LIMIT 1",
-                   HN_VALUES(HN_INTEGER(*key), HN_INTEGER(model != NULL)), row, error));
+        HN_TRY(hn_sql(store,
+                      "SELECT key, model, id, name, revision, given, recorded, record FROM cases "
+                      "WHERE key > ? AND (key IN (SELECT key FROM images)) = ? "
+                      "AND key NOT IN (SELECT key FROM handovers) ORDER BY key LIMIT 1",
+                      HN_VALUES(HN_INTEGER(*key), HN_INTEGER(model != NULL)), row, error));
         *key = *row ? sqlite3_column_int64(*row, 0) : *key;
-    } while (*row && ((model && !hn_model_answers_to(model, hn_sql_text(*row, 1))) ||
-                      !claim(store, *key, F_WRLCK)));
+    } while (*row && (!can_take(model, hn_sql_text(*row, 1)) || !claim(store, *key, F_WRLCK)));
     return HUNCH_OK;
 }
 
@@ -167,7 +203,8 @@ static hunch_status adopt_next(hn_store *store, const hunch_model *model, int64_
                             .given = sqlite3_column_int64(row, 5),
                             .recorded = sqlite3_column_int(row, 6),
                             .record = hn_sql_text(row, 7)};
-    return c.id && c.name && c.image ? adopt(context, &c, error) : hn_out_of_memory(error);
+    return c.id && c.name && (c.image || c.image_size == 0) ? adopt(context, &c, error)
+                                                            : hn_out_of_memory(error);
 }
 
 hunch_status hn_store_adopt(hn_store *store, const hunch_model *model, size_t most,
@@ -178,4 +215,25 @@ hunch_status hn_store_adopt(hn_store *store, const hunch_model *model, size_t mo
         HN_TRY(hn_store_end(store, adopt_next(store, model, &key, adopt, context, error), error));
     }
     return HUNCH_OK;
+}
+
+static hunch_status take_up(hn_store *store, const hunch_model *model, int64_t key,
+                            hn_adopter *adopt, void *context, hunch_error *error) {
+    HN_TRY(hn_sql(store, "DELETE FROM handovers WHERE key = ?", HN_VALUES(HN_INTEGER(key)), NULL,
+                  error));
+    if (sqlite3_changes(store->database) == 0 || !claim(store, key, F_WRLCK)) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "someone else has taken this case up");
+    }
+    const hunch_status status =
+        adopt_next(store, model, &(int64_t){key - 1}, adopt, context, error);
+    if (status != HUNCH_OK) {
+        hn_store_let_go(store, key);
+    }
+    return status;
+}
+
+hunch_status hn_store_take_up(hn_store *store, const hunch_model *model, int64_t key,
+                              hn_adopter *adopt, void *context, hunch_error *error) {
+    HN_TRY(hn_store_begin(store, error));
+    return hn_store_end(store, take_up(store, model, key, adopt, context, error), error);
 }

@@ -12,31 +12,47 @@
 #include "tools/common/safe_output.h"
 #include "tools/common/terminal.h"
 
-static void print_message(const char *kind, const char *message) {
-    fflush(stdout); // Keeps results and messages in order where both go to one place.
-    cli_progress_clear();
-    fprintf(stderr, "%s: %s%s\n", cli_this_program.name, kind, message);
+// For a program that runs this one, as the Python package does.
+static bool speaks_json(void) {
+    const char *form = getenv("HUNCH_MESSAGES");
+    return form && strcmp(form, "json") == 0;
 }
 
-static HN_PRINTF(2, 0) void format_message(const char *kind, const char *format, va_list values) {
+// With HUNCH_OK it is a warning.
+static void print_message(hunch_status status, const char *message) {
+    fflush(stdout); // Keeps results and messages in order where both go to one place.
+    cli_progress_clear();
+    if (!speaks_json()) {
+        fprintf(stderr, "%s: %s%s\n", cli_this_program.name, status ? "" : "warning: ", message);
+        return;
+    }
+    json_t *text = hn_json_text(message);
+    cli_json_write(stderr,
+                   status ? json_pack("{so si}", "error", text, "status", (int)status)
+                          : json_pack("{so}", "warning", text),
+                   NULL);
+}
+
+static HN_PRINTF(2, 0) void format_message(hunch_status status, const char *format,
+                                           va_list values) {
     char message[2 * sizeof(hunch_error)];
     vsnprintf(message, sizeof message, format, values);
     hn_text_make_plain(message);
-    print_message(kind, message);
+    print_message(status, message);
 }
 
 int cli_report(hunch_status status, const hunch_error *error) {
     if (status == HUNCH_OK) {
         return CLI_EXIT_OK;
     }
-    print_message("", error->message);
+    print_message(status, error->message);
     return CLI_EXIT_FAILURE;
 }
 
 int cli_bad_usage(const char *format, ...) {
     va_list values;
     va_start(values, format);
-    format_message("", format, values);
+    format_message(HUNCH_ERROR_ARGUMENT, format, values);
     va_end(values);
     return CLI_EXIT_USAGE;
 }
@@ -44,7 +60,7 @@ int cli_bad_usage(const char *format, ...) {
 void cli_warn(const char *format, ...) {
     va_list values;
     va_start(values, format);
-    format_message("warning: ", format, values);
+    format_message(HUNCH_OK, format, values);
     va_end(values);
 }
 
@@ -53,8 +69,18 @@ static void show_warning(void *context, const char *message) {
     cli_warn("%s", message);
 }
 
+static void tell_step(void *context, const char *stage, size_t done, size_t total) {
+    (void)context;
+    if (done % (total / 200 + 1) == 0 || done == total) {
+        cli_json_write(stderr,
+                       json_pack("{so sI sI}", "stage", hn_json_text(stage), "done",
+                                 (json_int_t)done, "total", (json_int_t)total),
+                       NULL);
+    }
+}
+
 hn_progress cli_progress(void) {
-    hn_progress progress = cli_progress_bar();
+    hn_progress progress = speaks_json() ? (hn_progress){.step = tell_step} : cli_progress_bar();
     progress.warn = show_warning;
     return progress;
 }

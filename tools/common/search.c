@@ -2,11 +2,14 @@
 #include <string.h>
 
 #include "core/model/model.h"
+#include "policy/record/identity.h"
 #include "policy/record/record.h"
+#include "policy/session/session.h"
 #include "tools/common/database.h"
 
-// Every query here takes ?1 the checksum, ?2 the fingerprint, ?3 the id and ?4 the view.
-#define SAME_IMAGE "(checksum = ?1 OR fingerprint = ?2)"
+// Every query here takes ?1 the checksum, ?2 the fingerprint, ?3 the id and ?4 the view. Only its
+// id tells one description from another.
+#define SAME_IMAGE "(checksum = ?1 OR fingerprint = ?2 OR id = ?3 AND ?1 = '' AND checksum IS NULL)"
 
 hunch_status hn_case_name_image(hn_case_name *name, const hunch_image *image, hunch_error *error) {
     name->region = image->region;
@@ -15,11 +18,18 @@ hunch_status hn_case_name_image(hn_case_name *name, const hunch_image *image, hu
     return hunch_image_fingerprint(image, name->fingerprint, error);
 }
 
-hunch_status hn_case_name_session(const hn_case_name *name, const hunch_image *image,
-                                  hunch_session *session, hunch_error *error) {
-    HN_TRY(hunch_session_set_case_id(session, name->id, error));
+hunch_status hn_case_name_view(const hn_case_name *name, const hunch_image *image,
+                               hunch_session *session, hunch_error *error) {
     HN_TRY(hunch_session_set_image(session, name->checksum, image, error));
     return hunch_session_set_fingerprint(session, name->fingerprint, error);
+}
+
+void hn_case_rename(const hn_case_name *name, hunch_session *session) {
+    hn_identity *first = &session->views[0].identity;
+    if (*name->checksum && hn_identity_is_of(first, name->checksum, name->fingerprint)) {
+        memcpy(first->image.text, name->checksum, sizeof name->checksum);
+        memcpy(first->pixels.text, name->fingerprint, sizeof name->fingerprint);
+    }
 }
 
 void hn_found_free(hn_found *found) {
@@ -68,13 +78,14 @@ static hunch_status run(hunch_status (*find)(const search *, hunch_error *), sea
 static hunch_status check_id(const search *s, hunch_error *error) {
     sqlite3_stmt *row = NULL;
     HN_TRY(query(s,
-                 "SELECT max(line) FROM records WHERE id = ?3 AND checksum NOT NULL GROUP BY id "
+                 "SELECT max(line), iif(checksum IS NULL, 'no', iif(?1 = '', 'an', 'another')) "
+                 "FROM records WHERE id = ?3 AND (readable OR checksum NOT NULL) GROUP BY id "
                  "HAVING total(" SAME_IMAGE ") = 0",
                  &row, error));
     return row ? hn_invalid(
                      error,
-                     "%s:%s: case \"%s\" was recorded with another image; give this one an id of its own",
-                     s->store->records, hn_sql_text(row, 0), s->name.id)
+                     "%s:%s: case \"%s\" was recorded with %s image; give this one an id of its own",
+                     s->store->records, hn_sql_text(row, 0), s->name.id, hn_sql_text(row, 1))
                : HUNCH_OK;
 }
 
@@ -157,7 +168,7 @@ static hunch_status find_handover(const search *s, hunch_error *error) {
         "ELSE NOT EXISTS (SELECT 1 FROM records INDEXED BY by_id WHERE id = r.id AND line > r.line "
         "AND " SAME_IMAGE " AND view = r.view) END ORDER BY view = ?4 DESC, line DESC",
         &row, error));
-    while (row && !hn_model_answers_to(s->model, hn_sql_text(row, 2))) {
+    while (row && !hn_model_takes_up(s->model, hn_sql_text(row, 2))) {
         HN_TRY(hn_sql_next(s->store, &row, error));
     }
     return row ? fetch(s, row, s->found, error) : HUNCH_OK;

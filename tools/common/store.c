@@ -8,7 +8,7 @@
 #include "tools/common/database.h"
 
 enum {
-    VERSION = 1,
+    VERSION = 3,
     PATIENCE_MS = 120000, // Another program may be indexing a large file for the first time.
 };
 
@@ -16,7 +16,8 @@ enum {
 static const char settings[] = "PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA;"
                                "PRAGMA temp_store = MEMORY;";
 
-static const char schema[] =
+// Each takes the database from one version to the next.
+static const char *const schema[VERSION] = {
     "CREATE TABLE indexed(inode, modified, line, start, end, hash);"
     "CREATE TABLE records(line INTEGER PRIMARY KEY, start, readable, waits, id, model, checksum,"
     "                     fingerprint, view);"
@@ -26,9 +27,21 @@ static const char schema[] =
     "CREATE TABLE cases(key INTEGER PRIMARY KEY AUTOINCREMENT, model, id, name, revision, given,"
     "                   recorded, record, saving, saving_from);"
     "CREATE TABLE images(key INTEGER PRIMARY KEY, file);"
+    "CREATE TABLE further(key, place, name, file, PRIMARY KEY(key, place));"
     "CREATE TABLE folders(folder PRIMARY KEY);"
     "CREATE TABLE seen(folder, name, size, modified, PRIMARY KEY(folder, name)) WITHOUT ROWID;"
-    "PRAGMA user_version = 1;";
+    "PRAGMA user_version = 1;",
+
+    "CREATE TABLE stays(key INTEGER PRIMARY KEY, folder, told, track, record);"
+    "CREATE TABLE stay_pictures(key INTEGER PRIMARY KEY, file);"
+    "CREATE TABLE visits(id PRIMARY KEY, line, day, label, worth, summary);"
+    "CREATE INDEX by_line ON visits(line);"
+    "CREATE INDEX by_day ON visits(day);"
+    "CREATE INDEX waiting ON visits(label, worth) WHERE worth > 0;"
+    "PRAGMA user_version = 2;",
+
+    "CREATE TABLE handovers(key INTEGER PRIMARY KEY, summary); PRAGMA user_version = 3;",
+};
 
 static hunch_status check_schema(hn_store *store, hunch_error *error) {
     int64_t version = 0;
@@ -37,7 +50,10 @@ static hunch_status check_schema(hn_store *store, hunch_error *error) {
         return hn_unsupported(error, "%s: is from a newer Hunch than %s", store->path,
                               HUNCH_VERSION);
     }
-    return version ? hn_store_recover(store, error) : hn_sql_script(store, schema, error);
+    for (int64_t step = version > 0 ? version : 0; step < VERSION; step++) {
+        HN_TRY(hn_sql_script(store, schema[step], error));
+    }
+    return hn_store_recover(store, error);
 }
 
 static hunch_status connect_to(hn_store *store, const char *path, bool is_new, hunch_error *error) {
@@ -93,6 +109,9 @@ hunch_status hn_store_open(hn_store_options options, hn_store **store, hunch_err
         return hn_fail_errno(error, s->records);
     }
     if (!(s->path = hn_arena_printf(&s->arena, "%s.state", real))) {
+        return hn_out_of_memory(error);
+    }
+    if (!(s->pictures = hn_arena_printf(&s->arena, "%s.pictures", real))) {
         return hn_out_of_memory(error);
     }
     hunch_error why;

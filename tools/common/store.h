@@ -1,10 +1,13 @@
 // The case store: a file of records, and beside it a SQLite database of working state. That holds
-// an index of the records, the cases that are open, and the files that have been offered.
+// an index of the records, the cases and visits that are open, and the files that have been
+// offered.
 //
 // Any number of threads and programs may use one store. A call that changes it returns once the
 // change is on the disk.
 #ifndef HUNCH_TOOLS_COMMON_STORE_H
 #define HUNCH_TOOLS_COMMON_STORE_H
+
+#include <jansson.h>
 
 #include "core/progress.h"
 #include "hunch.h"
@@ -26,7 +29,7 @@ void hn_store_free(hn_store *store);
 
 // Records
 
-// What a case is looked for by.
+// What a case is looked for by: its first image, or for a description checksums of "".
 typedef struct hn_case_name {
     const char *id; // NULL for none.
     char checksum[17], fingerprint[17];
@@ -37,9 +40,13 @@ typedef struct hn_case_name {
 // Fills in all but the id.
 hunch_status hn_case_name_image(hn_case_name *name, const hunch_image *image, hunch_error *error);
 
-// Gives the session's new case the name, and the view of `image`.
-hunch_status hn_case_name_session(const hn_case_name *name, const hunch_image *image,
-                                  hunch_session *session, hunch_error *error);
+// Gives the session's last view the checksums, and the region and flip of `image`.
+hunch_status hn_case_name_view(const hn_case_name *name, const hunch_image *image,
+                               hunch_session *session, hunch_error *error);
+
+// Makes a resumed case name the file in hand, which may have been saved again since its record. A
+// record of Hunch 0.1 gains the fingerprint.
+void hn_case_rename(const hn_case_name *name, hunch_session *session);
 
 // Starts zeroed. `record` is NULL if none was found, and lasts until the reader is freed.
 typedef struct hn_found {
@@ -58,8 +65,9 @@ hunch_status hn_store_check_id(hn_store *store, const hn_case_name *name, hunch_
 hunch_status hn_store_find_last(hn_store *store, const hn_case_name *name, hn_found *found,
                                 hunch_error *error);
 
-// The newest record of this image and model that has answers and still waits for someone. One with
-// this view comes first. With an id, only one with that id, or with none, counts.
+// The newest record of this image, by this model or a forerunner, that has answers and still waits
+// for someone. One with this view comes first. With an id, only one with that id, or with none,
+// counts.
 hunch_status hn_store_find_handover(hn_store *store, const hunch_model *model,
                                     const hn_case_name *name, hn_found *found, hunch_error *error);
 
@@ -98,7 +106,8 @@ hunch_status hn_store_watch(hn_store *store, const char *folder, bool *first, hu
 typedef struct hn_open_case {
     int64_t key; // 0 until it is added.
     const char *id, *name;
-    const void *image; // The file. Without one, an orphan becomes an unfinished record.
+    const void *image; // The file, empty for a description. With NULL, an orphan becomes an
+                       // unfinished record.
     size_t image_size;
     int64_t revision, given;
     bool recorded;      // The records have it as it stands.
@@ -110,19 +119,48 @@ typedef struct hn_open_case {
 hunch_status hn_store_keep(hn_store *store, const hunch_model *model, hn_open_case *c,
                            const hn_file_state *origin, hunch_error *error);
 
+// An open case's further image. Places only grow, so they keep the images in order. Those below 0
+// are of images that the model did not read.
+typedef struct hn_further_image {
+    int64_t key, place;
+    const char *name;
+    const void *file;
+    size_t size;
+} hn_further_image;
+
+// Adds it, or without a file overwrites the one in its place.
+hunch_status hn_store_keep_further(hn_store *store, hn_further_image image, hunch_error *error);
+
+// Moves `image` on to its case's next, which lasts until the store is next called. After the last,
+// it has no file.
+hunch_status hn_store_next_further(hn_store *store, hn_further_image *image, hunch_error *error);
+
 // Adds the session's case to the records. If the program dies before it drops the open case `key`,
 // that case is dropped later, and so is not saved twice. `key` may be 0.
 hunch_status hn_store_save(hn_store *store, int64_t key, hunch_session *session,
                            hunch_case_state state, hunch_error *error);
 
-// Overwrites the case and its image.
+// Overwrites the case and its images.
 hunch_status hn_store_drop(hn_store *store, int64_t key, hunch_error *error);
 
-// Hands over, oldest first, up to `most` of this model's cases that belong to no one. A case lasts
-// until `adopt` returns, and that may call the store.
+// Hands over, oldest first, up to `most` of the cases of this model or a forerunner that belong to
+// no one. A case lasts until `adopt` returns, and that may call the store.
 typedef hunch_status hn_adopter(void *context, const hn_open_case *c, hunch_error *error);
 hunch_status hn_store_adopt(hn_store *store, const hunch_model *model, size_t most,
                             hn_adopter *adopt, void *context, hunch_error *error);
+
+// Sets a case down, where it waits for hn_store_take_up and is not adopted. The summary is an
+// object for lists, and lasts only as long as the case's images do.
+hunch_status hn_store_hand_over(hn_store *store, int64_t key, const json_t *summary,
+                                hunch_error *error);
+
+// Their summaries, oldest first, each with its "key". The caller releases them even on failure.
+hunch_status hn_store_list_handovers(hn_store *store, const hunch_model *model, json_t **summaries,
+                                     hunch_error *error);
+
+// As hn_store_adopt, for one of those. It fails if someone else has been quicker.
+hunch_status hn_store_take_up(hn_store *store, const hunch_model *model, int64_t key,
+                              hn_adopter *adopt, void *context, hunch_error *error);
 
 // The calls between these two change the store together, or not at all if `status` is a failure.
 // Pairs may nest. Each begin that succeeds needs its end, which passes `status` on.

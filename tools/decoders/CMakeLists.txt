@@ -1,6 +1,6 @@
 # The programs that decode images for the library. Each is optional.
 add_library(hunch_decoder STATIC EXCLUDE_FROM_ALL exchange.c picture.c
-            ${PROJECT_SOURCE_DIR}/runtime/image/orientation.c
+            ${PROJECT_SOURCE_DIR}/runtime/image/metadata.c
             ${PROJECT_SOURCE_DIR}/runtime/image/samples.c)
 hunch_configure_target(hunch_decoder)
 target_link_libraries(hunch_decoder PUBLIC hunch_core PkgConfig::exif)

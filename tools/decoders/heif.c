@@ -1,5 +1,6 @@
 // hunch-heif: HEIC and AVIF. libheif turns the image as its boxes say. EXIF data only repeats them.
 #include <libheif/heif.h>
+#include <stdlib.h>
 
 #include "tools/decoders/picture.h"
 
@@ -54,6 +55,22 @@ static void mend_range(const struct heif_image_handle *handle, hn_picture rgb) {
     }
 }
 
+// The block begins with four bytes that say how many more lie before the EXIF data.
+static hunch_origin origin_of(const struct heif_image_handle *handle) {
+    heif_item_id id = 0;
+    if (heif_image_handle_get_list_of_metadata_block_IDs(handle, "Exif", &id, 1) < 1) {
+        return (hunch_origin){0};
+    }
+    const size_t size = heif_image_handle_get_metadata_size(handle, id);
+    unsigned char *block = decoder_alloc(size + 4, 1);
+    heif_image_handle_get_metadata(handle, id, block);
+    const size_t skipped = hn_least(4 + (size_t)(block[2] << 8 | block[3]), size);
+    const hn_photo_facts facts =
+        decoder_facts((hn_metadata){.exif = {block + skipped, size - skipped}});
+    free(block);
+    return facts.origin;
+}
+
 int main(int argc, char **argv) {
     size_t size = 0;
     const unsigned char *data = decoder_open(argc, argv, &size);
@@ -75,5 +92,5 @@ int main(int argc, char **argv) {
     const hn_picture picture = plane_of(image, heif_channel_interleaved, 3, alpha);
     mend_range(primary, picture);
     hn_picture_lay_on_white(picture, heif_image_handle_is_premultiplied_alpha(primary));
-    decoder_reply_picture(picture, 1);
+    decoder_reply_picture(picture, (hn_photo_facts){1, origin_of(primary)});
 }

@@ -15,15 +15,15 @@ void *decoder_alloc(size_t count, size_t size) {
     return memory;
 }
 
-unsigned decoder_orientation(hn_metadata metadata) {
-    unsigned orientation = 0;
-    if (hn_metadata_orientation(metadata, &orientation, NULL) != HUNCH_OK) {
+hn_photo_facts decoder_facts(hn_metadata metadata) {
+    hn_photo_facts facts;
+    if (hn_metadata_read(metadata, &facts, NULL) != HUNCH_OK) {
         decoder_refuse(HUNCH_ERROR_MEMORY, "out of memory");
     }
-    return orientation;
+    return facts;
 }
 
-void decoder_reply_picture(hn_picture picture, unsigned orientation) {
+void decoder_reply_picture(hn_picture picture, hn_photo_facts facts) {
     const size_t pixel_size = picture.channels * picture.sample_size;
     unsigned char *end = picture.data;
     for (size_t y = 0; y < picture.height; y++) {
@@ -38,6 +38,6 @@ void decoder_reply_picture(hn_picture picture, unsigned orientation) {
                                      .height = (uint32_t)picture.height,
                                      .channels = (uint32_t)picture.channels,
                                      .sample_size = (uint32_t)picture.sample_size},
-                                    orientation};
+                                    facts};
     decoder_reply(&reply, sizeof reply, picture.data, (size_t)(end - picture.data));
 }

@@ -178,7 +178,8 @@ static hn_picture read_converted(TIFF *tiff, layout l) {
 }
 
 int main(int argc, char **argv) {
-    decoder_open(argc, argv, &(size_t){0});
+    hn_metadata metadata = {0}; // EXIF data is laid out as a TIFF file is.
+    metadata.exif.data = decoder_open(argc, argv, &metadata.exif.size);
     TIFFSetErrorHandler(on_error);
     TIFFSetWarningHandler(on_warning);
     lseek(STDIN_FILENO, 0, SEEK_SET);
@@ -186,13 +187,12 @@ int main(int argc, char **argv) {
     require(tiff != NULL);
     const layout l = read_layout(tiff);
     check_kind(tiff, l);
-    hn_metadata metadata = {0};
     uint32_t size = 0;
     TIFFGetField(tiff, TIFFTAG_XMLPACKET, &size, &metadata.xmp.data);
     metadata.xmp.size = size;
-    const unsigned orientation = l.orientation ? l.orientation : decoder_orientation(metadata);
+    hn_photo_facts facts = decoder_facts(metadata);
+    facts.orientation = l.orientation ? l.orientation : facts.orientation;
     const size_t channels = l.photometric == PHOTOMETRIC_RGB ? 3 : 1;
     const bool plain = l.photometric <= PHOTOMETRIC_RGB && l.samples >= channels && l.bits;
-    decoder_reply_picture(plain ? read_plain(tiff, l, channels) : read_converted(tiff, l),
-                          orientation);
+    decoder_reply_picture(plain ? read_plain(tiff, l, channels) : read_converted(tiff, l), facts);
 }

@@ -3,10 +3,11 @@
 
 #include "tools/decoders/picture.h"
 
-static hn_view chunk_of(const WebPDemuxer *file, const char *name) {
+static hn_chunk chunk_of(const WebPDemuxer *file, const char *name) {
     WebPChunkIterator found;
-    return WebPDemuxGetChunk(file, name, 1, &found) ? (hn_view){found.chunk.bytes, found.chunk.size}
-                                                    : (hn_view){0};
+    return WebPDemuxGetChunk(file, name, 1, &found)
+               ? (hn_chunk){found.chunk.bytes, found.chunk.size}
+               : (hn_chunk){0};
 }
 
 int main(int argc, char **argv) {
@@ -28,6 +29,6 @@ int main(int argc, char **argv) {
         decoder_refuse(HUNCH_ERROR_INVALID, "the WebP image is damaged");
     }
     hn_picture_lay_on_white(picture, false);
-    decoder_reply_picture(picture, decoder_orientation((hn_metadata){chunk_of(file, "EXIF"),
-                                                                     chunk_of(file, "XMP ")}));
+    decoder_reply_picture(
+        picture, decoder_facts((hn_metadata){chunk_of(file, "EXIF"), chunk_of(file, "XMP ")}));
 }

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <gdcmDicts.h>
+#include <gdcmGlobal.h>
 #include <gdcmSequenceOfItems.h>
 #include <sstream>
 
@@ -9,6 +11,15 @@
 
 constexpr attribute SHARED_GROUPS{0x5200, 0x9229, "Shared Functional Groups Sequence"};
 constexpr attribute FRAME_GROUPS{0x5200, 0x9230, "Per-Frame Functional Groups Sequence"};
+
+attribute attribute_named(const char *keyword) {
+    gdcm::Tag tag;
+    gdcm::Global::GetInstance().GetDicts().GetPublicDict().GetDictEntryByKeyword(keyword, tag);
+    if (tag.GetGroup() == UINT16_MAX) {
+        unsupported(std::string("needs the attribute ") + keyword + ", which this GDCM lacks");
+    }
+    return {tag.GetGroup(), tag.GetElement(), keyword};
+}
 
 std::string_view bytes_of(const gdcm::DataSet &set, attribute a) {
     const gdcm::ByteValue *value = set.GetDataElement(a.tag()).GetByteValue();

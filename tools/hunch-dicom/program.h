@@ -85,4 +85,14 @@ void describe_shutter(const gdcm::DataSet &image, hn_dicom_reply &reply);
 // Sets those and the reply's other fields.
 void describe(const gdcm::DataSet &set, hn_dicom_reply &reply);
 
+// By its keyword in the standard, such as "PatientName".
+attribute attribute_named(const char *keyword);
+
+// All of an attribute's text, from the data set's character sets into UTF-8.
+std::string utf8_of(const gdcm::DataSet &set, attribute a);
+
+// See dicom_reply.h.
+std::string identify(const gdcm::DataSet &set);
+std::string encode(std::string_view request);
+
 #endif

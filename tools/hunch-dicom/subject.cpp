@@ -9,6 +9,7 @@ constexpr attribute MODALITY{0x0008, 0x0060, "Modality"};
 constexpr attribute CODE_VALUE{0x0008, 0x0100, "Code Value"};
 constexpr attribute CODE_MEANING{0x0008, 0x0104, "Code Meaning"};
 constexpr attribute ANATOMIC_REGIONS{0x0008, 0x2218, "Anatomic Region Sequence"};
+constexpr attribute PATIENT_ID{0x0010, 0x0020, "Patient ID"};
 constexpr attribute BIRTH_DATE{0x0010, 0x0030, "Patient's Birth Date"};
 constexpr attribute AGE{0x0010, 0x1010, "Patient's Age"};
 constexpr attribute BODY_PART{0x0018, 0x0015, "Body Part Examined"};
@@ -56,6 +57,8 @@ void describe_subject(const gdcm::DataSet &set, hn_dicom_reply &reply) {
     read_term(set, BODY_PART, ANATOMIC_REGIONS, reply.body_part);
     read_term(set, VIEW, VIEW_CODES, reply.view);
     reply.age = age_of(set);
+    const std::string patient = text_of(set, PATIENT_ID);
+    reply.patient = patient.empty() ? 0 : std::hash<std::string>{}(patient);
     const std::string_view directions = bytes_of(set, ORIENTATION);
     const size_t second = directions.find_first_not_of("\\ ", directions.find('\\'));
     if (second != std::string_view::npos) {

@@ -1,5 +1,5 @@
 # The table of commands, in the order of `hunch --help`. GROUP/NAME.c defines cli_NAME_command.
-set(commands predict ask preview info selftest bench eval tune replay)
+set(commands predict ask watch teach export preview info selftest bench eval tune replay)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 if(HUNCH_CONVERTER)

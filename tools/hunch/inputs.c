@@ -7,6 +7,7 @@
 #include "core/model/format.h"
 #include "policy/record/record.h"
 #include "runtime/engine.h"
+#include "runtime/image/format.h"
 #include "runtime/image/image.h"
 #include "runtime/kernels/sets.h"
 #include "tools/common/output.h"
@@ -71,12 +72,15 @@ hunch_status cli_check_spares(const char *output, const char *input, hunch_error
                : HUNCH_OK;
 }
 
-static const char *precious_contents(hn_mapping file) {
+static const char *precious_contents(hn_mapping file, bool is_picture) {
     static const char key[] = "\"" HN_RECORD_KEY "\"";
     static const char database[] = "SQLite format 3";
     const size_t start = file.size < HN_MAX_RECORD_SIZE ? file.size : HN_MAX_RECORD_SIZE;
     if (hn_format_is_model(file)) {
         return "a model";
+    }
+    if (!is_picture && hn_has_decoder(file.data, file.size)) {
+        return "an image";
     }
     if (file.size > sizeof database && memcmp(file.data, database, sizeof database) == 0) {
         return "a database";
@@ -84,16 +88,24 @@ static const char *precious_contents(hn_mapping file) {
     return start && memmem(file.data, start, key, strlen(key)) ? "records" : NULL;
 }
 
-hunch_status cli_check_replaceable(const char *output, hunch_error *error) {
+static hunch_status check_contents(const char *output, bool is_picture, hunch_error *error) {
     struct stat info;
     hn_mapping file = {0};
     if (output && stat(output, &info) == 0 && S_ISREG(info.st_mode)) {
         HN_TRY(hn_file_map(output, SIZE_MAX / 2, &file, error));
     }
-    const char *contents = precious_contents(file);
+    const char *contents = precious_contents(file, is_picture);
     hn_file_unmap(&file);
     return contents ? hn_invalid(error, "%s: holds %s; write to another file", output, contents)
                     : HUNCH_OK;
+}
+
+hunch_status cli_check_replaceable(const char *output, hunch_error *error) {
+    return check_contents(output, false, error);
+}
+
+hunch_status cli_check_picture_output(const char *output, hunch_error *error) {
+    return check_contents(output, true, error);
 }
 
 bool cli_kernels_were_kept(const cli_inputs *inputs) {

@@ -39,8 +39,11 @@ hunch_status cli_open_image(const char *argument, hunch_image *image, hn_bytes *
 // Fails if writing `output` would replace the file `input`. Either may be NULL.
 hunch_status cli_check_spares(const char *output, const char *input, hunch_error *error);
 
-// Fails if writing `output` would replace records, open cases or a model. Accepts NULL.
+// Fails if writing `output` would replace records, open cases, a model or an image. Accepts NULL.
 hunch_status cli_check_replaceable(const char *output, hunch_error *error);
+
+// The same for a picture, which may replace an image.
+hunch_status cli_check_picture_output(const char *output, hunch_error *error);
 
 // False, with a warning, if the engine found any of its set's kernels wrong and replaced it.
 bool cli_kernels_were_kept(const cli_inputs *inputs);

@@ -25,6 +25,7 @@ enum {
 
 typedef enum cli_stage {
     CLI_STAGE_LOAD,
+    CLI_STAGE_FIND, // With the finder's own decoding and resizing.
     CLI_STAGE_DECODE,
     CLI_STAGE_RESIZE,
     CLI_STAGE_BACKBONE,

@@ -9,7 +9,7 @@
 
 #include "policy/maths/concepts.h"
 #include "policy/session/policy.h"
-#include "runtime/engine.h"
+#include "runtime/find/subjects.h"
 #include "runtime/image/image.h"
 #include "runtime/kernels/sets.h"
 #include "tools/common/output.h"
@@ -110,6 +110,7 @@ static hunch_status load(bench *b, hunch_error *error) {
     HN_TRY(cli_open_model(&b->inputs, b->setup->model_path, error));
     if (b->setup->policy_path || takes_answers(b->inputs.model)) {
         HN_TRY(cli_open_policy(&b->inputs, b->setup->policy_path, error));
+        b->inputs.policy->stop = (hn_stopping){0}; // Or a clear image would leave no step to time.
     }
     if (b->setup->image || b->setup->kernels || hunch_model_has_backbone(b->inputs.model)) {
         HN_TRY(cli_open_engine(&b->inputs, b->setup->threads, error));
@@ -150,8 +151,22 @@ static hunch_status run_image(bench *b, hn_image_job *job, hunch_error *error) {
     return HUNCH_OK;
 }
 
+// The backbone gets the first box, or the whole image if there is none.
+static hunch_status run_finder(bench *b, hunch_image *image, hunch_error *error) {
+    const double start = cli_now();
+    hn_boxes boxes;
+    HN_TRY(hn_engine_propose(b->inputs.engine, *image, &boxes, error));
+    image->region = boxes.regions[0];
+    lap(b, CLI_STAGE_FIND, start);
+    return HUNCH_OK;
+}
+
 static hunch_status run_engine(bench *b, hunch_outputs *outputs, hunch_error *error) {
-    hn_image_job job = {.image = &b->image, .preprocessing = &b->inputs.model->preprocessing};
+    hunch_image image = b->image;
+    if (hunch_model_finds(b->inputs.model) && !image.region.width) {
+        HN_TRY(run_finder(b, &image, error));
+    }
+    hn_image_job job = {.image = &image, .preprocessing = &b->inputs.model->preprocessing};
     const hunch_status status = run_image(b, &job, error);
     hn_arena_free(&job.arena);
     HN_TRY(status);

@@ -20,6 +20,7 @@ static const struct {
     const unit *unit;
 } stages[CLI_STAGE_COUNT] = {
     [CLI_STAGE_LOAD] = {"load", "Load", &ms},
+    [CLI_STAGE_FIND] = {"find", "Find", &ms},
     [CLI_STAGE_DECODE] = {"decode", "Decode", &ms},
     [CLI_STAGE_RESIZE] = {"resize", "Resize", &ms},
     [CLI_STAGE_BACKBONE] = {"backbone", "Backbone", &ms},
@@ -184,11 +185,12 @@ void cli_print_measurement(const cli_measurement *m) {
 }
 
 void cli_print_comparison(cli_measurement *const *measurements, size_t count) {
-    puts("\nMedians in ms, but in µs for a policy step, and peak memory in MiB:\n\n"
-         "| Threads |      Load |    Decode |    Resize |  Backbone |    Policy |  Question |"
-         "    Memory | Model |\n"
-         "|--------:|----------:|----------:|----------:|----------:|----------:|----------:|"
-         "----------:|-------|");
+    puts(
+        "\nMedians in ms, but in µs for a policy step, and peak memory in MiB:\n\n"
+        "| Threads |      Load |      Find |    Decode |    Resize |  Backbone |    Policy |  Question |"
+        "    Memory | Model |\n"
+        "|--------:|----------:|----------:|----------:|----------:|----------:|----------:|----------:|"
+        "----------:|-------|");
     for (size_t i = 0; i < count; i++) {
         const cli_measurement *m = measurements[i];
         printf("| %7zu |", m->threads);

@@ -1,6 +1,5 @@
 #include "tools/hunch/case/answers.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/text/text.h"
@@ -47,25 +46,21 @@ hunch_status cli_parse_settings(cli_inputs *inputs, const cli_value *flag, cli_s
     return HUNCH_OK;
 }
 
-hunch_status cli_run_image(cli_inputs *inputs, const hunch_image *image, hunch_error *error) {
-    hunch_outputs outputs = {0};
-    const hunch_status status = hunch_engine_run(inputs->engine, image, &outputs, error);
+hunch_status cli_find_subjects(cli_inputs *inputs, const hunch_image *image, size_t most,
+                               hunch_subjects *subjects, hunch_error *error) {
+    const hunch_status status = hunch_engine_find(inputs->engine, image, most, subjects, error);
     if (status == HUNCH_ERROR_MISMATCH) {
         const hunch_error cause = *error;
         return hn_fail(error, status, "%s; --force uses it anyway", cause.message);
     }
-    HN_TRY(status);
-    return hn_within(image->path, hunch_session_start(inputs->session, outputs, error), error);
+    return status;
 }
 
-hunch_status cli_start_case(cli_inputs *inputs, const char *argument, hunch_image view,
-                            cli_settings settings, hunch_error *error) {
-    hn_bytes bytes = {0};
-    HN_TRY(cli_open_image(argument, &view, &bytes, error));
-    const hunch_status status = cli_run_image(inputs, &view, error);
-    free(bytes.data);
-    HN_TRY(status);
-    return cli_apply_settings(inputs, settings, error);
+cli_region_words cli_region_text(hunch_region region) {
+    cli_region_words words;
+    snprintf(words.text, sizeof words.text, "%zu,%zu,%zu,%zu", region.x, region.y, region.width,
+             region.height);
+    return words;
 }
 
 hunch_status cli_apply_settings(cli_inputs *inputs, cli_settings settings, hunch_error *error) {

@@ -1,4 +1,4 @@
-// Starting a case, with the answers of --set, and printing answers.
+// What predict and ask share: the answers of --set, finding subjects, and printing answers.
 #ifndef HUNCH_TOOLS_HUNCH_CASE_ANSWERS_H
 #define HUNCH_TOOLS_HUNCH_CASE_ANSWERS_H
 
@@ -18,14 +18,18 @@ typedef struct cli_settings {
 hunch_status cli_parse_settings(cli_inputs *inputs, const cli_value *flag, cli_settings *settings,
                                 hunch_error *error);
 
-// Runs the engine on the image that `argument` names, with the region and flip of `view`, starts
-// the session, and makes the interventions.
-hunch_status cli_start_case(cli_inputs *inputs, const char *argument, hunch_image view,
-                            cli_settings settings, hunch_error *error);
-
-// Its two halves: from an image to a started session, and the interventions.
-hunch_status cli_run_image(cli_inputs *inputs, const hunch_image *image, hunch_error *error);
 hunch_status cli_apply_settings(cli_inputs *inputs, cli_settings settings, hunch_error *error);
+
+// As hunch_engine_find, with advice for a mismatch.
+hunch_status cli_find_subjects(cli_inputs *inputs, const hunch_image *image, size_t most,
+                               hunch_subjects *subjects, hunch_error *error);
+
+// A region as --region takes it.
+typedef struct cli_region_words {
+    char text[96];
+} cli_region_words;
+
+cli_region_words cli_region_text(hunch_region region);
 
 // Prints the options' texts, "none of these" or "cannot tell".
 void cli_print_answer(const hunch_question *question, hunch_answer answer);

@@ -8,6 +8,7 @@
 
 static void add_state(json_t **event, const cli_conversation *talk) {
     cli_json_add_leaders(event, &talk->inputs);
+    hn_json_merge(event, hn_session_describe(talk->inputs.session, HUNCH_PART_SUBJECT));
     cli_json_set(event, "spent", json_real(hunch_session_spent(talk->inputs.session)));
     cli_json_set(event, "budget_left", json_real(hunch_session_budget_left(talk->inputs.session)));
 }
@@ -33,8 +34,10 @@ static hunch_status ask(const cli_conversation *talk, const hunch_choice *choice
 
 static hunch_status parse_object(const hunch_question *question, json_t *object, cli_reply *reply,
                                  hunch_error *error) {
-    static const char *const keys[] = {
-        [CLI_ANSWER] = "answer", [CLI_UNDO] = "undo", [CLI_STOP] = "stop"};
+    static const char *const keys[] = {[CLI_ANSWER] = "answer",
+                                       [CLI_UNDO] = "undo",
+                                       [CLI_STOP] = "stop",
+                                       [CLI_CORRECT] = "actually"};
     const json_t *meant = json_object_get(object, "question");
     if (meant && !(json_is_string(meant) && strcmp(json_string_value(meant), question->id) == 0)) {
         return hn_invalid(error, "the question being asked is \"%s\"", question->id);
@@ -42,8 +45,9 @@ static hunch_status parse_object(const hunch_question *question, json_t *object,
     json_object_del(object, "question");
     const bool stated = json_object_get(object, "certainty");
     if (json_object_size(object) != 1U + stated) {
-        return hn_invalid(error,
-                          "expected an object with one of \"answer\", \"undo\" and \"stop\"");
+        return hn_invalid(
+            error,
+            "expected an object with one of \"answer\", \"undo\", \"stop\" and \"actually\"");
     }
     void *member = json_object_iter(object);
     if (strcmp(json_object_iter_key(member), "certainty") == 0) {
@@ -60,10 +64,13 @@ static hunch_status parse_object(const hunch_question *question, json_t *object,
         json_object_set(object, "answer", value); // In whatever case its key was typed.
         return hn_answer_from_json(question, object, &reply->answer, error);
     }
+    if (action == CLI_CORRECT) {
+        reply->label = json_string_value(value);
+        return reply->label ? HUNCH_OK : hn_invalid(error, "%s: expected a label", key);
+    }
     return json_is_true(value) ? HUNCH_OK : hn_invalid(error, "%s: expected true", key);
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the other dialect overwrites its line.
 static hunch_status parse(const hunch_question *question, char *line, cli_reply *reply,
                           hunch_error *error) {
     json_error_t problem;
@@ -72,6 +79,9 @@ static hunch_status parse(const hunch_question *question, char *line, cli_reply 
         return hn_invalid(error, "not JSON: %s", problem.text);
     }
     const hunch_status status = parse_object(question, object, reply, error);
+    if (status == HUNCH_OK && reply->action == CLI_CORRECT) {
+        reply->label = memcpy(line, reply->label, strlen(reply->label) + 1); // It came from there.
+    }
     json_decref(object);
     return status;
 }

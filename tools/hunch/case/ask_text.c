@@ -2,7 +2,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/model/catalogue.h"
+#include "core/text/typed.h"
 #include "policy/maths/concepts.h"
+#include "policy/session/session.h"
 #include "policy/text/answer.h"
 #include "tools/common/output.h"
 #include "tools/common/terminal.h"
@@ -71,6 +74,11 @@ static bool names_option(const hunch_question *question, const char *text) {
 
 static hunch_status parse(const hunch_question *question, char *line, cli_reply *reply,
                           hunch_error *error) {
+    static const char actually[] = "actually ";
+    if (strncasecmp(line, actually, strlen(actually)) == 0 && !names_option(question, line)) {
+        *reply = (cli_reply){CLI_CORRECT, .label = hn_text_trim(line + strlen(actually))};
+        return HUNCH_OK;
+    }
     const hunch_certainty certainty =
         question ? hn_take_certainty(question, find_option, &line) : HUNCH_CERTAINTY_UNSTATED;
     const bool is_option = names_option(question, line);
@@ -124,15 +132,28 @@ static void print_shortcuts(const cli_conversation *talk, const hunch_question *
     putchar('\n');
 }
 
+// A correction is for the record.
+static bool takes_corrections(const cli_conversation *talk) {
+    return talk->recording.store && hn_check_correctable(talk->inputs.model, NULL) == HUNCH_OK;
+}
+
+static void print_correction_hint(const cli_conversation *talk) {
+    if (takes_corrections(talk)) {
+        printf("%sIf you know what it is, type: actually NAME, or: actually %s%s\n",
+               cli_style(CLI_DIM), hn_model_nothing(talk->inputs.model).text, cli_style(CLI_PLAIN));
+    }
+}
+
 static hunch_status ask(const cli_conversation *talk, const hunch_choice *choice,
                         hunch_error *error) {
     const hunch_question *question = hunch_model_question(talk->inputs.model, choice->question);
+    const bool blank = hn_session_is_blank(talk->inputs.session);
     putchar('\n');
     cli_print_leaders(&talk->inputs);
     cli_print_notice(talk->inputs.model);
     putchar('\n');
     size_t labels[2];
-    if (hunch_session_separates(talk->inputs.session, choice->question, labels)) {
+    if (!blank && hunch_session_separates(talk->inputs.session, choice->question, labels)) {
         printf("%sTo separate %s from %s:%s\n", cli_style(CLI_DIM),
                hunch_model_label(talk->inputs.model, labels[0]),
                hunch_model_label(talk->inputs.model, labels[1]), cli_style(CLI_PLAIN));
@@ -146,6 +167,7 @@ static hunch_status ask(const cli_conversation *talk, const hunch_choice *choice
            cli_style(CLI_PLAIN));
     print_options(question);
     print_shortcuts(talk, question);
+    print_correction_hint(talk);
     if (hunch_policy_weighs_certainty(talk->inputs.policy)) {
         printf("%sAdd guessing, probably or definitely to say how sure you are.%s\n",
                cli_style(CLI_DIM), cli_style(CLI_PLAIN));
@@ -160,17 +182,29 @@ static const char *why_stopped(const cli_conversation *talk) {
         [HUNCH_STOP_BUDGET] = "The budget buys no more questions.",
         [HUNCH_STOP_CONFIDENT] = "The label is likely enough to stop asking.",
         [HUNCH_STOP_NOT_WORTH_IT] = "No more questions are worth their cost.",
+        [HUNCH_STOP_CRITICAL] = "A critical finding is confirmed.",
     };
     return reasons[hunch_session_stop_reason(talk->inputs.session)];
 }
 
 // Only at a terminal, so that a script's replies need no extra line.
-static bool offer_undo(const cli_conversation *talk) {
-    if (!isatty(fileno(talk->replies))) {
+static bool offer_change(const cli_conversation *talk) {
+    const bool undoes = cli_answered(talk) > 0;
+    const bool corrects = takes_corrections(talk);
+    if (!isatty(fileno(talk->replies)) || !(undoes || corrects)) {
         return false;
     }
-    printf("\n%s Press Enter for the result, or type %su%s to undo the last answer.\n",
-           why_stopped(talk), cli_style(CLI_CYAN), cli_style(CLI_PLAIN));
+    if (corrects) {
+        putchar('\n');
+        cli_print_leaders(&talk->inputs);
+    }
+    printf("\n%s Press Enter for the result", why_stopped(talk));
+    if (undoes) {
+        printf(", or type %su%s to undo the last answer", cli_style(CLI_CYAN),
+               cli_style(CLI_PLAIN));
+    }
+    puts(".");
+    print_correction_hint(talk);
     return true;
 }
 
@@ -215,11 +249,13 @@ static hunch_status conclude(const cli_conversation *talk, hunch_error *error) {
         fputs(i + 1 < hunch_session_step_count(inputs->session) ? "\n" : "\n\n", stdout);
     }
     const hunch_stop stop = hunch_session_stop_reason(inputs->session);
-    if (stop == HUNCH_STOP_CONFIDENT || stop == HUNCH_STOP_NOT_WORTH_IT) {
+    if ((stop == HUNCH_STOP_CONFIDENT || stop == HUNCH_STOP_NOT_WORTH_IT) &&
+        !hunch_session_correction(inputs->session)) {
         puts(why_stopped(talk));
     }
     const double spent = hunch_session_spent(inputs->session);
-    printf("%sResult: ", cli_style(CLI_BOLD));
+    printf("%sResult%s: ", cli_style(CLI_BOLD),
+           hunch_session_view_count(inputs->session) ? "" : " from a description");
     cli_print_result(inputs);
     printf("%s, after %zu question%s. Spent %s, budget left %s.\n", cli_style(CLI_PLAIN),
            cli_answered(talk), cli_answered(talk) == 1 ? "" : "s", hn_format_number(spent, 6).text,
@@ -230,6 +266,11 @@ static hunch_status conclude(const cli_conversation *talk, hunch_error *error) {
         cli_print_plain(talk->receipt.path);
         putchar('\n');
     }
+    if (talk->archiving.written) {
+        fputs("Wrote its DICOM results to ", stdout);
+        cli_print_plain(talk->archiving.folder);
+        putchar('\n');
+    }
     cli_print_caveat(inputs);
     cli_print_notice(inputs->model);
     return cli_flush(error);
@@ -237,7 +278,7 @@ static hunch_status conclude(const cli_conversation *talk, hunch_error *error) {
 
 const cli_dialect cli_text_dialect = {
     .ask = ask,
-    .offer_undo = offer_undo,
+    .offer_change = offer_change,
     .prompt = prompt,
     .heard = heard,
     .parse = parse,

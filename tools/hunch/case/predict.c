@@ -1,10 +1,15 @@
 // hunch predict: the label and concepts of each image.
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "core/model/model.h"
+#include "runtime/image/listing.h"
 #include "tools/common/output.h"
 #include "tools/common/terminal.h"
-#include "tools/hunch/case/answers.h"
+#include "tools/hunch/case/predict.h"
 #include "tools/hunch/case/prediction.h"
+#include "tools/hunch/case/tally.h"
 
 enum {
     MODEL,
@@ -16,6 +21,7 @@ enum {
     FLIP,
     FORCE,
     THREADS,
+    CSV,
     JSON
 };
 
@@ -24,7 +30,7 @@ static const cli_flag flags[] = {
     [IMAGES] = {.value = "IMAGE",
                 .required = true,
                 .repeats = true,
-                .help = "An image file, or - for standard input"},
+                .help = "An image file, a folder of them, or - for standard input"},
     [SET] = CLI_SET_FLAG,
     [EXPLAIN] = {.name = "explain",
                  .help = "Say which concepts count most, and what would change the label"},
@@ -35,204 +41,169 @@ static const cli_flag flags[] = {
     [FLIP] = CLI_FLIP_FLAG,
     [FORCE] = CLI_FORCE_FLAG,
     [THREADS] = CLI_THREADS_FLAG,
+    [CSV] = {.name = "csv",
+             .value = "FILE",
+             .help = "Write a table with a row for each subject. - is standard output"},
     [JSON] = CLI_JSON_FLAG,
 };
 
-enum {
-    WIDEST_COLUMN = 32,
-};
-
-typedef struct explanation {
-    size_t runner_up; // HUNCH_NOT_FOUND for regression.
-    hunch_reason reasons[HN_REASONS];
-    size_t reason_count;
-    bool can_flip;
-    hunch_flip flip;
-} explanation;
-
-static explanation explain(hunch_session *session) {
-    explanation why = {0};
-    hunch_prediction top[2];
-    why.runner_up = hunch_session_top(session, top, 2) == 2 ? top[1].label : HUNCH_NOT_FOUND;
-    why.reason_count = hunch_session_explain(session, why.reasons, HN_REASONS);
-    why.can_flip = hunch_session_find_flip(session, &why.flip);
-    return why;
+static json_t *json_subjects(const hunch_model *model, const cli_findings *found) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < found->subjects.count; i++) {
+        json_t *subject =
+            json_pack("{so}", "region", hn_describe_region(found->subjects.items[i].region));
+        hn_json_merge(&subject, hn_describe_prediction(model, found->predictions[i]));
+        hn_json_append(&list, subject);
+    }
+    return list;
 }
 
-static json_t *json_case(const cli_inputs *inputs, const char *image, bool explained) {
-    json_t *line = json_pack("{so}", "image", hn_json_text(image));
+static json_t *json_case(const cli_inputs *inputs, const cli_findings *found) {
+    json_t *line = json_pack("{so}", "image", hn_json_text(found->image));
+    if (found->subjects.count == 0) {
+        hn_json_merge(&line,
+                      json_pack("{sn sn s[] sn sn sn s{} s[]}", "label", "probability", "top",
+                                "familiarity", "unfamiliar", "excluded", "concepts", "subjects"));
+        cli_json_add_notice(&line, inputs->model);
+        return line;
+    }
     cli_json_add_leaders(&line, inputs);
-    hn_json_merge(&line, hn_session_describe(inputs->session, HUNCH_PART_CONCEPTS));
-    if (explained) {
+    if (hunch_model_finds(inputs->model)) {
+        cli_json_set(&line, "subjects", json_subjects(inputs->model, found));
+    }
+    hn_json_merge(&line,
+                  hn_session_describe(inputs->session, HUNCH_PART_CONCEPTS | HUNCH_PART_SUBJECT));
+    if (found->explained) {
         cli_json_set(&line, "explanation",
                      hn_session_describe(inputs->session, HUNCH_PART_REASONS | HUNCH_PART_FLIP));
     }
     return line;
 }
 
-// The likeliest answer, in the ids that --set takes, with the probability of each option in it.
-static void print_seen(const hunch_session *session, const hunch_question *question) {
-    double p[HUNCH_MAX_OPTIONS] = {0};
-    size_t best = 0;
-    for (size_t i = 0; i < question->concept_count; i++) {
-        p[i] = hunch_session_concept(session, question->first_concept + i);
-        p[i] = question->kind == HUNCH_KIND_GRADE ? p[i] : fmin(fmax(p[i], 0.001), 0.999);
-        best = p[i] > p[best] ? i : best;
-    }
-    if (question->kind == HUNCH_KIND_GRADE) {
-        printf("about %s", hn_format_number(p[0], 3).text);
-    } else if (question->kind == HUNCH_KIND_YES_NO) {
-        printf("%s %s", p[0] > 0.5 ? "yes" : "no", cli_percent(p[0] > 0.5 ? p[0] : 1 - p[0]).text);
-    } else if (question->kind == HUNCH_KIND_ANY && p[best] <= 0.5) {
-        printf("%snone (nearest: %s %s)%s", cli_style(CLI_DIM), question->options[best].id,
-               cli_percent(p[best]).text, cli_style(CLI_PLAIN));
-    } else {
-        printf("%s %s", question->options[best].id, cli_percent(p[best]).text);
-        for (size_t i = 0; i < question->option_count; i++) {
-            if (i != best && p[i] > 0.5) {
-                printf(", %s %s", question->options[i].id, cli_percent(p[i]).text);
-            }
-        }
-    }
+typedef struct job {
+    const cli_value *args;
+    cli_inputs inputs;
+    cli_settings settings;
+    hn_paths *lists; // The images of each operand.
+    size_t count;    // In all.
+    bool summarises; // There is a folder, whose images are too many to show.
+    bool piped;      // Standard output has the table.
+    cli_tally tally;
+    size_t bad_images;
+} job;
+
+static hunch_status start(job *j, const cli_findings *found, size_t index, hunch_error *error) {
+    HN_TRY(hunch_session_start_subject(j->inputs.session, &found->subjects.items[index], error));
+    return index == 0 ? cli_apply_settings(&j->inputs, found->settings, error) : HUNCH_OK;
 }
 
-static const hunch_step *find_setting(cli_settings settings, size_t question) {
-    for (size_t i = 0; i < settings.count; i++) {
-        if (settings.steps[i].question == question && !settings.steps[i].answer.cannot_tell) {
-            return &settings.steps[i];
-        }
+// The session is left on the first subject.
+static hunch_status look(job *j, cli_findings *found, hunch_error *error) {
+    const cli_value *args = j->args;
+    hunch_image view = {
+        .region = args[REGION].region, .flip = args[FLIP].given, .force = args[FORCE].given};
+    hn_bytes bytes = {0};
+    HN_TRY(cli_open_image(found->image, &view, &bytes, error));
+    const hunch_status status =
+        cli_find_subjects(&j->inputs, &view, HUNCH_MAX_SUBJECTS, &found->subjects, error);
+    free(bytes.data);
+    HN_TRY(status);
+    HN_TRY(cli_tally_image(&j->tally, &j->inputs, found->image, found->subjects.count, error));
+    for (size_t i = 0; i < found->subjects.count; i++) {
+        HN_TRY(hn_within(view.path, start(j, found, i, error), error));
+        found->predictions[i] = hunch_session_prediction(j->inputs.session);
+        HN_TRY(cli_tally_subject(&j->tally, &j->inputs, found->image, error));
     }
-    return NULL;
-}
-
-static void print_concepts(const cli_inputs *inputs, cli_settings settings) {
-    const size_t count = hunch_model_question_count(inputs->model);
-    size_t width = 0;
-    for (size_t q = 0; q < count; q++) {
-        const size_t length = strlen(hunch_model_question(inputs->model, q)->id);
-        width = length > width && length <= WIDEST_COLUMN ? length : width;
-    }
-    printf("  %sThe model's guesses:%s\n", cli_style(CLI_DIM), cli_style(CLI_PLAIN));
-    for (size_t q = 0; q < count; q++) {
-        const hunch_question *question = hunch_model_question(inputs->model, q);
-        const hunch_step *setting = find_setting(settings, q);
-        printf("  %-*s  ", (int)width, question->id);
-        if (setting) {
-            fputs(cli_style(CLI_CYAN), stdout);
-            cli_print_answer(question, setting->answer);
-            printf(" (set)%s", cli_style(CLI_PLAIN));
-        } else {
-            print_seen(inputs->session, question);
-        }
-        putchar('\n');
-    }
-}
-
-static void print_reason(const cli_inputs *inputs, hunch_reason reason) {
-    const hunch_question *question = hunch_model_question(inputs->model, 0);
-    for (size_t q = 1; question->first_concept + question->concept_count <= reason.concept_index;
-         q++) {
-        question = hunch_model_question(inputs->model, q);
-    }
-    const char *name = hunch_model_concept(inputs->model, reason.concept_index);
-    const double value = hunch_session_concept(inputs->session, reason.concept_index);
-    printf("    %+6.2f  ", reason.weight);
-    if (question->kind == HUNCH_KIND_GRADE) {
-        printf("%s is %s\n", name, hn_format_number(value, 3).text);
-    } else {
-        printf("%s is %s (%s)\n", name, value > 0.5 ? "present" : "absent",
-               cli_percent(value > 0.5 ? value : 1 - value).text);
-    }
-}
-
-static void print_explanation(const cli_inputs *inputs) {
-    const hunch_model *model = inputs->model;
-    const explanation why = explain(inputs->session);
-    const size_t label = hunch_session_prediction(inputs->session).label;
-    if (label == HUNCH_NOT_FOUND) {
-        puts("\n  What moves the value most:");
-    } else {
-        printf("\n  For %s rather than %s:\n", hunch_model_label(model, label),
-               hunch_model_label(model, why.runner_up));
-    }
-    for (size_t i = 0; i < why.reason_count; i++) {
-        print_reason(inputs, why.reasons[i]);
-    }
-    if (why.reason_count == 0) {
-        puts("    no concept favours it over even odds, so it rests on the head's bias");
-    }
-    if (why.can_flip) {
-        const hunch_question *question = hunch_model_question(model, why.flip.question);
-        printf("  If %s were ", question->id);
-        cli_print_answer(question, why.flip.answer);
-        fputs(", it would be ", stdout);
-        cli_print_prediction(model, why.flip.prediction);
-        puts(".");
-    } else if (label != HUNCH_NOT_FOUND) {
-        puts("  Found no single answer that would change the label.");
-    }
-}
-
-static void print_case(const cli_inputs *inputs, const char *image, cli_settings settings,
-                       bool explained) {
-    fputs(cli_style(CLI_BOLD), stdout);
-    cli_print_plain(image);
-    fputs(": ", stdout);
-    cli_print_result(inputs);
-    printf("%s\n\n", cli_style(CLI_PLAIN));
-    if (hunch_model_task(inputs->model) != HUNCH_TASK_REGRESSION) {
-        cli_print_leaders(inputs);
-        putchar('\n');
-    }
-    print_concepts(inputs, settings);
-    if (explained) {
-        print_explanation(inputs);
-    }
-    cli_print_caveat(inputs);
-    cli_print_notice(inputs->model);
+    return found->subjects.count > 1 ? start(j, found, 0, error) : HUNCH_OK;
 }
 
 // A bad image is reported and counted. Any other failure ends the run.
-static hunch_status predict_all(cli_inputs *inputs, const cli_value *args, size_t *bad_images,
-                                hunch_error *error) {
-    cli_settings settings;
+static hunch_status predict(job *j, const char *image, size_t done, hunch_error *error) {
+    cli_findings found = {image, .settings = j->settings, .explained = j->args[EXPLAIN].given};
+    if (j->summarises && (!isatty(STDOUT_FILENO) || !(j->piped || j->args[JSON].given))) {
+        hn_progress_step(cli_progress(), "Looking", done, j->count);
+    }
+    const hunch_status status = look(j, &found, error);
+    if (status != HUNCH_OK) {
+        cli_report(status, error);
+        j->bad_images++;
+    } else if (j->args[JSON].given) {
+        HN_TRY(cli_json_print(json_case(&j->inputs, &found), error));
+    } else if (!j->summarises && !j->piped) {
+        fputs(done > j->bad_images ? "\n" : "", stdout);
+        cli_print_findings(&j->inputs, &found);
+    }
+    return cli_flush(error);
+}
+
+// As an hn_writer, whose stream takes the table or is NULL.
+static hunch_status predict_all(FILE *table, const void *context, hunch_error *error) {
+    job *j = *(job *const *)context;
+    HN_TRY(cli_tally_start(&j->tally, &j->inputs, table, error));
+    size_t done = 0;
+    for (const hn_paths *list = j->lists; list < j->lists + j->args[IMAGES].count; list++) {
+        for (size_t i = 0; i < list->count; i++) {
+            HN_TRY(predict(j, list->paths[i], done++, error));
+        }
+    }
+    cli_progress_clear();
+    if (j->summarises && !j->piped && !j->args[JSON].given) {
+        cli_print_tally(&j->tally, j->inputs.model);
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status list_images(job *j, hunch_error *error) {
+    const cli_value *images = &j->args[IMAGES];
+    HN_TRY(HN_ALLOC(&j->inputs.arena, j->lists, images->count, error));
+    for (size_t i = 0; i < images->count; i++) {
+        const char *const *operand = &images->all[i].text;
+        j->lists[i] = (hn_paths){(const char **)operand, 1};
+        if (hn_is_folder(*operand)) {
+            j->summarises = true;
+            HN_TRY(hn_list_images(*operand, &j->inputs.arena, cli_progress(), &j->lists[i], error));
+        }
+        for (size_t k = 0; k < j->lists[i].count; k++) {
+            HN_TRY(cli_check_spares(j->args[CSV].text, j->lists[i].paths[k], error));
+        }
+        j->count += j->lists[i].count;
+    }
+    return HUNCH_OK;
+}
+
+static hunch_status open_and_predict(job *j, hunch_error *error) {
+    const cli_value *args = j->args;
+    cli_inputs *inputs = &j->inputs;
     HN_TRY(cli_open_model(inputs, args[MODEL].text, error));
-    HN_TRY(cli_parse_settings(inputs, &args[SET], &settings, error));
+    HN_TRY(cli_parse_settings(inputs, &args[SET], &j->settings, error));
     // The default policy would change nothing here, and would refuse a model that takes no answers.
     if (args[POLICY].given || hunch_model_has_policy(inputs->model)) {
         HN_TRY(cli_open_policy(inputs, args[POLICY].text, error));
-    } else if (hunch_model_label_count(inputs->model) == 2) {
+    } else if (hn_decision_count(inputs->model) == 1) {
         cli_warn("%s has no policy inside or beside it, so no threshold decides between its labels",
                  inputs->model_path);
     }
     HN_TRY(cli_open_session(inputs, error));
     HN_TRY(cli_open_engine(inputs, args[THREADS].integer, error));
-    const hunch_image view = {
-        .region = args[REGION].region, .flip = args[FLIP].given, .force = args[FORCE].given};
-    for (size_t i = 0; i < args[IMAGES].count; i++) {
-        const char *image = args[IMAGES].all[i].text;
-        const hunch_status status = cli_start_case(inputs, image, view, settings, error);
-        if (status != HUNCH_OK) {
-            cli_report(status, error);
-            ++*bad_images;
-        } else if (args[JSON].given) {
-            HN_TRY(cli_json_print(json_case(inputs, image, args[EXPLAIN].given), error));
-        } else {
-            fputs(i > *bad_images ? "\n" : "", stdout);
-            print_case(inputs, image, settings, args[EXPLAIN].given);
-            HN_TRY(cli_flush(error));
-        }
+    HN_TRY(list_images(j, error));
+    if (!args[CSV].given || j->piped) {
+        return predict_all(j->piped ? stdout : NULL, &j, error);
     }
-    return HUNCH_OK;
+    HN_TRY(cli_check_replaceable(args[CSV].text, error));
+    HN_TRY(cli_check_spares(args[CSV].text, inputs->policy_path, error));
+    j->tally.elsewhere = strchr(args[CSV].text, '/');
+    return hn_file_replace(args[CSV].text, predict_all, &j, error);
 }
 
 static int run(const cli_value *args) {
-    cli_inputs inputs = {0};
+    job j = {args, .piped = args[CSV].given && strcmp(args[CSV].text, "-") == 0};
+    if (j.piped && args[JSON].given) {
+        return cli_bad_usage("--csv - and --json would both write to standard output");
+    }
     hunch_error error;
-    size_t bad_images = 0;
-    const int exit_status = cli_report(predict_all(&inputs, args, &bad_images, &error), &error);
-    cli_close(&inputs);
-    return bad_images ? CLI_EXIT_FAILURE : exit_status;
+    const int exit_status = cli_report(open_and_predict(&j, &error), &error);
+    cli_close(&j.inputs);
+    return j.bad_images ? CLI_EXIT_FAILURE : exit_status;
 }
 
 const cli_command cli_predict_command = {
@@ -240,6 +211,7 @@ const cli_command cli_predict_command = {
     .summary = "Give the label and concepts of each image",
     .details = "Examples:\n"
                "  hunch predict birds photos/*.jpg --json\n"
+               "  hunch predict birds /media/card --csv birds.csv\n"
                "  hunch predict birds crow.jpg --set wing_color=black --explain\n",
     CLI_FLAGS(flags),
     .run = run,

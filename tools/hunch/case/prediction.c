@@ -5,6 +5,7 @@
 
 #include "policy/session/decision.h"
 #include "policy/session/policy.h"
+#include "policy/session/session.h"
 #include "tools/common/output.h"
 #include "tools/common/terminal.h"
 
@@ -52,21 +53,57 @@ static int digits_to_tell(double positive, hunch_threshold cuts) {
     return digits;
 }
 
+// Such as "crow (91%), wren (72%)".
+static void print_present(const cli_inputs *inputs) {
+    size_t count = 0;
+    for (size_t y = 0; y < inputs->model->label_count; y++) {
+        if (hunch_session_has_label(inputs->session, y)) {
+            fputs(count++ ? ", " : "", stdout);
+            cli_print_prediction(
+                inputs->model,
+                (hunch_prediction){.label = y,
+                                   .probability = hn_positive_probability(inputs->session, y)});
+        }
+    }
+    fputs(count ? "" : "no label", stdout);
+}
+
 void cli_print_result(const cli_inputs *inputs) {
+    if (hunch_session_correction(inputs->session)) {
+        printf("%s (by your word)", hunch_session_correction(inputs->session));
+        return;
+    }
+    if (hn_session_is_blank(inputs->session)) {
+        fputs("none", stdout);
+        return;
+    }
     const hunch_decision decision = hunch_session_decision(inputs->session);
+    const size_t critical = hunch_session_critical(inputs->session);
+    if (decision && critical != HUNCH_NOT_FOUND) {
+        printf("positive (%s is confirmed, and is critical)",
+               inputs->model->questions[critical].id);
+        return;
+    }
+    if (inputs->model->head.multilabel) {
+        printf("%s%s", decision ? hunch_decision_name(decision) : "", decision ? ", with " : "");
+        print_present(inputs);
+        return;
+    }
     if (decision == HUNCH_DECISION_NONE) {
         cli_print_prediction(inputs->model, hunch_session_prediction(inputs->session));
         return;
     }
     const hunch_threshold cuts = hunch_session_threshold(inputs->session);
-    const double positive = hn_positive_probability(inputs->session);
+    const double positive = hn_positive_probability(inputs->session, 0);
     const int digits = digits_to_tell(positive, cuts);
     const hn_number_text shown = hn_format_number(100 * positive, digits);
     const hn_number_text low = hn_format_number(100 * cuts.refer_low, digits);
     printf("%s (%s%% %s; ", hunch_decision_name(decision),
            strcmp(shown.text, "100") == 0 ? ">99.9" : shown.text,
            hunch_model_label(inputs->model, 1));
-    if (isinf(cuts.refer_high)) {
+    if (decision != hn_decide(cuts, positive)) {
+        fputs("a critical finding has not been ruled out)", stdout);
+    } else if (isinf(cuts.refer_high)) {
         fputs("the policy has no cuts for these answers)", stdout);
     } else if (cuts.refer_low < cuts.refer_high) {
         printf("the band for referral is %s%% to %s%%)", low.text,
@@ -96,9 +133,42 @@ void cli_json_add_notice(json_t **object, const hunch_model *model) {
     }
 }
 
+static void print_label(const hunch_model *model, hunch_prediction label, bool leads) {
+    printf("  %s", cli_style(leads ? CLI_GREEN : CLI_DIM));
+    cli_print_bar(label.probability, BAR_WIDTH);
+    printf("%s%s %4s  %s%s", cli_style(CLI_PLAIN), leads ? cli_style(CLI_BOLD) : "",
+           label_percent(label).text, hunch_model_label(model, label.label), cli_style(CLI_PLAIN));
+}
+
+// A line for the likely findings, and one for the critical ones that are not ruled out.
+static void print_findings(const cli_inputs *inputs) {
+    for (int suspected = 0; suspected <= 1; suspected++) {
+        size_t count = 0;
+        for (size_t q = 0; q < inputs->model->question_count; q++) {
+            if (!(suspected ? hunch_session_suspects(inputs->session, q)
+                            : hunch_session_finding(inputs->session, q) == HUNCH_FINDING_LIKELY)) {
+                continue;
+            }
+            if (count++ == 0) {
+                printf("\n  %s%s:%s", cli_style(CLI_BOLD),
+                       suspected ? "Critical, and not ruled out" : "Likely, by the model",
+                       cli_style(CLI_PLAIN));
+            }
+            printf("%s %s", count > 1 ? "," : "", inputs->model->questions[q].id);
+        }
+        fputs(count ? "\n" : "", stdout);
+    }
+}
+
 void cli_print_leaders(const cli_inputs *inputs) {
-    hunch_prediction top[HN_TOP_LABELS];
-    const size_t count = hunch_session_top(inputs->session, top, HN_COUNT(top));
+    if (hn_session_is_blank(inputs->session)) {
+        puts("  There is no image, so the label will come from your answers alone.");
+        return;
+    }
+    const bool multilabel = inputs->model->head.multilabel;
+    hunch_prediction top[HN_MAX_MULTILABELS];
+    const size_t count =
+        hunch_session_top(inputs->session, top, multilabel ? HN_COUNT(top) : HN_TOP_LABELS);
     if (count == 0) {
         printf("  Predicted value: %s", cli_style(CLI_BOLD));
         cli_print_prediction(inputs->model, hunch_session_prediction(inputs->session));
@@ -106,16 +176,23 @@ void cli_print_leaders(const cli_inputs *inputs) {
     }
     const bool decides = hunch_session_decision(inputs->session) != HUNCH_DECISION_NONE;
     for (size_t i = 0; i < count; i++) {
-        const bool leads = i == 0 && !decides; // A decision may go against the likelier label.
-        printf("  %s", cli_style(leads ? CLI_GREEN : CLI_DIM));
-        cli_print_bar(top[i].probability, BAR_WIDTH);
-        printf("%s%s %4s  %s%s\n", cli_style(CLI_PLAIN), leads ? cli_style(CLI_BOLD) : "",
-               label_percent(top[i]).text, hunch_model_label(inputs->model, top[i].label),
-               cli_style(CLI_PLAIN));
+        const char *own =
+            hunch_decision_name(hunch_session_label_decision(inputs->session, top[i].label));
+        // A decision may go against the likelier label.
+        print_label(inputs->model, top[i],
+                    hunch_session_has_label(inputs->session, top[i].label) &&
+                        (multilabel || !decides));
+        printf("%s%s\n", own ? ": " : "", own ? own : "");
     }
+    print_findings(inputs);
     const char *excluded =
         hunch_model_label(inputs->model, hunch_session_excluded(inputs->session));
-    if (excluded) {
+    const char *rarity = hunch_model_label(inputs->model, hunch_session_rarity(inputs->session));
+    if (rarity) {
+        printf("\n  %sA rarity:%s it looks like %s, which is not expected here.\n",
+               cli_style(CLI_BOLD), cli_style(CLI_PLAIN), rarity);
+    }
+    if (excluded && excluded != rarity) {
         printf("\n  %sNot on the list:%s it looks more like %s, which the policy leaves out.\n",
                cli_style(CLI_BOLD), cli_style(CLI_PLAIN), excluded);
     }
@@ -129,8 +206,9 @@ void cli_print_leaders(const cli_inputs *inputs) {
 void cli_print_shortlist(const cli_inputs *inputs) {
     hunch_prediction top[2 * HN_TOP_LABELS];
     const size_t length = hunch_session_shortlist_length(inputs->session);
-    if (length == 0) {
-        if (inputs->policy->shortlist.coverage > 0 && !inputs->policy->shortlist.floor_count) {
+    if (length == 0 || hn_session_is_blank(inputs->session) ||
+        hunch_session_correction(inputs->session)) {
+        if (inputs->policy->shortlist.coverage > 0 && hunch_policy_coverage(inputs->policy) == 0) {
             puts("There is no shortlist until hunch tune has fitted one.");
         }
         return;

@@ -1,11 +1,10 @@
 #include "tools/hunch/case/recording.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "core/model/model.h"
 #include "policy/record/identity.h"
-#include "runtime/image/image.h"
 #include "tools/common/output.h"
 #include "tools/common/terminal.h"
 #include "tools/hunch/case/answers.h"
@@ -33,15 +32,17 @@ int cli_check_record_flags(const cli_value *flags) {
                : CLI_EXIT_OK;
 }
 
-static hunch_status resume(hunch_session *session, const char *path, const hunch_record *record,
-                           const hn_case_name *name, hunch_error *error) {
+static hunch_status resume(cli_inputs *inputs, const char *path, const hunch_record *record,
+                           cli_views *views, const hn_case_name *name, hunch_error *error) {
+    hunch_session *session = inputs->session;
     const hunch_status status = hunch_session_resume(session, record->json, error);
     if (status != HUNCH_OK) {
         hn_error_prefix(error, "%s:%zu", path, record->line);
         return status;
     }
     HN_TRY(name->id ? hunch_session_set_case_id(session, name->id, error) : HUNCH_OK);
-    return hunch_session_set_fingerprint(session, name->fingerprint, error);
+    hn_case_rename(name, session);
+    return cli_add_new_views(inputs, views, error);
 }
 
 // Another part of the image is another case, such as the other knee. The whole image, where a part
@@ -62,56 +63,70 @@ static hunch_status check_view(const char *path, const hunch_record **handover,
                      path, r->line);
 }
 
-static hunch_status start(const cli_recording *recording, cli_inputs *inputs, hunch_image image,
+// A case goes by the first of its images that has a subject.
+static hn_case_name name_of(const cli_recording *recording, const cli_views *views) {
+    size_t first = 0;
+    while (first < views->count && views->items[first].empty) {
+        first++;
+    }
+    hn_case_name name = views->items[first < views->count ? first : 0].name;
+    name.id = recording->flags[CLI_RECORD_CASE].text;
+    return name;
+}
+
+// Force is not asked for twice: it holds for a case from when it was first recorded.
+static hunch_status find_record(const cli_recording *recording, const hunch_model *model,
+                                cli_views *views, hn_found *found, hunch_error *error) {
+    const cli_value *flags = recording->flags;
+    const hn_case_name name = name_of(recording, views);
+    if (flags[CLI_RECORD_RESUME].given) {
+        HN_TRY(hn_store_find_last(recording->store, &name, found, error));
+    } else {
+        HN_TRY(hn_store_check_id(recording->store, &name, error));
+    }
+    if (!flags[CLI_RECORD_RESUME].given && !flags[CLI_RECORD_AFRESH].given) {
+        HN_TRY(hn_store_find_handover(recording->store, model, &name, found, error));
+        HN_TRY(check_view(flags[CLI_RECORD_FILE].text, &found->record, &name, error));
+    }
+    views->items[0].image.force |= found->record && found->record->force;
+    views->describes |= found->record != NULL;
+    return HUNCH_OK;
+}
+
+static hunch_status start(const cli_recording *recording, cli_inputs *inputs, cli_views *views,
                           hn_found *found, hunch_error *error) {
     const cli_value *flags = recording->flags;
     const char *path = flags[CLI_RECORD_FILE].text;
-    hn_case_name name = {.id = flags[CLI_RECORD_CASE].text};
     HN_TRY(hunch_session_set_author(inputs->session, flags[CLI_RECORD_BY].text, error));
-    HN_TRY(hn_case_name_image(&name, &image, error));
-    if (flags[CLI_RECORD_RESUME].given) {
-        HN_TRY(hn_store_find_last(recording->store, &name, found, error));
-        return resume(inputs->session, path, found->record, &name, error);
+    HN_TRY(views->count > 1 ? cli_start_views(inputs, views, error) : HUNCH_OK);
+    HN_TRY(find_record(recording, inputs->model, views, found, error));
+    const hunch_record *record = found->record;
+    const bool trusted = flags[CLI_RECORD_RESUME].given &&
+                         hn_model_shares_outputs(inputs->model, record->model_root);
+    HN_TRY(views->count > 1 || trusted ? HUNCH_OK : cli_start_views(inputs, views, error));
+    const hn_case_name name = name_of(recording, views);
+    if (!record) {
+        return hunch_session_set_case_id(inputs->session, name.id, error);
     }
-    HN_TRY(hn_store_check_id(recording->store, &name, error));
-    if (!flags[CLI_RECORD_AFRESH].given) {
-        HN_TRY(hn_store_find_handover(recording->store, inputs->model, &name, found, error));
+    if (!flags[CLI_RECORD_RESUME].given) {
+        cli_warn("%s:%zu: carrying on from this unfinished record and its %zu answer%s; --afresh "
+                 "starts again",
+                 path, record->line, record->step_count, cli_plural(record->step_count));
     }
-    const hunch_record *handover = found->record;
-    HN_TRY(check_view(path, &handover, &name, error));
-    image.force |= handover && handover->force;
-    HN_TRY(cli_run_image(inputs, &image, error));
-    if (!handover) {
-        return hn_case_name_session(&name, &image, inputs->session, error);
-    }
-    cli_warn(
-        "%s:%zu: carrying on from this unfinished record and its %zu answer%s; --afresh starts again",
-        path, handover->line, handover->step_count, cli_plural(handover->step_count));
-    return resume(inputs->session, path, handover, &name, error);
+    return resume(inputs, path, record, views, &name, error);
 }
 
-// The file is read once, so that the checksum is of the very bytes that the engine sees.
-hunch_status cli_start_recorded_case(cli_recording *recording, cli_inputs *inputs,
-                                     const char *argument, hunch_image view, hunch_error *error) {
+hunch_status cli_start_recorded_case(cli_recording *recording, cli_inputs *inputs, cli_views *views,
+                                     hunch_error *error) {
     const hn_store_options options = {recording->flags[CLI_RECORD_FILE].text, .may_forget = true,
                                       .progress = cli_progress()};
     if (recording->flags[CLI_RECORD_RESUME].given && access(options.records, F_OK) != 0) {
         return hn_fail_errno(error, options.records);
     }
-    hn_bytes bytes = {0};
-    HN_TRY(cli_open_image(argument, &view, &bytes, error));
-    if (!bytes.data) {
-        HN_TRY(hn_file_read(argument, HN_MAX_IMAGE_BYTES, &bytes, error));
-        view.data = bytes.data;
-        view.size = bytes.size;
-    }
+    HN_TRY(hn_store_open(options, &recording->store, error));
     hn_found found = {0};
-    hunch_status status = hn_store_open(options, &recording->store, error);
-    if (status == HUNCH_OK) {
-        status = start(recording, inputs, view, &found, error);
-    }
+    const hunch_status status = start(recording, inputs, views, &found, error);
     hn_found_free(&found);
-    free(bytes.data);
     return status;
 }
 

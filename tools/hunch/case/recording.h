@@ -2,8 +2,7 @@
 #ifndef HUNCH_TOOLS_HUNCH_CASE_RECORDING_H
 #define HUNCH_TOOLS_HUNCH_CASE_RECORDING_H
 
-#include "tools/common/store.h"
-#include "tools/hunch/inputs.h"
+#include "tools/hunch/case/views.h"
 
 enum {
     CLI_RECORD_FILE,
@@ -36,10 +35,9 @@ typedef struct cli_recording {
 // Gives the exit status for bad usage, having said why, or else CLI_EXIT_OK.
 int cli_check_record_flags(const cli_value *flags);
 
-// Starts or resumes the case of the image that `argument` names, once the file is known to take
-// records.
-hunch_status cli_start_recorded_case(cli_recording *recording, cli_inputs *inputs,
-                                     const char *argument, hunch_image view, hunch_error *error);
+// Starts or resumes the case of these named views, once the file is known to take records.
+hunch_status cli_start_recorded_case(cli_recording *recording, cli_inputs *inputs, cli_views *views,
+                                     hunch_error *error);
 
 // Keeps the answers so far where a kill or a power cut cannot lose them. It warns if it fails.
 void cli_keep_draft(cli_recording *recording, const cli_inputs *inputs);

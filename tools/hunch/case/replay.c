@@ -8,6 +8,7 @@
 #include "policy/file/file.h"
 #include "policy/record/record.h"
 #include "policy/session/policy.h"
+#include "runtime/image/listing.h"
 #include "tools/common/output.h"
 #include "tools/common/terminal.h"
 #include "tools/hunch/case/prediction.h"
@@ -26,9 +27,10 @@ enum {
 static const cli_flag flags[] = {
     [MODEL] = CLI_MODEL_OPERAND,
     [RECORDS] = {.value = "RECORDS", .required = true, .help = "A file that ask --record wrote"},
-    [IMAGES] = {.value = "IMAGE",
-                .repeats = true,
-                .help = "The cases' images, in any order, to run the backbone again too"},
+    [IMAGES] =
+        {.value = "IMAGE",
+         .repeats = true,
+         .help = "The cases' images or their folders, in any order, to run the backbone again too"},
     [POLICY] = {.name = "policy",
                 .value = "FILE",
                 .repeats = true,
@@ -47,7 +49,7 @@ typedef struct replay {
     cli_evidence evidence;
     struct dirent **beside; // The YAML files in the model's folder.
     size_t beside_count;
-    size_t same, different, unreadable;
+    size_t same, different, unreadable, untaught;
 } replay;
 
 static void print_value(const char *before, const json_t *value) {
@@ -65,6 +67,9 @@ static void print_difference(const char *path, const hunch_record *record, const
     print_value(" was ", json_object_get(item, "recorded"));
     if (strcmp(field, "policy") == 0) {
         fputs("; give that policy with --policy", stdout);
+    } else if (strcmp(field, "model") == 0) {
+        print_value(", and is now ", json_object_get(item, "replayed"));
+        fputs("; replay it with the model that made it", stdout);
     } else if (strcmp(field, "image") == 0) {
         fputs(", which is none of those given", stdout);
     } else {
@@ -101,6 +106,7 @@ static hunch_status pass_over(replay *r, hunch_error *error) {
 
 static hunch_status replay_record(replay *r, const hunch_record *record, hunch_error *error) {
     json_t *differences = NULL;
+    r->untaught += cli_predates_teaching(r->evidence.inputs.model, record);
     hunch_status status = cli_find_differences(&r->evidence, record, &differences, error);
     if (status == HUNCH_OK) {
         status = report(r, record, differences, error);
@@ -141,19 +147,35 @@ static hunch_status open_policies(replay *r, hunch_error *error) {
     return hn_policy_create(model, &e->policies[e->policy_count++], error);
 }
 
+static hunch_status open_images(cli_evidence *e, const cli_value *operands, hunch_error *error) {
+    hn_arena *arena = &e->inputs.arena;
+    hn_paths *lists = NULL;
+    HN_TRY(HN_ALLOC(arena, lists, operands->count, error));
+    for (size_t i = 0; i < operands->count; i++) {
+        const char *path = operands->all[i].text;
+        lists[i] = (hn_paths){(const char **)&operands->all[i].text, 1};
+        HN_TRY(hn_is_folder(path) ? hn_list_images(path, arena, cli_progress(), &lists[i], error)
+                                  : HUNCH_OK);
+        e->image_count += lists[i].count;
+    }
+    HN_TRY(HN_ALLOC(arena, e->images, e->image_count, error));
+    for (size_t i = 0, done = 0; i < operands->count; i++) {
+        for (size_t j = 0; j < lists[i].count; j++, done++) {
+            const hunch_image image = {.path = e->images[done].path = lists[i].paths[j]};
+            hn_progress_step(cli_progress(), "Reading the images", done, e->image_count);
+            HN_TRY(hunch_image_checksum(&image, e->images[done].checksum.text, error));
+        }
+    }
+    return HUNCH_OK;
+}
+
 static hunch_status open_evidence(replay *r, hunch_error *error) {
     const cli_value *args = r->args;
     cli_evidence *e = &r->evidence;
     e->tolerance = args[TOLERANCE].given ? args[TOLERANCE].number : NAN;
-    e->image_count = args[IMAGES].count;
     HN_TRY(cli_open_model(&e->inputs, args[MODEL].text, error));
     HN_TRY(open_policies(r, error));
-    HN_TRY(HN_ALLOC(&e->inputs.arena, e->images, e->image_count, error));
-    for (size_t i = 0; i < e->image_count; i++) {
-        const hunch_image image = {.path = e->images[i].path = args[IMAGES].all[i].text};
-        hn_progress_step(cli_progress(), "Reading the images", i, e->image_count);
-        HN_TRY(hunch_image_checksum(&image, e->images[i].checksum.text, error));
-    }
+    HN_TRY(open_images(e, &args[IMAGES], error));
     return e->image_count ? cli_open_engine(&e->inputs, args[THREADS].integer, error) : HUNCH_OK;
 }
 
@@ -171,6 +193,12 @@ static hunch_status replay_all(replay *r, hunch_records **records, hunch_error *
     cli_progress_clear();
     if (hn_records_were_torn(*records)) {
         cli_warn("%s: passed over a torn last line, which was never reported as saved", path);
+    }
+    if (r->untaught) {
+        cli_warn(
+            "%s: %zu of these were made with a model that was taught otherwise, so their results were not "
+            "compared; the model that made them can do that",
+            path, r->untaught);
     }
     const size_t count = r->same + r->different + r->unreadable;
     if (count == 0) {

@@ -26,4 +26,7 @@ typedef struct cli_evidence {
 hunch_status cli_find_differences(const cli_evidence *evidence, const hunch_record *record,
                                   json_t **differences, hunch_error *error);
 
+// Whether the model has been taught since it made the record, whose result is then not compared.
+bool cli_predates_teaching(const hunch_model *model, const hunch_record *record);
+
 #endif

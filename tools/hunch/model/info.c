@@ -79,6 +79,12 @@ static json_t *image_json(const hn_preprocessing *p) {
                      floats_json(p->std, p->channels));
 }
 
+static json_t *finder_json(const hn_finder *finder) {
+    return finder->graph ? json_pack("{s:s, s:f, s:o}", "finds", finder->finds, "threshold",
+                                     finder->threshold, "image", image_json(&finder->preprocessing))
+                         : json_null();
+}
+
 static json_t *head_json(const hn_head *head) {
     json_t *layers = json_array();
     for (const hn_layer *l = head->layers; l < head->layers + head->layer_count; l++) {
@@ -123,7 +129,7 @@ static json_t *model_json(const hunch_model *model, const hn_part_checksums *par
     const hn_codes view = p->expected[HN_TAG_VIEW];
     // clang-format off
     return json_pack("{s:s, s:s?, s:o, s:s, s:o, s:I, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o,"
-                     " s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o}",
+                     " s:o, s:b, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o}",
         "name", model->name,
         "notice", model->notice,
         "policy_path", model->policy_path ? hn_json_text(model->policy_path) : json_null(),
@@ -138,6 +144,8 @@ static json_t *model_json(const hunch_model *model, const hn_part_checksums *par
         "view", strings_json(view.codes, view.count),
         "min_age", hn_json_number(p->min_age > 0 ? p->min_age : NAN),
         "max_age", hn_json_number(p->max_age > 0 ? p->max_age : NAN),
+        "finder", finder_json(&model->finder),
+        "sees_parts", hunch_model_sees_parts(model),
         "carries_policy", model->policy.text.size > 0,
         "known_answer", model->known.outputs.count > 0,
         "head", head_json(&model->head),
@@ -234,8 +242,16 @@ static void print_model(const hunch_model *model) {
         print_key("Notice");
         puts(model->notice);
     }
+    if (model->finder.graph) {
+        const hn_preprocessing *p = &model->finder.preprocessing;
+        print_key("Finder");
+        printf("boxes each %s, looking at %zu wide by %zu\n", model->finder.finds, p->width,
+               p->height);
+    }
     print_key("Backbone");
-    puts(model->graph ? hn_precision_names[model->precision] : "none: a head-only model");
+    printf("%s%s\n",
+           model->graph ? hn_precision_names[model->precision] : "none: a head-only model",
+           hunch_model_sees_parts(model) ? ", which says where each part is" : "");
     if (model->graph) {
         print_preprocessing(&model->preprocessing);
     }

@@ -1,7 +1,10 @@
 // hunch pack: a model file again, with a policy inside it.
+#include <unistd.h>
+
+#include "core/file.h"
 #include "quant/pack.h"
 
-#include "quant/writer.h"
+#include "core/model/write.h"
 #include "tools/common/output.h"
 #include "tools/hunch/inputs.h"
 
@@ -32,6 +35,12 @@ static hunch_status pack(cli_inputs *inputs, const cli_value *args, hunch_error 
     HN_TRY(cli_open_model(inputs, args[MODEL].text, error));
     const char *policy = request.policy ? request.policy : hunch_model_policy_path(inputs->model);
     HN_TRY(hn_pack(inputs->model, request, error));
+    const char *beside = hn_path_beside(&inputs->arena, request.output, "policy.yaml");
+    if (policy && beside && access(beside, F_OK) == 0 &&
+        cli_check_spares(beside, policy, NULL) == HUNCH_OK) {
+        cli_warn("%s: while this lies beside the model, it is used in place of the one inside",
+                 beside);
+    }
     fputs("Wrote ", stdout);
     cli_print_plain(request.output);
     if (policy) {

@@ -28,6 +28,7 @@ enum {
     BASELINES,
     BUDGET,
     BUDGETS,
+    NO_IMAGE,
     BOOTSTRAP,
     PLOT,
     CSV,
@@ -59,6 +60,7 @@ static const cli_flag flags[] = {
                  .most = HN_POLICY_LARGEST,
                  .commas = true,
                  .help = "Report just these budgets"},
+    [NO_IMAGE] = {.name = "no-image", .help = "Play each case as a description, with no image"},
     [BOOTSTRAP] = {.name = "bootstrap",
                    .value = "N",
                    .type = CLI_INTEGER,
@@ -132,7 +134,7 @@ static hunch_status add_baseline(cli_results *results, size_t baseline, hunch_er
                           : baseline == SKYLINE ? &hn_rule_skyline
                                                 : &hn_rule_coop;
     policy->shortlist =
-        (hn_shortlist){0}; // Its floors hold only for the rule that they were tuned with.
+        (hn_shortlist){0}; // Its limits hold only for the rule that they were tuned with.
     hn_coop_of(policy)->alpha = baseline == CPU_ONLY;
     hn_coop_of(policy)->beta = baseline == CIS_ONLY;
     hn_coop_of(policy)->gamma = 0;
@@ -271,7 +273,7 @@ static int run(const cli_value *args) {
     if (args[POLICY].count + !args[POLICY].given + args[BASELINES].count > CLI_MAX_ENTRIES) {
         return cli_bad_usage("past the limit of %d policies and baselines", CLI_MAX_ENTRIES);
     }
-    cli_trial trial = {0};
+    cli_trial trial = {.no_image = args[NO_IMAGE].given};
     cli_results results = {.study = &trial.study};
     hunch_error error;
     const hunch_status status = evaluate(&trial, args, &results, &error);

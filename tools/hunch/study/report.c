@@ -139,11 +139,9 @@ void cli_print_results(const cli_results *results) {
     }
     const hunch_model *model = results->study->model;
     for (const cli_entry *e = results->entries;
-         model->label_count == 2 && e < results->entries + results->count; e++) {
+         hn_decision_count(model) > 0 && e < results->entries + results->count; e++) {
         printf("\n%s: ", e->name);
-        cli_print_threshold(model, e->policy->threshold);
-        fputs("\n\n", stdout);
-        cli_print_screening(e->policy->threshold, e->curve.points, e->curve.point_count);
+        cli_print_screening(results->study, e->policy, e->curve.points, e->curve.point_count);
     }
     print_unaided(results->unaided);
     cli_print_notice(model);
@@ -159,9 +157,10 @@ static json_t *budget_json(double budget) {
 
 static json_t *point_json(const hn_point *point) {
     return json_pack(
-        "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "budget", budget_json(point->budget), "value",
-        hn_json_number(point->metric.value), "low", hn_json_number(point->metric.low), "high",
-        hn_json_number(point->metric.high), "spent", hn_json_number(point->spent),
+        "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "budget", budget_json(point->budget),
+        "value", hn_json_number(point->metric.value), "low", hn_json_number(point->metric.low),
+        "high", hn_json_number(point->metric.high), "spent", hn_json_number(point->spent),
+        "top_five", hn_json_number(point->top_five), "shortlisted", hn_json_number(point->listed),
         "calibration_error", hn_json_number(point->calibration_error), "coverage",
         hn_json_number(point->coverage), "shortlist_length", hn_json_number(point->shortlist));
 }
@@ -172,9 +171,7 @@ static json_t *entry_json(const cli_results *results, const cli_entry *entry) {
     json_t *points = json_array();
     for (size_t b = 0; b < entry->curve.point_count; b++) {
         json_t *point = point_json(&entry->curve.points[b]);
-        if (study->model->label_count == 2) {
-            cli_json_add_screening(&point, &entry->curve.points[b].screening);
-        }
+        cli_json_add_screening(&point, entry->policy, &entry->curve.points[b]);
         hn_json_append(&points, point);
     }
     // clang-format off
@@ -198,9 +195,7 @@ hunch_status cli_write_json(FILE *stream, const void *context, hunch_error *erro
     const cli_results *results = context;
     for (size_t i = 0; i < results->count; i++) {
         json_t *line = entry_json(results, &results->entries[i]);
-        if (results->study->model->label_count == 2) {
-            cli_json_add_threshold(&line, results->entries[i].policy->threshold);
-        }
+        cli_json_add_threshold(&line, results->entries[i].policy);
         cli_json_add_notice(&line, results->study->model);
         HN_TRY(cli_json_write(stream, line, error));
     }
@@ -264,7 +259,7 @@ static void write_numbers(hn_csv_writer *w, const double *numbers, size_t count)
 
 hunch_status cli_write_csv(FILE *stream, const void *context, hunch_error *error) {
     const cli_results *results = context;
-    const bool screens = results->study->model->label_count == 2;
+    const bool screens = hn_decision_count(results->study->model) == 1;
     hn_csv_writer w = {.stream = stream};
     hn_csv_names(&w, "name,policy,metric,budget,value,low,high,spent,calibration_error");
     if (screens) {
@@ -279,10 +274,12 @@ hunch_status cli_write_csv(FILE *stream, const void *context, hunch_error *error
             hn_csv_text(&w, e->policy->rule->name);
             hn_csv_text(&w, hn_metric_names[results->study->metric]);
             write_numbers(&w, numbers, HN_COUNT(numbers));
-            const hn_screening *s = &p->screening;
-            const double shares[] = {s->sensitivity, s->specificity, s->referred, s->missed,
-                                     s->false_alarms};
-            write_numbers(&w, shares, screens ? HN_COUNT(shares) : 0);
+            if (screens) {
+                const hn_screening *s = p->screenings;
+                const double shares[] = {s->sensitivity, s->specificity, s->referred, s->missed,
+                                         s->false_alarms};
+                write_numbers(&w, shares, HN_COUNT(shares));
+            }
             HN_TRY(hn_csv_end_row(&w, error));
         }
     }

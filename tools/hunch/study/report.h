@@ -40,10 +40,12 @@ const char *cli_costs_phrase(hn_cost_model costs);
 // Accuracy is a percentage, with its sign if `unit` is set.
 hn_number_text cli_format_metric(hn_metric metric, double value, bool unit);
 
-// For a model with two labels: the threshold as a phrase, and a table of its figures.
-void cli_print_threshold(const hunch_model *model, hunch_threshold threshold);
-void cli_print_screening(hunch_threshold threshold, const hn_point *points, size_t count);
-void cli_json_add_threshold(json_t **object, hunch_threshold threshold);
-void cli_json_add_screening(json_t **object, const hn_screening *screening);
+// For a model that decides: a phrase that ends a line, and a table of its figures.
+void cli_print_screening(const hn_study *study, const hunch_policy *policy, const hn_point *points,
+                         size_t count);
+
+// These add nothing for any other. Independent labels have their thresholds with their figures.
+void cli_json_add_threshold(json_t **object, const hunch_policy *policy);
+void cli_json_add_screening(json_t **object, const hunch_policy *policy, const hn_point *point);
 
 #endif

@@ -37,13 +37,20 @@ hunch_status cli_open_trial(cli_trial *trial, const char *table, const cli_value
     const hunch_model *model = trial->inputs.model;
     const cli_value *metric = &flags[CLI_TRIAL_METRIC];
     const cli_value *threads = &flags[CLI_TRIAL_THREADS];
-    HN_TRY(hn_table_read(model, table, HN_TABLE_TRUTH | HN_TABLE_INPUTS, cli_progress(),
-                         &trial->table, error));
+    const bool labelled = hn_model_chooses(model);
+    if (trial->no_image && !labelled) {
+        return hn_unsupported(error, "--no-image needs a model that chooses one label");
+    }
+    const unsigned parts = HN_TABLE_TRUTH | (trial->no_image ? 0 : HN_TABLE_INPUTS) |
+                           (labelled ? HN_TABLE_DESCRIPTIONS : 0);
+    HN_TRY(hn_table_read(model, table, parts, cli_progress(), &trial->table, error));
     hn_study *study = &trial->study;
     *study = (hn_study){
         .model = model,
         .cases = trial->table.cases,
         .count = trial->table.count,
+        .answered = trial->answered.cases,
+        .answered_count = trial->answered.count,
         .metric = metric->given ? (hn_metric)metric->integer : hn_metric_of_task(model->task),
         .draws = draws_of(flags),
         .threads = threads->given ? threads->integer : hn_cpu_describe().cores,
@@ -56,6 +63,9 @@ hunch_status cli_open_trial(cli_trial *trial, const char *table, const cli_value
                               study->draws.seed};
     if (people.wrong > 0 || people.unsure > 0) {
         HN_TRY(hn_simulate_people(&trial->table, people, &study->cases, error));
+        HN_TRY(study->answered
+                   ? hn_simulate_people(&trial->answered, people, &study->answered, error)
+                   : HUNCH_OK);
     }
     return hn_study_open(study, error);
 }
@@ -63,5 +73,6 @@ hunch_status cli_open_trial(cli_trial *trial, const char *table, const cli_value
 void cli_close_trial(cli_trial *trial) {
     hn_study_close(&trial->study);
     hn_table_free(&trial->table);
+    hn_table_free(&trial->answered);
     cli_close(&trial->inputs);
 }

@@ -40,7 +40,9 @@ enum {
 // Start from a zeroed one, and close it whether or not it opened.
 typedef struct cli_trial {
     cli_inputs inputs;
+    bool no_image; // Every case is a description.
     hn_table table;
+    hn_table answered; // Further answers, which the caller may read first.
     hn_study study;
 } cli_trial;
 

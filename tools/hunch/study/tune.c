@@ -1,8 +1,12 @@
 // hunch tune: fits a policy to validation cases.
-#include "policy/study/tune.h"
+#include <fnmatch.h>
+
 #include "policy/file/file.h"
+#include "policy/rules/rules.h"
 #include "policy/study/evaluate.h"
+#include "policy/study/tune.h"
 #include "tools/common/output.h"
+#include "tools/common/terminal.h"
 #include "tools/hunch/case/prediction.h"
 #include "tools/hunch/study/report.h"
 #include "tools/hunch/study/trial.h"
@@ -12,8 +16,10 @@ enum {
     TABLE,
     POLICY,
     OUTPUT,
+    ANSWERS,
     SENSITIVITY,
     SPECIFICITY,
+    FINDINGS,
     SHARED
 };
 
@@ -29,17 +35,21 @@ static const cli_flag flags[] = {
                 .type = CLI_OUTPUT,
                 .required = true,
                 .help = "Where to write the tuned policy"},
+    [ANSWERS] = {.name = "answers",
+                 .value = "TABLE",
+                 .help = "More labels and answers, for infogain to learn how people answer"},
     [SENSITIVITY] = {.name = "sensitivity",
                      .value = "S",
                      .type = CLI_NUMBER,
                      .positive = true,
-                     .help =
-                         "For two labels, set the threshold that finds this share of the second"},
+                     .help = "Set the threshold that finds this share of the positive cases"},
     [SPECIFICITY] = {.name = "specificity",
                      .value = "S",
                      .type = CLI_NUMBER,
                      .positive = true,
                      .help = "Also refer the cases above that threshold but short of this one's"},
+    [FINDINGS] = {.name = "findings",
+                  .help = "Also give each yes_no question its own cuts, for the same targets"},
     [SHARED] = CLI_TRIAL_FLAGS,
 };
 
@@ -74,8 +84,20 @@ static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy *
     HN_TRY(cli_check_spares(output, trial->inputs.model_path, error));
     HN_TRY(cli_check_spares(output, args[TABLE].text, error));
     HN_TRY(cli_check_replaceable(output, error));
+    if (fnmatch("*.csv", output, FNM_CASEFOLD) == 0 || fnmatch("*.hunch", output, 0) == 0) {
+        return hn_fail(error, HUNCH_ERROR_ARGUMENT, "%s: is no name for a policy, which is YAML",
+                       output);
+    }
     HN_TRY(hn_policy_read(trial->inputs.model, args[POLICY].text, &trial->inputs.policy, error));
     HN_TRY(hn_policy_copy(trial->inputs.policy, policy, error));
+    if (args[ANSWERS].given) {
+        if ((*policy)->rule != &hn_rule_infogain) {
+            return hn_invalid(error, "--answers needs a policy file with policy: infogain");
+        }
+        HN_TRY(cli_check_spares(output, args[ANSWERS].text, error));
+        HN_TRY(hn_table_read(trial->inputs.model, args[ANSWERS].text, HN_TABLE_TRUTH,
+                             cli_progress(), &trial->answered, error));
+    }
     HN_TRY(cli_open_trial(trial, args[TABLE].text, args + SHARED, error));
 
     const hn_study *study = &trial->study;
@@ -89,6 +111,8 @@ static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy *
     double before = 0;
     double after = 0;
     HN_TRY(measure(trial, *policy, &before, error));
+    HN_TRY(args[FINDINGS].given ? hn_tune_findings(&trial->study, *policy, targets, error)
+                                : HUNCH_OK);
     HN_TRY(hn_tune(&trial->study, *policy, error));
     HN_TRY(measure(trial, *policy, &after, error));
     hn_point reached = {0};
@@ -105,18 +129,16 @@ static hunch_status tune(cli_trial *trial, const cli_value *args, hunch_policy *
                                  (json_int_t)study->count, "area_before", hn_json_number(before),
                                  "area", hn_json_number(after), "output", hn_json_text(output));
         if (screens) {
-            cli_json_add_threshold(&line, (*policy)->threshold);
-            cli_json_add_screening(&line, &reached.screening);
+            cli_json_add_threshold(&line, *policy);
+            cli_json_add_screening(&line, *policy, &reached);
         }
         cli_json_add_notice(&line, study->model);
         return cli_json_print(line, error);
     }
     printf("%s, from %s.\n", summary, cli_format_metric(study->metric, before, true).text);
     if (screens) {
-        fputs("It says ", stdout);
-        cli_print_threshold(study->model, (*policy)->threshold);
-        fputs(".\n\n", stdout);
-        cli_print_screening((*policy)->threshold, &reached, 1);
+        fputs(study->model->head.multilabel ? "For " : "It says ", stdout);
+        cli_print_screening(study, *policy, &reached, 1);
         putchar('\n');
     }
     fputs("Wrote ", stdout);
@@ -135,6 +157,9 @@ static int run(const cli_value *args) {
     }
     if (args[SPECIFICITY].given && !args[SENSITIVITY].given) {
         return cli_bad_usage("--specificity needs --sensitivity");
+    }
+    if (args[FINDINGS].given && !args[SPECIFICITY].given) {
+        return cli_bad_usage("--findings needs --sensitivity and --specificity");
     }
     cli_trial trial = {0};
     hunch_policy *policy = NULL;
