@@ -13,6 +13,7 @@ typedef struct ui_options {
     const char *policy;  // NULL means the model's own.
     const char *capture; // A shell command, or NULL.
     const char *watch;   // A folder, or NULL.
+    const char *dicom;   // A folder for results, or NULL.
     const char *author;  // Or NULL.
     size_t threads;
     hn_progress progress;
@@ -28,7 +29,9 @@ typedef struct ui_app {
     pthread_mutex_t capture_lock;
     hn_store *store;
     struct ui_cases *cases;
-    struct ui_folder *folder; // NULL without `watch`.
+    struct hn_folder *folder; // NULL without `watch`.
+    pthread_mutex_t worklist_lock;
+    json_t *waiting; // What is known of each file there, by its name. The lock guards it.
 } ui_app;
 
 // Close the app whether or not this succeeds.

@@ -8,14 +8,14 @@ typedef enum worth {
     UNSAVED
 } worth;
 
-// While a case is taken, only its id, its name and whether it was restored may be read
-// through its slot.
+// While a case is taken, only its id, its name, its attributes and whether it was restored may be
+// read through its slot.
 typedef struct slot {
     ui_case *held;
     bool taken;
-    worth worth; // These four are as of when it was last put back.
+    worth worth; // These are as of when it was last put back.
     size_t steps;
-    bool listed;
+    bool listed, takes_films, stranded;
     uint64_t when;
 } slot;
 
@@ -45,11 +45,13 @@ void ui_cases_free(ui_cases *cases) {
 }
 
 static slot slot_for(ui_cases *cases, ui_case *c) {
-    const worth unless_saved = ui_case_is_unsaved(c) ? UNSAVED : UNANSWERED;
+    const worth unless_saved = ui_case_is_unsaved(c) || c->queued ? UNSAVED : UNANSWERED;
     return (slot){.held = c,
                   .worth = c->now.saved ? SAVED : unless_saved,
                   .steps = hunch_session_step_count(c->now.session),
-                  .listed = ui_case_is_unsaved(c) || (c->restored && !c->now.saved),
+                  .listed = ui_case_is_unsaved(c) || ((c->restored || c->queued) && !c->now.saved),
+                  .takes_films = ui_case_takes_films(c),
+                  .stranded = c->queued && c->now.mismatch.status == HUNCH_ERROR_MISMATCH,
                   .when = ++cases->clock};
 }
 
@@ -141,6 +143,45 @@ ui_case *ui_cases_take(ui_cases *cases, const char *id) {
     return c;
 }
 
+bool ui_cases_find_study(ui_cases *cases, const json_t *study, ui_secret *id) {
+    bool found = false;
+    pthread_mutex_lock(&cases->lock);
+    for (const slot *s = cases->slots; !found && s < cases->slots + UI_MAX_CASES; s++) {
+        if (s->takes_films && hn_dicom_same_study(study, s->held->attributes)) {
+            found = true;
+            *id = s->held->id;
+        }
+    }
+    pthread_mutex_unlock(&cases->lock);
+    return found;
+}
+
+static ui_case *take_stranded(ui_cases *cases, const json_t *study) {
+    ui_case *c = NULL;
+    pthread_mutex_lock(&cases->lock);
+    for (slot *s = cases->slots; !c && s < cases->slots + UI_MAX_CASES; s++) {
+        if (s->stranded && !s->taken && hn_dicom_same_study(study, s->held->attributes)) {
+            s->taken = true;
+            c = s->held;
+        }
+    }
+    pthread_mutex_unlock(&cases->lock);
+    return c;
+}
+
+hunch_status ui_cases_absorb(ui_cases *cases, ui_case *c, hunch_error *error) {
+    for (ui_case *alone; ui_case_takes_films(c) && (alone = take_stranded(cases, c->attributes));) {
+        hunch_status status =
+            ui_case_add_image(cases->app, c, alone->name, alone->file, NULL, error);
+        if (status == HUNCH_OK) {
+            status = ui_case_close(cases->app, alone, error);
+        }
+        ui_cases_put_back(cases, alone);
+        UI_TRY(status);
+    }
+    return HUNCH_OK;
+}
+
 void ui_cases_put_back(ui_cases *cases, ui_case *c) {
     pthread_mutex_lock(&cases->lock);
     slot *s = cases->slots;
@@ -160,10 +201,10 @@ json_t *ui_cases_list(ui_cases *cases) {
     pthread_mutex_lock(&cases->lock);
     for (const slot *s = cases->slots; s < cases->slots + UI_MAX_CASES; s++) {
         if (s->listed) {
-            json_array_append_new(list,
-                                  json_pack("{ss so sI sb}", "id", s->held->id.text, "name",
-                                            hn_json_text(s->held->name), "steps",
-                                            (json_int_t)s->steps, "restored", s->held->restored));
+            json_array_append_new(
+                list, json_pack("{ss sO? so sI sb}", "id", s->held->id.text, "study",
+                                s->held->attributes, "name", hn_json_text(s->held->name), "steps",
+                                (json_int_t)s->steps, "restored", s->held->restored));
         }
     }
     pthread_mutex_unlock(&cases->lock);
@@ -173,7 +214,7 @@ json_t *ui_cases_list(ui_cases *cases) {
 hunch_status ui_cases_save_unfinished(ui_cases *cases, size_t *count, hunch_error *error) {
     *count = 0;
     for (const slot *s = cases->slots; s < cases->slots + UI_MAX_CASES; s++) {
-        if (s->worth == UNSAVED && !s->held->now.recorded) {
+        if (s->held && ui_case_is_unsaved(s->held) && !s->held->now.recorded) {
             UI_TRY(hunch_records_append(cases->app->options.record, s->held->now.session,
                                         HUNCH_CASE_UNFINISHED, error));
             ++*count;

@@ -28,7 +28,14 @@ void ui_cases_fill(ui_cases *cases, size_t place, ui_case *c);
 ui_case *ui_cases_take(ui_cases *cases, const char *id);
 void ui_cases_put_back(ui_cases *cases, ui_case *c);
 
-// [{"id", "name", "steps", "restored"}] for the cases with unsaved answers or that were restored.
+// The open case that further films of this study would join.
+bool ui_cases_find_study(ui_cases *cases, const json_t *study, ui_secret *id);
+
+// Joins to a case the films of its study that the model is not for, and that were opened alone.
+hunch_status ui_cases_absorb(ui_cases *cases, ui_case *c, hunch_error *error);
+
+// [{"id", "study", "name", "steps", "restored"}] for the cases with unsaved answers, those of the
+// worklist, and those that were restored.
 json_t *ui_cases_list(ui_cases *cases);
 
 // Records the cases with unsaved answers as unfinished, unless they are already, and counts them.

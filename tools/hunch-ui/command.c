@@ -19,6 +19,7 @@ enum {
     BY,
     CAPTURE,
     WATCH,
+    DICOM,
     ALLOW_USER,
     LISTEN,
     PORT,
@@ -41,6 +42,7 @@ static const cli_flag flags[] = {
     [WATCH] = {.name = "watch",
                .value = "DIR",
                .help = "Offer each image that is written into this folder"},
+    [DICOM] = CLI_DICOM_FLAG,
     [ALLOW_USER] =
         {.name = "allow-user",
          .value = "USER",
@@ -161,6 +163,7 @@ static int run(const cli_value *args) {
                                 .record = args[RECORD].text,
                                 .capture = args[CAPTURE].text,
                                 .watch = args[WATCH].text,
+                                .dicom = args[DICOM].text,
                                 .author = args[BY].text,
                                 .threads = args[THREADS].integer,
                                 .progress = {.step = announce, .warn = cli_progress().warn}};

@@ -1,6 +1,6 @@
 // Requests, responses and failures, as plain data that knows nothing of sockets.
 //
-// hunch-ui reaches the library through hunch.h and the case store alone.
+// hunch-ui reaches the library through hunch.h, the catalogue and tools/common/ alone.
 #ifndef HUNCH_TOOLS_HUNCH_UI_MESSAGE_H
 #define HUNCH_TOOLS_HUNCH_UI_MESSAGE_H
 
@@ -19,14 +19,14 @@ typedef struct ui_bytes {
 // All of it but `local_address` and `trusted` is the client's word. Whatever the client left out is
 // NULL.
 typedef struct ui_request {
-    const char *method, *path;     // Never NULL.
-    const char *local_address;     // Where it arrived, such as "127.0.0.1". Never NULL.
-    const char *host, *origin;     // These and the next are headers.
-    const char *length, *encoding; // Content-Length and Transfer-Encoding.
-    const char *cookie;            // The value of ours.
-    const char *token, *name;      // From the query.
-    bool trusted;                  // It comes from a user of this machine who needs no token.
-    ui_bytes body;                 // A handler may take it, and leave it empty.
+    const char *method, *path;       // Never NULL.
+    const char *local_address;       // Where it arrived, such as "127.0.0.1". Never NULL.
+    const char *host, *origin;       // These and the next are headers.
+    const char *length, *encoding;   // Content-Length and Transfer-Encoding.
+    const char *cookie;              // The value of ours.
+    const char *token, *name, *into; // From the query.
+    bool trusted;                    // It comes from a user of this machine who needs no token.
+    ui_bytes body;                   // A handler may take it, and leave it empty.
 } ui_request;
 
 typedef struct ui_response {

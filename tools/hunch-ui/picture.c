@@ -7,6 +7,7 @@
 
 enum {
     LONGEST_SIDE = 2560,
+    THUMBNAIL_SIDE = 280,
     JPEG_QUALITY = 92,
 };
 
@@ -50,9 +51,8 @@ static bool write_jpeg(FILE *stream, const hunch_pixels *pixels) {
     return true;
 }
 
-hunch_status ui_picture_create(const hunch_image *image, const hunch_model *model,
-                               ui_picture *picture, hunch_error *error) {
-    const size_t side = model ? 0 : LONGEST_SIDE;
+static hunch_status create(const hunch_image *image, const hunch_model *model, size_t side,
+                           ui_picture *picture, hunch_error *error) {
     const hunch_preview_options options = {.model = model, .max_width = side, .max_height = side};
     hunch_preview *preview = NULL;
     UI_TRY(hunch_preview_create(image, &options, &preview, error));
@@ -72,4 +72,14 @@ hunch_status ui_picture_create(const hunch_image *image, const hunch_model *mode
     }
     *picture = made;
     return HUNCH_OK;
+}
+
+hunch_status ui_picture_create(const hunch_image *image, const hunch_model *model,
+                               ui_picture *picture, hunch_error *error) {
+    return create(image, model, model ? 0 : LONGEST_SIDE, picture, error);
+}
+
+hunch_status ui_thumbnail_create(const hunch_image *image, ui_picture *picture,
+                                 hunch_error *error) {
+    return create(image, NULL, THUMBNAIL_SIDE, picture, error);
 }

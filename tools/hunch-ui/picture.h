@@ -14,4 +14,6 @@ typedef struct ui_picture {
 hunch_status ui_picture_create(const hunch_image *image, const hunch_model *model,
                                ui_picture *picture, hunch_error *error);
 
+hunch_status ui_thumbnail_create(const hunch_image *image, ui_picture *picture, hunch_error *error);
+
 #endif

@@ -11,7 +11,16 @@ hunch_status ui_reply_records(const ui_app *app, ui_response *response, hunch_er
 hunch_status ui_reply_record(const ui_app *app, size_t line, ui_response *response,
                              hunch_error *error);
 
-// A row for every record that can be read.
-hunch_status ui_reply_csv(const ui_app *app, ui_response *response, hunch_error *error);
+// Makes the change {"actually": label} to the case on this line, as a new record.
+hunch_status ui_correct_record(const ui_app *app, size_t line, ui_bytes change,
+                               ui_response *response, hunch_error *error);
+
+// The records as a table, in the format that `hunch export` calls by this name.
+hunch_status ui_reply_export(const ui_app *app, const char *format, ui_response *response,
+                             hunch_error *error);
+
+// Fails with a 404 if the line has no record. Free `found` either way.
+hunch_status ui_find_record(const ui_app *app, size_t line, hn_found *found, ui_response *response,
+                            hunch_error *error);
 
 #endif

@@ -62,6 +62,7 @@ static void read_headers(const ui_server *server, struct MHD_Connection *connect
     r->cookie = MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, server->cookie_name);
     r->token = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "token");
     r->name = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "name");
+    r->into = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "into");
     r->trusted = is_trusted(server, peer, r->cookie);
 }
 

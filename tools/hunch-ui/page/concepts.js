@@ -2,8 +2,9 @@
 import { model } from "./api.js";
 import { $, fill, h } from "./dom.js";
 import { swatch } from "./swatch.js";
-import { briefly, capital, fromId, hasConceptPerOption, lastStep, percent } from "./words.js";
+import { briefly, capital, fromId, hasConceptPerOption, isUnseen, lastStep, percent } from "./words.js";
 
+const LEVELS = { unlikely: "off", open: "open", likely: "on" };
 const rows = new Map();
 
 export function buildConcepts(correct) {
@@ -22,13 +23,13 @@ export function buildConcepts(correct) {
 }
 
 // Only a person's word is certain. The model's guess is never 0% or 100%.
-function showChip(chip, question, value, told) {
+function showChip(chip, question, value, told, finding) {
   const share = Math.round(value * 100);
   const graded = `${told ? "" : "≈"}${value.toFixed(1)}`;
-  const text = question.kind === "grade" ? graded : told ? (value < 0.5 ? "no" : "yes") : percent(value);
+  const text = question.kind === "grade" ? graded : told ? (value < 0.5 ? "no" : "yes") : [finding, percent(value)].filter(Boolean).join(" · ");
   if (chip.lastChild.textContent !== text) {
     chip.lastChild.textContent = text;
-    chip.dataset.level = question.kind === "grade" || share >= 50 ? "on" : share >= 15 ? "maybe" : "off";
+    chip.dataset.level = LEVELS[finding] ?? (question.kind === "grade" || share >= 50 ? "on" : share >= 15 ? "maybe" : "off");
   }
 }
 
@@ -37,12 +38,14 @@ export function showConcepts(state) {
     const step = lastStep(state, question);
     const corrected = step?.source === "set";
     const told = corrected ? "corrected" : "answered";
-    const text = step?.answer ? told : step && !corrected ? "could not tell" : "";
+    const unseen = isUnseen(state, question);
+    const text = step?.answer ? told : step && !corrected ? "could not tell" : unseen ? "not seen" : "";
+    row.classList.toggle("unseen", unseen);
     if (source.textContent !== text) {
       source.textContent = text;
     }
     row.disabled = state.finished;
     chips.forEach((chip, i) =>
-      showChip(chip, question, state.concepts[question.first_concept + i], Boolean(step?.answer)));
+      showChip(chip, question, state.concepts[question.first_concept + i], Boolean(step?.answer), state.findings?.[question.id]));
   }
 }

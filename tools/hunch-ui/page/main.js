@@ -1,13 +1,19 @@
 // The case on screen. hunch-ui holds it and the address names it, so a reload finds it again.
 import { call, model } from "./api.js";
-import { showCases } from "./cases.js";
+import { buildCases, refreshWork, showCases } from "./cases.js";
 import { buildConcepts, showConcepts } from "./concepts.js";
 import { $, fill, isPressed, press, say } from "./dom.js";
+import { buildHeat, showHeat } from "./heat.js";
 import "./keys.js";
 import { showLeaders } from "./leaders.js";
+import { showMarks } from "./marks.js";
+import { askName } from "./naming.js";
 import { asking, correcting } from "./question.js";
-import { handover, mismatch, result, showBudget } from "./result.js";
-import { buildViewer, showPicture } from "./viewer.js";
+import { empty, handover, mismatch, result, showBudget } from "./result.js";
+import { patientLine } from "./study.js";
+import { buildViewer, showPicture, startBox, useRegion } from "./viewer.js";
+import { showViews, shownView } from "./views.js";
+import { buildVisits, refreshVisits, showDay } from "./visits.js";
 
 const FOLDER_POLL_MS = 700;
 
@@ -15,15 +21,17 @@ let state = null; // The case, as hunch-ui last described it.
 let finishing = false; // Whether the person has asked for the result before the questions end.
 let corrected = null; // The question that they are correcting.
 let working = false;
+let lastWaiting = 0; // How many files the folder last had.
+let fromVisits = null; // The id of a case that was opened from the list of visits.
 
 function sheet() {
   if (state.mismatch) {
-    return mismatch(state, change, close);
+    return state.empty ? empty(startBox, change, close) : mismatch(state, change, close);
   }
   if (corrected) {
     return correcting(state, corrected, change, () => correct(null));
   }
-  return isAsking() ? asking(state, change) : result(state, change, close);
+  return isAsking() ? asking(state, change) : result(state, change, close, rename, handOver);
 }
 
 const isAsking = () => state.next && !finishing && !state.finished && !corrected;
@@ -32,14 +40,21 @@ function render() {
   $("welcome").hidden = Boolean(state);
   $("case").hidden = !state;
   $("show-concepts").hidden = !state?.concepts;
-  $("image-name").textContent = state?.image.name ?? "";
+  $("image-name").textContent = state?.study ? "" : state?.image?.name ?? "";
+  fill($("patient"), state?.study && patientLine(state.study)).hidden = !state?.study;
   if (!state) {
     return;
   }
   $("progress").hidden = $("leaders").hidden = $("concepts").hidden = Boolean(state.mismatch);
-  $("unfamiliar").hidden = !state.unfamiliar && !state.excluded;
-  $("unfamiliar").textContent = state.excluded ? `More like ${state.excluded}` : "Unfamiliar image";
-  showPicture(state);
+  $("unfamiliar").hidden = Boolean(state.predicted) || !(state.unfamiliar || state.excluded || state.rarity);
+  $("unfamiliar").textContent = state.rarity ? `A rarity: ${state.rarity}`
+    : state.excluded ? `More like ${state.excluded}` : "Unfamiliar image";
+  const question = corrected?.id ?? (isAsking() && state.next.question);
+  const shown = shownView(state, question);
+  showPicture(shown);
+  showMarks(shown, question, (region) => useRegion(change, region));
+  showHeat(shown, question);
+  showViews(state, question, shown.place, render, change);
   if (!state.mismatch) {
     showLeaders(state);
     showConcepts(state);
@@ -58,12 +73,15 @@ function showConceptsTab(on) {
 
 function show(next) {
   if (next?.id !== state?.id || next?.steps?.length === 0) {
-    finishing = false;
+    finishing = Boolean(next?.visit); // No one saw it but in this picture, so a name comes first.
     showConceptsTab(false);
   }
   [state, corrected] = [next, null];
   history.replaceState(null, "", state ? `#${state.id}` : "/");
   render();
+  if (state?.trouble) {
+    say(state.trouble);
+  }
 }
 
 function correct(question) {
@@ -114,24 +132,75 @@ const change = (what, message) => work(async () => {
   }
 }, message);
 
-// A case with unsaved answers stays in progress, under Cases.
-function leaveFor(next) {
-  if (state && (state.finished || !state.steps?.length)) {
-    call("DELETE", `cases/${state.id}`).catch(() => {}); // hunch-ui closes it if it needs the room.
+// A case with unsaved answers stays in progress, under Cases. A study that no one has read goes
+// back on the worklist, unless it is `dismissed`.
+function leaveFor(next, dismissed) {
+  const untouched = state?.queued && state.steps?.length <= state.given;
+  if (state && state.id !== next?.id) {
+    if (!state.finished && !dismissed && (untouched || (state.queued && state.mismatch))) {
+      call("POST", `cases/${state.id}/hand-over`).then(refreshWork, () => {});
+    } else if (state.finished || !(state.steps?.length || state.further?.length)) {
+      call("DELETE", `cases/${state.id}`).catch(() => {}); // hunch-ui closes it if it needs the room.
+    }
   }
   show(next);
 }
 
-const close = () => leaveFor(null);
+function close() {
+  const returns = state.id === fromVisits;
+  leaveFor(null, true);
+  return returns && showDay();
+}
+
+const handOver = (id) => work(async () => {
+  await call("POST", `cases/${state.id}/hand-over?name=${encodeURIComponent(id)}`);
+  show(null);
+  await refreshWork();
+});
+
+// A person's name ends the case, and saves it.
+const rename = () => askName(state, async (actually) => {
+  const id = $("case-id")?.value.trim();
+  const body = JSON.stringify({ revision: state.revision, action: "save", actually, case: id });
+  show(await call("POST", `cases/${state.id}`, body));
+  refreshVisits();
+});
+
+const openVisit = (line) => work(async () => {
+  leaveFor(await call("POST", `visits/${line}`));
+  fromVisits = state.id;
+  $("visits").close();
+});
 
 const open = (path, body, message = "Looking…") =>
   work(async () => leaveFor(await call("POST", path, body)), message);
 
-function openFile(file) {
-  if (file?.size > model.max_image_bytes) {
-    say(`${file.name}: the file is larger than ${model.max_image_bytes / 2 ** 20} MiB`);
-  } else if (file) {
-    open(`upload?name=${encodeURIComponent(file.name)}`, file);
+function upload(file, query = "") {
+  if (file.size > model.max_image_bytes) {
+    throw new Error(`${file.name}: the file is larger than ${model.max_image_bytes / 2 ** 20} MiB`);
+  }
+  return call("POST", `upload?name=${encodeURIComponent(file.name)}${query}`, file);
+}
+
+const openFile = (file) => file && work(async () => leaveFor(await upload(file)), "Looking…");
+
+// One that is refused holds up no other.
+const addFiles = (files) => work(async () => {
+  const refusals = [];
+  for (const file of files) {
+    await upload(file, `&into=${state.id}`).then(show, (error) => refusals.push(error.message));
+  }
+  say(refusals.join(". ") || null);
+}, "Looking…");
+
+const addShot = () =>
+  work(async () => show(await call("POST", `capture?into=${state.id}`)), "Taking a picture…");
+
+// A film joins its study if that is on screen. Nothing is drawn again unless one has.
+async function gather() {
+  const next = await call("POST", `cases/${state.id}/gather`).catch(() => null);
+  if (next && next.id === state?.id && (next.revision > state.revision || next.trouble)) {
+    show(next);
   }
 }
 
@@ -142,7 +211,10 @@ async function followFolder() {
   $("arrivals").lastChild.textContent = `${waiting} new`;
   if (waiting > 0 && !state && !document.hidden && !document.querySelector("dialog[open]")) {
     await open("folder");
+  } else if (waiting > lastWaiting && state?.queued) {
+    await gather();
   }
+  lastWaiting = waiting;
   setTimeout(followFolder, FOLDER_POLL_MS);
 }
 
@@ -160,6 +232,13 @@ function buildSources() {
       input.value = "";
     };
   }
+  $("more-files").onchange = () => {
+    addFiles([...$("more-files").files]);
+    $("more-files").value = "";
+  };
+  $("add-image").onclick = () => (state.image.name === "Camera" && model.captures ? addShot() : $("more-files").click());
+  $("describe").hidden = !model.describes;
+  $("describe").onclick = () => open("describe", null, null);
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     event.preventDefault();
@@ -183,7 +262,6 @@ function buildChrome() {
     showConceptsTab(!isPressed($("show-concepts")));
     $(isPressed($("show-concepts")) ? "concepts-title" : "title").focus();
   };
-  $("show-cases").onclick = showCases;
   $("toast").onclick = () => say(null);
   for (const button of document.querySelectorAll("[data-closes]")) {
     button.onclick = () => button.closest("dialog").close();
@@ -195,10 +273,18 @@ buildChrome();
 buildSources();
 buildViewer(change);
 buildConcepts(correct);
+buildHeat(render);
+buildCases((path) => open(path).then(refreshWork));
+if (model.finds) {
+  buildVisits(openVisit);
+}
 addEventListener("hashchange", () => work(() => load(location.hash.slice(1))));
 await work(() => load(location.hash.slice(1)));
 if (!state && (await call("GET", "cases")).some((open) => open.restored)) {
   await showCases(); // Those that were open before a power cut.
+}
+if (!model.finds) {
+  refreshWork();
 }
 if (model.watches) {
   followFolder();

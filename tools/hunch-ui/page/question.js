@@ -2,9 +2,17 @@
 import { model, questions } from "./api.js";
 import { h, isPressed, press } from "./dom.js";
 import { swatch } from "./swatch.js";
-import { capital, lastStep, number } from "./words.js";
+import { briefly, capital, isBlank, isDescription, isUnseen, lastStep, number } from "./words.js";
 
 const CERTAINTIES = ["guessing", "probably", "definitely"];
+
+const CROWDED = 8; // With more options, a tile has room for three short lines.
+
+// Without its aside. Beside a swatch there is room for one word.
+function cutShort(option) {
+  const text = option.text.split(" (")[0];
+  return swatch(option) ? briefly({ ...option, text }) : text;
+}
 
 // Options that are named by numbers go by name: key 1 for grade 0 would mislead.
 function keyOf(question, option, place) {
@@ -23,8 +31,8 @@ function chooser(question, chosen, submits, give) {
   const many = question.kind === "any";
   const options = question.kind === "yes_no" ? question.options.toReversed() : question.options;
   const tiles = options.map((option, place) =>
-    h("button.tile", { value: option.id, "data-key": keyOf(question, option, place) },
-      swatch(option), h("span", capital(option.text))));
+    h("button.tile", { value: option.id, title: option.text, "data-key": keyOf(question, option, place) },
+      swatch(option), h("span", capital(options.length > CROWDED ? cutShort(option) : option.text))));
   const none = many && h("button.tile.none", { "data-key": "0" }, h("span", "None of these"));
   const all = many ? [...tiles, none] : tiles;
   const answer = () => tiles.filter(isPressed).map((tile) => tile.value);
@@ -47,7 +55,7 @@ function chooser(question, chosen, submits, give) {
   }
   arm();
   const longest = Math.max(...options.map(({ text }) => text.length));
-  const shape = all.length <= 2 ? "pair" : all.length <= (longest > 24 ? 8 : 6) ? "roomy" : "brief";
+  const shape = all.length <= 2 ? "pair" : all.length <= (longest > 24 ? 8 : 6) ? "roomy" : options.length > CROWDED ? "many" : "brief";
   return h(`div.tiles.${shape}`, { role: "group", "aria-labelledby": "title" }, all);
 }
 
@@ -75,7 +83,8 @@ export function asking(state, change) {
   return [
     title(question.text),
     h("p.reason.muted", h("span.cost", `Costs ${number(state.next.cost)}`),
-      reason(state.next, state.top.length)),
+      isUnseen(state, question) && !isDescription(state) && "The model cannot see this. ",
+      isBlank(state) ? "This tells most to begin with." : reason(state.next, state.top.length)),
     chooser(question, null, submits, give),
     submits.length > 0 &&
       h("p.hint.small.muted", hint, model.weighs_certainty && ", then how sure you are"),
@@ -103,7 +112,7 @@ export function correcting(state, question, change, cancel) {
   return [
     title(question.text),
     h("p.reason.muted", h("span.cost", "Free"), "Your correction overrules the model."),
-    chooser(question, given ?? likeliest(state, question), [submit], give),
+    chooser(question, given ?? (isUnseen(state, question) ? null : likeliest(state, question)), [submit], give),
     h("div.row.actions",
       h("button", { "data-key": "Escape", onclick: cancel }, "Cancel"),
       given && h("button", { id: "restore", onclick: () => give(null) }, "Leave to model"),

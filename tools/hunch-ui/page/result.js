@@ -1,12 +1,13 @@
 // The end of a case, and the warning that can come before its start.
-import { questions } from "./api.js";
+import { model, questions } from "./api.js";
 import { $, h } from "./dom.js";
 import { findings, showReport } from "./report.js";
-import { answerText, capital, count, fromId, outcome, thresholdText, when } from "./words.js";
+import { answerText, capital, count, fromId, isByThreshold, outcome, thresholdText, visitText, when } from "./words.js";
 
 const STOPS = {
   budget: "The budget buys no more questions.",
   confident: "The model is sure enough to stop.",
+  critical: "A critical finding ends the questions.",
   no_questions: "There is nothing more to ask.",
   not_worth_it: "No other question is worth its cost.",
 };
@@ -19,36 +20,41 @@ const given = (state) => [
     h("b", answerText(step, questions.get(step.question)))))),
 ];
 
-function saving(state, change) {
+const renaming = (rename) =>
+  model.describes && h("button", { id: "actually", type: "button", "data-key": "n", onclick: rename }, "It is actually…");
+
+function saving(state, change, rename, handOver) {
   const input = h("input", {
     id: "case-id", placeholder: "Case ID (optional)", "aria-label": "Case ID, optional",
-    autocomplete: "off", value: state.case,
+    autocomplete: "off", value: state.case, hidden: Boolean(state.visit),
   });
   const onsubmit = (event) => {
     event.preventDefault();
-    change({ action: "save", case: input.value.trim() });
+    change({ action: "save", case: input.value.trim(), actually: state.visit && state.label });
   };
-  return h("form.row.actions", { onsubmit }, input,
-    h("button.primary", { id: "save", "data-key": "Enter" }, "Save case"));
+  return h("form.row.actions", { onsubmit }, input, renaming(rename),
+    !model.finds && state.image && h("button", { id: "hand-over", type: "button", onclick: () => handOver(input.value.trim()) }, "Hand over"),
+    h("button.primary", { id: "save", "data-key": "Enter" }, state.visit ? "That’s right" : "Save case"));
 }
 
-const saved = (state, close) =>
-  h("div.row.actions",
+const saved = (state, close, rename) =>
+  h("div.row.actions", renaming(rename),
     h("button", { id: "show-report", "data-key": "r", onclick: () => showReport(state) }, "Report"),
     h("button.primary", { id: "next-case", "data-key": "Enter", onclick: close }, "Next case"));
 
-export function result(state, change, close) {
+export function result(state, change, close, rename, handOver) {
   const { title, detail } = outcome(state);
   const status = state.finished
-    ? h("p.saved", "Saved ", state.case && ["as ", h("b", state.case), " "], `on ${when(state.time)}`)
-    : h("p.hint.small.muted", STOPS[state.stop] ?? "You finished early.");
+    ? h("p.saved", "Saved ", state.case && ["as ", h("b", state.case), " "], `on ${when(state.time)}`,
+      model.archives && (state.archived ? ", with DICOM results" : `, without DICOM results: ${state.unarchived}`))
+    : h("p.hint.small.muted", state.visit ? visitText(state) : STOPS[state.stop] ?? "You finished early.");
   return [
     h("div.scroll.result",
       h("h2", { id: "title", tabindex: -1 }, title),
-      h("p.detail", detail, state.decision && h("span.muted", ` · ${thresholdText(state)}`)),
-      findings(state), state.steps.length > 0 && given(state)),
+      h("p.detail", state.scientific_name && [h("i", state.scientific_name), " · "], detail, isByThreshold(state) && h("span.muted", ` · ${thresholdText(state)}`)),
+      findings(state, true), state.steps.length > 0 && given(state)),
     status,
-    state.finished ? saved(state, close) : saving(state, change),
+    state.finished ? saved(state, close, rename) : saving(state, change, rename, handOver),
   ];
 }
 
@@ -61,7 +67,7 @@ export function handover(state, change) {
   };
   return state.given > 0 && !state.finished && h("p.row.handover.small",
     h("span", "Handed over ", state.case && ["as ", h("b", state.case), " "], `with ${count(state.given, "answer")}`),
-    h("button.quiet", { id: "afresh", onclick }, "Start afresh"));
+    state.image && !(state.views?.length > 1) && h("button.quiet", { id: "afresh", onclick }, "Start afresh"));
 }
 
 export const mismatch = (state, change, close) => [
@@ -71,6 +77,16 @@ export const mismatch = (state, change, close) => [
   h("div.row.actions",
     h("button", { id: "force", onclick: () => change({ action: "view", force: true }) }, "Use it anyway"),
     h("button.primary", { "data-key": "Enter", onclick: close }, "Close")),
+];
+
+export const empty = (startBox, change, close) => [
+  h("div.scroll.result",
+    h("h2", { id: "title", tabindex: -1 }, `No ${model.finds} found`),
+    h("p.muted", "If you can see one, draw a box around it. If you saw one that the camera missed, describe it.")),
+  h("div.row.actions",
+    h("button", { id: "draw-box", onclick: startBox }, "Draw a box"),
+    h("button", { id: "describe-instead", onclick: () => change({ action: "describe" }) }, "Describe it"),
+    h("button.primary", { id: "close-empty", onclick: close }, "Close")),
 ];
 
 // What is left, with the part that the question on screen would take drawn paler.

@@ -1,9 +1,11 @@
 // The picture: zoom, brightness and contrast, and the box. Boxes are [left, top, right, bottom] in
 // the pixels of the whole image, whatever the size of the picture that shows it.
+import { model } from "./api.js";
 import { $, clamp, isPressed, press } from "./dom.js";
 
 const MAX_ZOOM = 16;
 const SLACK = 100; // Screen pixels that an edge can be pulled in by, from under the controls.
+const TAP = 8; // Screen pixels that a finger may slip by, and still be tapping.
 const stage = $("stage");
 
 let state = null;
@@ -28,13 +30,16 @@ function place(element, [left, top, right, bottom]) {
   element.style.height = `${(bottom - top) * scale()}px`;
 }
 
-function chosenBox() {
-  const [x, y, width, height] = state.image.region ?? [];
-  return width ? [x, y, x + width, y + height] : null;
+const edges = (region) => region && [region[0], region[1], region[0] + region[2], region[1] + region[3]];
+
+// The person's own box. One that the finder gave is among the marks.
+function ownBox() {
+  const { region } = state.image;
+  return state.subjects.some((subject) => String(subject.region) === String(region)) ? null : edges(region);
 }
 
 function draw() {
-  if (!state || stage.clientWidth === 0) {
+  if (!state?.image || stage.clientWidth === 0) {
     return;
   }
   centre = centre.map((value, axis) => {
@@ -42,7 +47,9 @@ function draw() {
     return clamp(value, half, size()[axis] - half);
   });
   place($("picture"), [0, 0, ...size()]);
-  const box = draft ?? chosenBox();
+  place($("heat"), [0, 0, ...size()]);
+  place($("marks"), [0, 0, ...size()]);
+  const box = draft ?? ownBox();
   $("box").hidden = !box;
   if (box) {
     place($("box"), box);
@@ -96,7 +103,9 @@ function dragFrom(event) {
 function listenToPointers() {
   const pointers = new Map();
   let drag = null;
+  let tap = null; // The stage captures the pointer, so a subject gets no click of its own.
   stage.onpointerdown = (event) => {
+    tap = pointers.size === 0 ? event : null;
     stage.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, [event.clientX, event.clientY]);
     drag = pointers.size === 1 ? dragFrom(event) : null;
@@ -115,7 +124,14 @@ function listenToPointers() {
       drag?.(now, now.map((value, axis) => (value - before[axis]) / scale()));
     }
   };
-  stage.onpointerup = stage.onpointercancel = (event) => pointers.delete(event.pointerId);
+  stage.onpointercancel = (event) => pointers.delete(event.pointerId);
+  stage.onpointerup = (event) => {
+    pointers.delete(event.pointerId);
+    if (tap && Math.hypot(event.clientX - tap.clientX, event.clientY - tap.clientY) < TAP) {
+      tap.target.closest(".subject")?.click();
+    }
+    tap = null;
+  };
   stage.ondblclick = (event) =>
     zoomBy(zoom > 1 ? 1 / zoom : 3, toImage([event.clientX, event.clientY]));
   stage.onwheel = (event) => {
@@ -147,12 +163,12 @@ function editBox(box) {
   draw();
 }
 
-function startBox() {
+export function startBox() {
   const half = [0, 1].map((axis) => 0.3 * Math.min(size()[axis], room()[axis] / scale()));
-  const loses = state.steps.length > 0 && !state.finished;
-  $("box-hint").textContent = loses ? "A new box clears your answers" : "Drag a box around the subject";
+  const loses = state.steps?.length > 0 && !state.finished;
+  $("box-hint").textContent = loses ? "A new box clears your answers" : `Drag a box around the ${model.finds ?? "subject"}`;
   press($("mirror"), state.image.flip);
-  editBox(chosenBox() ?? [-1, 1].flatMap((sign) => centre.map((value, a) => value + sign * half[a])));
+  editBox(edges(state.region ?? state.image.region) ?? [-1, 1].flatMap((sign) => centre.map((value, a) => value + sign * half[a])));
   stage.focus();
 }
 
@@ -161,16 +177,19 @@ function setTone(brightness = $("brightness").value, contrast = $("contrast").va
   $("picture").style.filter = `brightness(${2 ** brightness}) contrast(${2 ** contrast})`;
 }
 
+// Starts the case again on a region, or without one on the whole image.
+export function useRegion(change, region, flip = state.image.flip) {
+  editBox(null);
+  const differs = String(region ?? null) !== String(state.image.region) || flip !== state.image.flip;
+  const unsaved = state.steps?.length > 0 && !state.finished;
+  if (differs && (!unsaved || confirm("Start the questions again, and lose the answers so far?"))) {
+    change({ action: "view", region, flip }, "Looking…");
+  }
+}
+
 export function buildViewer(change) {
-  const use = (region) => {
-    editBox(null);
-    const flip = isPressed($("mirror"));
-    const differs = String(region ?? null) !== String(state.image.region) || flip !== state.image.flip;
-    const unsaved = state.steps?.length > 0 && !state.finished;
-    if (differs && (!unsaved || confirm("Start the questions again, and lose the answers so far?"))) {
-      change({ action: "view", region, flip }, "Looking…");
-    }
-  };
+  const use = (region) => useRegion(change, region, isPressed($("mirror")));
+  $("use-whole").textContent = model.finds ? "Find" : "Whole";
   $("use-whole").onclick = () => use(undefined);
   $("use-box").onclick = () => {
     const [left, top, right, bottom] = draft.map(Math.round);
@@ -196,18 +215,27 @@ export const modelViewOf = ({ id, image }) =>
 export function showPicture(next) {
   const before = state;
   state = next;
-  $("edit-box").disabled = Boolean(state.mismatch);
-  if (before?.id !== state.id) {
+  const count = state.views?.length ?? 1;
+  $("viewer").classList.toggle("blank", !state.image);
+  $("no-image").hidden = Boolean(state.image);
+  $("edit-box").disabled = count > 1 || state.place !== 0 || (Boolean(state.mismatch) && !state.empty);
+  $("add-image").disabled = count === 0 || Boolean(state.mismatch) || state.finished;
+  $("model-view").hidden = Boolean(state.empty) || count === 0 || state.place !== 0;
+  if (!state.image) {
+    return editBox(null);
+  }
+  if (before?.picture !== state.picture) {
     // A browser shows the old picture until the new one loads, which would be beside the wrong case.
     $("picture").removeAttribute("src");
-    $("picture").src = `/api/cases/${state.id}/picture`;
+    $("picture").src = state.picture;
     [zoom, centre] = [1, middle()];
     press($("model-view"), false);
     setTone(0, 0);
   }
-  if (!before || modelViewOf(before) !== modelViewOf(state)) {
+  if (!before?.image || modelViewOf(before) !== modelViewOf(state)) {
     $("model-view").firstChild.removeAttribute("src");
     $("model-view").firstChild.src = modelViewOf(state);
     editBox(null);
   }
+  draw();
 }

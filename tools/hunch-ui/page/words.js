@@ -40,6 +40,35 @@ const questionAt = (index) => model.questions.findLast((q) => q.first_concept <=
 // Whether a person has said what a question's concepts are. Otherwise they are the model's guess.
 export const isTold = (state, question) => Boolean(lastStep(state, question)?.answer);
 
+// Whether the model saw a question's part, and whether it looked and did not.
+const SEEN = 0.5;
+export const isSeen = (state, id) => state.visible?.[id] >= SEEN;
+export const isUnseen = (state, question) =>
+  (state.views ?? [state]).every((view) => view.visible?.[question.id] < SEEN) && !isTold(state, question);
+
+export const isDescription = (record) => record.views?.length === 0;
+
+// Until a description has an answer, its leading label means nothing.
+export const isBlank = (record) =>
+  isDescription(record) && (record.steps === 0 || record.steps.every?.((step) => !step.answer));
+
+const withFinding = (record, word) => Object.keys(record.findings ?? {}).filter((id) => record.findings[id] === word);
+
+export const likelyFindings = (record) => withFinding(record, "likely");
+export const openFindings = (record) => withFinding(record, "open");
+
+// Those that matter most first. With no cuts, a finding counts from even odds.
+export function findingsToShow(record) {
+  const value = (id) => record.concepts[questions.get(id).first_concept];
+  const plain = model.questions.filter(({ id, kind }) => kind === "yes_no" && !record.findings?.[id] && value(id) >= 0.5);
+  const rest = [...likelyFindings(record), ...plain.map(({ id }) => id)].sort((a, b) => value(b) - value(a));
+  return [...new Set([...withFinding(record, "present"), ...(record.suspected ?? []), ...rest])];
+}
+
+export const listed = (ids) => capital(ids.map(fromId).join(", "));
+
+export const shownReasons = (record) => record.reasons?.slice(0, 4) ?? [];
+
 // A concept as it stands: "black", "not grey", "yes" or "2.4". A guess never reads as a finding: it
 // is "31% likely", "black 90% likely" or "about 2.4".
 export function conceptValue(state, index) {
@@ -52,7 +81,8 @@ export function conceptValue(state, index) {
     const name = briefly(question.options[index - question.first_concept]);
     return told ? (value < 0.5 ? "not " : "") + name : `${name} ${percent(value)} likely`;
   }
-  return told ? (value < 0.5 ? "no" : "yes") : `${percent(value)} likely`;
+  const finding = state.findings?.[question.id];
+  return told ? (value < 0.5 ? "no" : "yes") : finding ? `${finding}, ${percent(value)}` : `${percent(value)} likely`;
 }
 
 export function conceptText(state, name) {
@@ -83,11 +113,26 @@ function finely(record, share) {
 // for itself.
 function verdict(record) {
   const { label, probability, decision } = record;
+  if (record.predicted) {
+    const guess = record.predicted.label;
+    const detail = guess === label ? "confirmed" : `named by a person${guess ? `; the model said ${guess}` : ""}`;
+    return { title: record.absent ? capital(label) : label, detail };
+  }
+  if (isBlank(record)) {
+    return { title: "No result", detail: "nothing has been described" };
+  }
   if (probability === null) {
     return { title: number(label), detail: "predicted value" };
   }
+  if (decision && record.critical) {
+    return { title: "Positive", detail: `${fromId(record.critical)}, a critical finding, is confirmed` };
+  }
+  if (record.present) {
+    const present = record.present.join(", ") || "no label";
+    return decision ? { title: capital(decision), detail: present } : { title: present, detail: "at least as likely as not" };
+  }
   if (!decision) {
-    return { title: label, detail: `${percent(probability)} likely` };
+    return { title: label, detail: `${percent(probability)} likely${isDescription(record) ? ", from a description" : ""}` };
   }
   const detail = record.model.name === model.name
     ? `${finely(record, positiveShare(record))} ${model.positive}`
@@ -101,6 +146,9 @@ export function outcome(record) {
 }
 
 export const PROVISIONAL = "Questions remained, and their answers might have changed this.";
+
+// Whether one threshold made the decision, and not a critical finding or several labels.
+export const isByThreshold = (record) => Boolean(record.decision) && !record.critical && !record.present;
 
 export function thresholdText(record) {
   if (!record.cuts) {
@@ -116,6 +164,11 @@ export function shortlistText({ shortlist }) {
 }
 
 export const excludedText = ({ excluded }) => `It looks more like ${excluded}, which the policy leaves out.`;
+
+export const rarityText = ({ rarity }) => `It looks like ${rarity}, which is not expected here.`;
+
+export const visitText = ({ visit, taken }) =>
+  `A visit of ${count(visit.frames, "frame")}${taken ? `, on ${when(taken.slice(0, 19))}` : ""}`;
 
 export const UNFAMILIAR = "What the model sees fits no label well. The image may be unclear, or " +
   "show something that it does not know.";
