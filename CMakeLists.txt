@@ -9,6 +9,8 @@ option(HUNCH_TOOLS "Build the programs (tools/), and not only the libraries" ${P
 cmake_dependent_option(HUNCH_CONVERTER "Build the ONNX converter (quant/)" ON HUNCH_TOOLS OFF)
 cmake_dependent_option(HUNCH_UI "Build hunch-ui, the touch-screen page" ON HUNCH_TOOLS OFF)
 option(HUNCH_DICOM "Build hunch-dicom, which reads DICOM files with GDCM" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(HUNCH_PACS "Build hunch-pacs, if DCMTK is installed" ON
+                       "HUNCH_TOOLS;HUNCH_DICOM" OFF)
 option(HUNCH_PICTURES "Build the decoders of WebP, HEIC, AVIF and TIFF whose libraries are installed"
        ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(HUNCH_TESTS "Build the C tests" ${PROJECT_IS_TOP_LEVEL} HUNCH_CONVERTER OFF)
@@ -38,7 +40,9 @@ if(HUNCH_DICOM)
   add_subdirectory(tools/hunch-dicom)
 endif()
 include(cmake/Libraries.cmake)
-include(cmake/Models.cmake)
+
+# Where core/model/locate.c looks for the shipped models.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models ${PROJECT_BINARY_DIR}/models SYMBOLIC)
 
 if(HUNCH_CONVERTER)
   add_subdirectory(quant)

@@ -1,19 +1,23 @@
 # What `cmake --install` puts where. Every path is relative, so an installation can be moved.
 include(CMakePackageConfigHelpers)
+include(${CMAKE_CURRENT_LIST_DIR}/Spdx.cmake)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME runtime)
 
 install(TARGETS libhunch libhunch-static libhunch-policy libhunch-policy-static EXPORT Hunch
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ TYPE INCLUDE)
 
-get_property(decoders GLOBAL PROPERTY HUNCH_DECODERS)
-foreach(program hunch hunch-ui ${decoders}) # Each is optional.
-  if(TARGET ${program})
-    install(TARGETS ${program})
+foreach(program IN LISTS hunch_programs)
+  set(component runtime)
+  if(program STREQUAL "hunch-pacs")
+    set(component pacs)
   endif()
+  install(TARGETS ${program} COMPONENT ${component})
   if(TARGET ${program}-manual)
-    install(FILES ${PROJECT_BINARY_DIR}/${program}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${PROJECT_BINARY_DIR}/${program}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1
+            COMPONENT ${component})
     install(FILES ${PROJECT_BINARY_DIR}/${program}.bash RENAME ${program}
-            DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+            DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT ${component})
   endif()
 endforeach()
 
@@ -33,11 +37,16 @@ foreach(name hunch hunch-policy)
 endforeach()
 
 # The manual keeps its places among these, so that its links hold.
-install(FILES README.md CHANGELOG.md LICENSE NOTICE DESTINATION share/doc/hunch)
+install(FILES README.md CHANGELOG.md LICENSE NOTICE ${PROJECT_BINARY_DIR}/hunch.spdx
+        DESTINATION share/doc/hunch)
 install(FILES cmake/xnnpack/LICENSE RENAME xnnpack.LICENSE DESTINATION share/doc/hunch)
 install(DIRECTORY docs examples DESTINATION share/doc/hunch)
 install(DIRECTORY models/birds models/birds-small models/chest DESTINATION share/doc/hunch/models
         FILES_MATCHING PATTERN README.md PATTERN labels.txt)
-hunch_install_models(PATTERN README.md EXCLUDE)
+
+# Each model with its policy files, but not what it was made from.
+install(DIRECTORY models/birds models/birds-small models/chest DESTINATION share/hunch/models
+        COMPONENT models FILES_MATCHING REGEX "[.](hunch|yaml|answers|txt)$"
+        REGEX "/(model|train|finder)[.]yaml$" EXCLUDE)
 
 include(${CMAKE_CURRENT_LIST_DIR}/Package.cmake)

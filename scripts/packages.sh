@@ -7,13 +7,14 @@ libraries=(libjansson-dev libyaml-dev libxxhash-dev libcsv-dev libjpeg-dev libpn
 simde=(libsimde-dev) # Only headers, which the C tests need on x86.
 dicom=(libgdcm-dev libopenjp2-7-dev zlib1g-dev)
 pictures=(libwebp-dev libheif-dev libtiff-dev)
+pacs=(libdcmtk-dev)
 ui=(libmicrohttpd-dev)
 system_xnnpack=(libxnnpack-dev libpthreadpool-dev libcpuinfo-dev)
 # XNNPACK's own build runs two scripts in Python, which need only its standard library.
 xnnpack_build_tools=(git ca-certificates python3 libfxdiv-dev)
 
-test_tools=(locales openjph-tools python3-venv strace time)
-browser_tools=(chromium chromium-driver fonts-dejavu-core)
+test_tools=(dcmtk dicom3tools locales openjph-tools openssl python3-venv strace time)
+browser_tools=(chromium chromium-driver dcmtk dicom3tools fonts-dejavu-core)
 lint_tools=(git clang-format clang-tidy shellcheck)
 install_tools=(git groff-base)
 fuzz_tools=(clang libclang-rt-dev)

@@ -3,6 +3,8 @@
 import ctypes
 import enum
 import functools
+import json
+import logging
 import threading
 import weakref
 from collections.abc import Callable
@@ -24,6 +26,8 @@ class Status(enum.IntEnum):
     LIMIT = 5
     MEMORY = 6
     MISMATCH = 7
+    NO_SUBJECT = 8
+    CANCELLED = 9
 
 
 class Error(Exception):
@@ -60,6 +64,16 @@ Image = structure("image", path=c_char_p, data=c_char_p, size=c_size_t, pixels=P
 Preview = structure("preview", pixels=Pixels, full_width=c_size_t, full_height=c_size_t)
 PreviewOptions = structure("preview_options", model=handle, max_width=c_size_t, max_height=c_size_t,
                            reserved=ctypes.c_uint64 * 4)
+Sighting = structure("sighting", visible=c_double, x=c_double, y=c_double)
+Maps = structure("maps", values=POINTER(c_float), rows=c_size_t, columns=c_size_t, x=c_double,
+                 y=c_double, width=c_double, height=c_double)
+Origin = structure("origin", time=c_char * 32, placed=c_bool, latitude=c_double, longitude=c_double)
+Subject = structure("subject", region=Region, outputs=Outputs, sightings=POINTER(Sighting),
+                    maps=POINTER(Maps), patient=ctypes.c_uint64, origin=Origin,
+                    reserved=ctypes.c_uint64 * 4)
+Subjects = structure("subjects", items=POINTER(Subject), count=c_size_t)
+Example = structure("example", label=c_char_p, outputs=Outputs, subject=ctypes.c_uint64,
+                    reserved=ctypes.c_uint64 * 4)
 Answer = structure("answer", options=ctypes.c_uint64, cannot_tell=c_bool, certainty=c_int)
 Prediction = structure("prediction", label=c_size_t, probability=c_double, value=c_double)
 Choice = structure("choice", question=c_size_t, cpu=c_double, cis=c_double, cost=c_double,
@@ -72,11 +86,13 @@ Threshold = structure("threshold", value=c_double, refer_low=c_double, refer_hig
 Record = structure("record", line=c_size_t, json=c_char_p)  # Only its start: the JSON has the rest.
 # fmt: on
 
+Logger = ctypes.CFUNCTYPE(None, handle, c_int, c_char_p)
 out, failure = POINTER(handle), POINTER(Failure)
 
 # Each function without its prefix: its result, and then its parameters.
 FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "version": (c_char_p,),
+    "set_logger": (None, Logger, handle),
     "model_open": (c_int, c_char_p, out, failure),
     "model_free": (None, handle),
     "model_path": (c_char_p, handle),
@@ -87,12 +103,18 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "model_notice": (c_char_p, handle),
     "model_checksum": (c_char_p, handle),
     "model_has_backbone": (c_bool, handle),
+    "model_finds": (c_char_p, handle),
+    "model_sees_parts": (c_bool, handle),
+    "model_has_maps": (c_bool, handle),
     "model_question_count": (c_size_t, handle),
     "model_concept_count": (c_size_t, handle),
     "model_label_count": (c_size_t, handle),
     "model_question": (POINTER(Question), handle, c_size_t),
     "model_concept": (c_char_p, handle, c_size_t),
     "model_label": (c_char_p, handle, c_size_t),
+    "model_scientific_name": (c_char_p, handle, c_size_t),
+    "model_code": (c_char_p, handle, c_size_t),
+    "model_find_label": (c_size_t, handle, c_char_p, failure),
     "model_find_question": (c_size_t, handle, c_char_p, failure),
     "question_find_option": (c_size_t, POINTER(Question), c_char_p, failure),
     "policy_load": (c_int, handle, c_char_p, out, failure),
@@ -104,8 +126,10 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "policy_threshold": (Threshold, handle),
     "engine_create": (c_int, handle, POINTER(EngineOptions), out, failure),
     "engine_free": (None, handle),
+    "engine_find": (c_int, handle, POINTER(Image), c_size_t, POINTER(Subjects), failure),
     "engine_run": (c_int, handle, POINTER(Image), POINTER(Outputs), failure),
     "engine_selftest": (c_int, handle, failure),
+    "engine_cancel": (None, handle),
     "engine_threads": (c_size_t, handle),
     "image_checksum": (c_int, POINTER(Image), c_char_p, failure),
     "image_fingerprint": (c_int, POINTER(Image), c_char_p, failure),
@@ -114,7 +138,13 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "session_create": (c_int, handle, handle, out, failure),
     "session_free": (None, handle),
     "session_set_budget": (c_int, handle, c_double, failure),
-    "session_start": (c_int, handle, Outputs, failure),
+    "session_start_subject": (c_int, handle, POINTER(Subject), failure),
+    "session_start_description": (c_int, handle, failure),
+    "session_add_view": (c_int, handle, POINTER(Subject), failure),
+    "session_remove_view": (c_bool, handle, c_size_t),
+    "session_view_count": (c_size_t, handle),
+    "session_view": (POINTER(Subject), handle, c_size_t),
+    "session_is_unseen": (c_bool, handle, c_size_t),
     "session_next": (c_bool, handle, POINTER(Choice)),
     "session_stop_reason": (c_int, handle),
     "session_separates": (c_bool, handle, c_size_t, POINTER(c_size_t)),
@@ -128,6 +158,9 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "session_shortlist_length": (c_size_t, handle),
     "session_familiarity": (c_double, handle),
     "session_excluded": (c_size_t, handle),
+    "session_rarity": (c_size_t, handle),
+    "session_correct": (c_int, handle, c_char_p, failure),
+    "session_correction": (c_char_p, handle),
     "session_concept": (c_double, handle, c_size_t),
     "session_explain": (c_size_t, handle, POINTER(Reason), c_size_t),
     "session_find_flip": (c_bool, handle, POINTER(Flip)),
@@ -136,6 +169,14 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "session_threshold": (Threshold, handle),
     "session_decision": (c_int, handle),
     "session_is_provisional": (c_bool, handle),
+    "session_label_threshold": (Threshold, handle, c_size_t),
+    "session_label_decision": (c_int, handle, c_size_t),
+    "session_has_label": (c_bool, handle, c_size_t),
+    "session_finding": (c_int, handle, c_size_t),
+    "session_finding_as_seen": (c_int, handle, c_size_t),
+    "session_suspects": (c_bool, handle, c_size_t),
+    "session_critical": (c_size_t, handle),
+    "finding_name": (c_char_p, c_int),
     "decision_name": (c_char_p, c_int),
     "session_set_case_id": (c_int, handle, c_char_p, failure),
     "session_set_image": (c_int, handle, c_char_p, POINTER(Image), failure),
@@ -146,11 +187,20 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "answer_parse": (c_int, POINTER(Question), c_char_p, POINTER(Answer), failure),
     "answer_parse_json": (c_int, POINTER(Question), c_char_p, POINTER(Answer), failure),
     "session_resume": (c_int, handle, c_char_p, failure),
+    "teach": (c_int, handle, POINTER(Example), c_size_t, c_char_p, out, failure),
     "records_append": (c_int, c_char_p, handle, c_int, failure),
     "records_open": (c_int, c_char_p, out, failure),
     "records_free": (None, handle),
     "records_next": (c_bool, handle, POINTER(POINTER(Record)), failure),
 }
+
+
+def log(_: int | None, level: int, message: bytes) -> None:
+    levels = logging.DEBUG, logging.INFO, logging.WARNING
+    logging.getLogger("hunch").log(levels[level], "%s", message.decode(errors="replace"))
+
+
+LOGGER = Logger(log)  # It must outlive every call.
 
 
 @functools.cache
@@ -161,6 +211,7 @@ def library() -> ctypes.CDLL:
     for name, (result, *parameters) in FUNCTIONS.items():
         function = getattr(loaded, f"hunch_{name}")
         function.restype, function.argtypes = result, parameters
+    loaded.hunch_set_logger(LOGGER, None)
     return loaded
 
 
@@ -186,6 +237,16 @@ def string(text: str | bytes) -> bytes:
     if b"\0" in encoded:
         raise ValueError("embedded null byte")
     return encoded
+
+
+def call_for_json(name: str, *arguments: Any) -> dict[str, Any]:
+    """Calls a function whose last result is JSON for the caller to free."""
+    text = handle()
+    call(name, *arguments, text)
+    try:
+        return dict(json.loads(ctypes.string_at(text)))
+    finally:
+        call("text_free", text)
 
 
 def size(value: int, name: str) -> int:

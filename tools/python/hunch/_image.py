@@ -2,11 +2,12 @@
 
 import ctypes
 import os
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Protocol
 
 from hunch import _c
 from hunch._model import Model, StrPath, c_path
+from hunch._subject import MOST_SUBJECTS, Subject, read_subject
 
 # hunch_pixel_format, by a frame's item type, its channels and whether blue comes first.
 FORMATS = {
@@ -53,7 +54,7 @@ class Image:
     """The part to use: x, y, width and height, from the top left of the upright image."""
     flip: bool = False
     force: bool = False
-    """Uses an image even if its tags or pixels say that the model is not for it."""
+    """Uses an image even if it has no subject, or its tags or pixels do not suit the model."""
     bgr: bool = False
     """Whether a frame's blue comes first, as in OpenCV."""
     detector: Detector | None = None
@@ -105,6 +106,10 @@ def preview(
     image: Image | Source, *, model: Model | None = None, max_size: int | None = None
 ) -> memoryview:
     """The image as it should be shown, or as a model sees it. numpy.asarray takes the result."""
+    image = image if isinstance(image, Image) else Image(image)
+    if model and model.finds and not image.region:
+        first = Engine(model).find(replace(image, force=True), most=1)[0]
+        image = replace(image, region=first.region)
     most = _c.size(max_size or 0, "max_size")
     options = _c.PreviewOptions(model._object._as_parameter_ if model else None, most, most)
     made = _c.Object("preview_create", c_image(image), options)
@@ -123,13 +128,24 @@ class Engine:
         self.model = model
         self.threads: int = _c.call("engine_threads", self._object)
 
+    def find(self, image: Image | Source, *, most: int = MOST_SUBJECTS) -> list[Subject]:
+        """The subjects, the most prominent first. With a region, or no finder, there is one."""
+        found = _c.Subjects()
+        with self._object.lock:
+            _c.call("engine_find", self._object, c_image(image), _c.size(most, "most"), found)
+            return [read_subject(self.model, each) for each in found.items[: found.count]]
+
     def run(self, image: Image | Source) -> list[float]:
-        """The backbone's output for each concept, from which a session starts."""
+        """The first subject's output for each concept. Raises if there is no subject."""
         outputs = _c.Outputs()
         with self._object.lock:
             _c.call("engine_run", self._object, c_image(image), outputs)
             values: list[float] = outputs.values[: outputs.count]
         return values
+
+    def cancel(self) -> None:
+        """Makes another thread's run raise, with Status.CANCELLED."""
+        _c.call("engine_cancel", self._object)
 
     def selftest(self) -> None:
         """Raises unless this CPU computes the model rightly, as `hunch selftest` checks it."""

@@ -10,9 +10,9 @@ from hunch import _c
 
 StrPath = str | os.PathLike[str]
 Kind = Literal["yes_no", "any", "one", "grade"]
-Task = Literal["classes", "binary", "regression"]
+Task = Literal["classes", "binary", "regression", "multilabel"]
 KINDS: tuple[Kind, ...] = ("yes_no", "any", "one", "grade")
-TASKS: tuple[Task, ...] = ("classes", "binary", "regression")
+TASKS: tuple[Task, ...] = ("classes", "binary", "regression", "multilabel")
 
 
 def c_path(path: StrPath) -> bytes:
@@ -50,6 +50,12 @@ def read_question(question: Any) -> Question:
     return Question(question.id.decode(), question.text.decode(), kind, options)
 
 
+class Names(NamedTuple):
+    label: str
+    scientific_name: str | None
+    code: str | None
+
+
 class Model:
     """A .hunch file, or an installed model by its name, such as "birds"."""
 
@@ -62,6 +68,7 @@ class Model:
 
         notice, policy = _c.call("model_notice", model), _c.call("model_policy_path", model)
         self.path = Path(os.fsdecode(_c.call("model_path", model)))
+        self._file = self.path.absolute()
         self.policy_path = Path(os.fsdecode(policy)).absolute() if policy else None
         """The policy.yaml beside the model, if there is one."""
         self.has_policy: bool = _c.call("model_has_policy", model)
@@ -72,9 +79,23 @@ class Model:
         """What the model's maker wants shown with every result, such as a warning."""
         self.task: Task = TASKS[_c.call("model_task", model)]
         self.has_backbone: bool = _c.call("model_has_backbone", model)
+        finds = _c.call("model_finds", model)
+        self.finds: str | None = finds.decode() if finds else None
+        """What its finder looks for, such as "bird". Without one it takes an image as a whole."""
+        self.sees_parts: bool = _c.call("model_sees_parts", model)
+        self.has_maps: bool = _c.call("model_has_maps", model)
         self.questions = tuple(read_question(question[0]) for question in each("question"))
         self.concepts: tuple[str, ...] = tuple(name.decode() for name in each("concept"))
         self.labels: tuple[str, ...] = tuple(name.decode() for name in each("label"))
+
+    def names(self, label: str) -> Names:
+        """All the names of the label that goes by this one."""
+        index = _c.call("model_find_label", self._object, _c.string(label))
+        others = [_c.call(f"model_{n}", self._object, index) for n in ("scientific_name", "code")]
+        return Names(self.labels[index], *(name.decode() if name else None for name in others))
+
+    def __deepcopy__(self, memo: object) -> "Model":
+        return self
 
     def __repr__(self) -> str:
         return f"hunch.Model({str(self.path)!r})"

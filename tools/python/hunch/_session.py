@@ -5,7 +5,7 @@ import json
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from hunch import _c
 from hunch._image import Image, Source, c_image
@@ -20,11 +20,14 @@ from hunch._model import (
     number,
     read_threshold,
 )
+from hunch._subject import Subject, c_subject, read_subject
 
 Certainty = Literal["guessing", "probably", "definitely"]
-Stop = Literal["no_questions", "budget", "confident", "not_worth_it"]
+Stop = Literal["no_questions", "budget", "confident", "not_worth_it", "critical"]
+Decision = Literal["negative", "positive", "refer"]
+Finding = Literal["unlikely", "open", "likely", "absent", "present"]
 CERTAINTIES: tuple[Certainty | None, ...] = (None, "guessing", "probably", "definitely")
-STOPS: tuple[Stop | None, ...] = (None, "no_questions", "budget", "confident", "not_worth_it")
+STOPS: tuple[Stop | None, ...] = (None, *get_args(Stop))
 
 Answer = Option | str | bool | Iterable[Option | str] | None
 """The options that are true, or their ids, or text as a person types it: "black, white".
@@ -32,7 +35,7 @@ Answer = Option | str | bool | Iterable[Option | str] | None
 True is "yes", False is "no", and None is "cannot tell".
 """
 
-ALL_BUT_THE_RECORD = (1 << 7) - 1  # Of hunch_part.
+ALL_BUT_THE_RECORD = (1 << 8) - 1  # Of hunch_part.
 
 UNFAMILIAR = 0.1
 """Below this familiarity, the image may show nothing that the model knows."""
@@ -139,10 +142,40 @@ class Session:
         """Replaces the policy's budget, in this case and later ones."""
         self._call("set_budget", budget)
 
-    def start(self, outputs: Iterable[float]) -> None:
-        """Begins a case from what Engine.run gave, or from outputs computed elsewhere."""
-        values = list(outputs)
-        self._call("start", _c.Outputs((ctypes.c_float * len(values))(*values), len(values)))
+    def _name(self, image: Image | Source | None) -> None:
+        if image is not None:
+            view, checksum = c_image(image), ctypes.create_string_buffer(17)
+            _c.call("image_checksum", view, checksum)
+            self._call("set_image", checksum, view)
+            _c.call("image_fingerprint", view, checksum)
+            self._call("set_fingerprint", checksum)
+
+    def start(
+        self, outputs: Subject | Iterable[float], *, image: Image | Source | None = None
+    ) -> None:
+        """Begins a case from what Engine.find or Engine.run gave, or outputs computed elsewhere.
+
+        `image` is only for its record.
+        """
+        with self._object.lock:
+            self._call("start_subject", c_subject(self.model, outputs))
+            self._name(image)
+
+    def start_description(self) -> None:
+        """Begins a case with no image, whose label comes from the answers alone."""
+        self._call("start_description")
+
+    def add_view(
+        self, outputs: Subject | Iterable[float], *, image: Image | Source | None = None
+    ) -> None:
+        """Adds another view of the case's subject. The answers stay."""
+        with self._object.lock:
+            self._call("add_view", c_subject(self.model, outputs))
+            self._name(image)
+
+    def remove_view(self, index: int) -> bool:
+        """Takes a view out, unless it is the only one."""
+        return bool(self._call("remove_view", _c.size(index, "index")))
 
     def next(self) -> Choice | None:
         """The next question. It stays the same until the answers change."""
@@ -184,10 +217,44 @@ class Session:
             return self.top(self._call("shortlist_length"))
 
     @property
-    def decision(self) -> Literal["negative", "positive", "refer"] | None:
+    def decision(self) -> Decision | None:
         """By the policy's threshold. Where there is one, act on it and not on the label."""
         name = _c.call("decision_name", self._call("decision"))
         return name.decode() if name else None
+
+    def _named(self, kind: str, function: str, keys: Iterable[str]) -> dict[str, Any]:
+        """What a function says of each label or question, where it says anything."""
+        with self._object.lock:
+            said = {k: _c.call(f"{kind}_name", self._call(function, i)) for i, k in enumerate(keys)}
+        return {key: name.decode() for key, name in said.items() if name}
+
+    @property
+    def present(self) -> list[str]:
+        """The independent labels that are decided positive, or with no threshold are likely."""
+        with self._object.lock:
+            return [name for i, name in enumerate(self.model.labels) if self._call("has_label", i)]
+
+    @property
+    def decisions(self) -> dict[str, Decision]:
+        """For each independent label that the policy gives a threshold."""
+        return self._named("decision", "label_decision", self.model.labels)
+
+    @property
+    def findings(self) -> dict[str, Finding]:
+        """For each question that the policy judges. The last two values are a person's word."""
+        return self._named("finding", "finding", (q.id for q in self.model.questions))
+
+    @property
+    def suspected(self) -> list[str]:
+        """The critical findings that are not ruled out."""
+        with self._object.lock:
+            return [q.id for i, q in enumerate(self.model.questions) if self._call("suspects", i)]
+
+    @property
+    def critical(self) -> str | None:
+        """A critical finding that someone has confirmed, and which has ended the case."""
+        index = self._call("critical")
+        return None if index == _c.NOT_FOUND else str(self.model.questions[index].id)
 
     @property
     def provisional(self) -> bool:
@@ -205,20 +272,42 @@ class Session:
         label = self._call("excluded")
         return None if label == _c.NOT_FOUND else str(self.model.labels[label])
 
+    @property
+    def rarity(self) -> str | None:
+        """A label that the image clearly shows, or that leads, although it is not expected here."""
+        label = self._call("rarity")
+        return None if label == _c.NOT_FOUND else str(self.model.labels[label])
+
+    def correct(self, label: str | None) -> None:
+        """Gives the record your label, such as "Blue Jay" or "no bird". None takes it back."""
+        self._call("correct", None if label is None else _c.string(label))
+
+    @property
+    def correction(self) -> str | None:
+        label = self._call("correction")
+        return str(label.decode()) if label else None
+
     def describe(self) -> dict[str, Any]:
         """The case as `hunch` and its records describe it, with its steps and next question."""
-        text = ctypes.c_void_p()
-        self._call("describe", ALL_BUT_THE_RECORD, text)
-        try:
-            return dict(json.loads(ctypes.string_at(text)))
-        finally:
-            _c.call("text_free", text)
+        with self._object.lock:
+            return _c.call_for_json("session_describe", self._object, ALL_BUT_THE_RECORD)
 
     @property
     def concepts(self) -> dict[str, float]:
         """Each concept's probability, or a grade's level, as predicted or answered."""
         with self._object.lock:
             return {name: self._call("concept", i) for i, name in enumerate(self.model.concepts)}
+
+    @property
+    def views(self) -> list[Subject]:
+        """The case's subject as each image shows it. A description has none."""
+        with self._object.lock:
+            found = [self._call("view", i)[0] for i in range(self._call("view_count"))]
+            return [read_subject(self.model, each) for each in found]
+
+    def is_unseen(self, question: Question | str) -> bool:
+        """Whether its part is hidden and nobody has described it, so its concepts say nothing."""
+        return bool(self._call("is_unseen", self._index(question)))
 
     @property
     def familiarity(self) -> float | None:
@@ -284,12 +373,7 @@ class Session:
         with self._object.lock:
             if case_id is not None:
                 self._call("set_case_id", _c.string(case_id))
-            if image is not None:
-                view, checksum = c_image(image), ctypes.create_string_buffer(17)
-                _c.call("image_checksum", view, checksum)
-                self._call("set_image", checksum, view)
-                _c.call("image_fingerprint", view, checksum)
-                self._call("set_fingerprint", checksum)
+            self._name(image)
             self._call("set_author", _c.string(by or ""))
             _c.call("records_append", c_path(path), self._object, not finished)
 
