@@ -1,4 +1,7 @@
-"""Counts the images of a table that `hunch predict` flags as fitting no known label."""
+"""Counts the images of a table that `hunch predict` flags as fitting no known label.
+
+One in which it finds no subject counts as flagged.
+"""
 
 import argparse
 import json
@@ -25,6 +28,7 @@ def summarise(results: list[dict[str, Any]], labels: list[str]) -> dict[str, flo
     """Shares of the images, and the accuracy among those flagged and those passed."""
     right: dict[bool, list[bool]] = {True: [], False: []}
     for result, label in zip(results, labels, strict=True):
+        result["unfamiliar"] = result["unfamiliar"] or result["label"] is None
         right[result["unfamiliar"]].append(result["label"] == label)
 
     def share(flags: list[bool]) -> float | None:

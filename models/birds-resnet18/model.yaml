@@ -3,7 +3,7 @@ backbone: backbone.onnx
 head: head.onnx
 head_input: probabilities
 image: {resize: 256, crop: 224, filter: bilinear, mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225]}
-labels: ../birds/labels.txt
+labels: ../cub/labels.txt
 questions:
   - id: bill_shape
     text: What shape is the bill?

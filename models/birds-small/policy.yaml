@@ -1,30 +1,39 @@
-# Tuned on what crowd workers answered for 1,198 photos: see docs/infogain.md.
-# Costs are rough: 1 for a glance, 2 for a good view, 3 for a part that is tiny or often hidden.
+# Tuned on 3594 cases. Their mean accuracy up to the budget is 74.0%
+# A cost is the median time that people took to answer, over the share who could tell.
+# 1 is 20 seconds. See README.md.
 budget: 5
 costs:
-  default: 2
+  default: 0.8
+  bill_shape: 1.2
   wing_color: 1
   upperparts_color: 1
   underparts_color: 1
-  tail_shape: 3
-  upper_tail_color: 3
-  breast_color: 1
-  throat_color: 1
-  eye_color: 3
-  under_tail_color: 3
-  belly_color: 1
-  wing_shape: 3
-  size: 1
-  shape: 1
-  tail_pattern: 3
-  primary_color: 1
-  leg_color: 3
-  crown_color: 1
+  breast_pattern: 0.7
+  back_color: 1.2
+  tail_shape: 1.2
+  upper_tail_color: 1.1
+  head_pattern: 1.2
+  throat_color: 0.7
+  eye_color: 0.6
+  forehead_color: 0.7
+  under_tail_color: 1
+  nape_color: 0.9
+  wing_shape: 1.4
+  shape: 1.3
+  back_pattern: 0.9
+  tail_pattern: 1
+  belly_pattern: 0.7
+  leg_color: 1
+stop:
+  worth: 0.12
 shortlist:
   coverage: 0.95
-  floors: [0.0154, 0.0147, 0.015, 0.0147, 0.0158, 0.0147]
+  tails: [0.19, 0.205, 0.2, 0.204, 0.198, 0.203, 0.201, 0.201]
+  no_image_tails: [0.0547, 0.0731, 0.0513, 0.0359, 0.0285, 0.0267, 0.025, 0.025]
 policy: infogain
 infogain:
-  answers: "policy.answers"
-  trust: 0.08
-  certainty: {unstated: 0.7, guessing: 0.21, probably: 0.44, definitely: 1}
+  answers: policy.answers
+  likelihood: chain
+  echo: 0.05
+  trust: {sure: 0.5, unsure: 0.5, no_image: 0.8}
+  certainty: {unstated: 0.69, guessing: 0.18, probably: 0.43, definitely: 1}

@@ -1,17 +1,29 @@
-# A MobileNetV3 that is fine-tuned from its third stage, with a run of models/birds as --teacher.
-# It trains at 224 pixels and runs at 256, which gains about a point on the validation photos.
+# The reader, with a run of ../birds/train.yaml as --teacher.
 backbone: timm/mobilenetv3_large_100.ra_in1k
-scheme: joint-sigmoid
-concept_weight: 0.1
-answer_rate: 0.5
+first_layer: blocks.2
+draws: 8192
+epochs: 24
+batch: 48
+rate: 0.002
+first_speed: 0.12
+last_speed: 0.35
+weight_decay: 0.03
+concept_weight: 0.3
+poor_share: 0.35
+blend_share: 0.3
 mirror: true
-train_scale: 0.875
-concepts: {dropout: 0.2, epochs: 20, rate: 0.008, weight_decay: 0.1}
-finetune:
-  first_layer: blocks.2
-  epochs: 22
-  rate: 0.001
-  weight_decay: 0.05
-  min_area: 0.3
-  first_scale: 0.55
-  teacher_weight: 1
+parts:
+  - {points: [beak], questions: [bill_shape, bill_length, bill_color]}
+  - {points: [left_wing, right_wing], questions: [wing_color, wing_shape, wing_pattern]}
+  - {points: [back], questions: [back_color, back_pattern]}
+  - {points: [back, left_wing, right_wing, nape], questions: [upperparts_color]}
+  - {points: [belly], questions: [belly_color, belly_pattern]}
+  - {points: [belly, breast], questions: [underparts_color]}
+  - {points: [breast], questions: [breast_color, breast_pattern]}
+  - {points: [tail], questions: [tail_shape, upper_tail_color, under_tail_color, tail_pattern]}
+  - {points: [crown], questions: [crown_color, head_pattern]}
+  - {points: [forehead], questions: [forehead_color]}
+  - {points: [nape], questions: [nape_color]}
+  - {points: [throat], questions: [throat_color]}
+  - {points: [left_eye, right_eye], questions: [eye_color]}
+  - {points: [left_leg, right_leg], questions: [leg_color]}

@@ -1,13 +1,12 @@
-"""Gives the bird tables a manifest's concepts, taking those they lack from the species' rates."""
+"""Gives the tables of ideal answers a manifest's concepts, going by the training answers."""
 
 import argparse
-import os
 from pathlib import Path
 
 from ..recipe.cli import run_command
 from ..recipe.files import InputError
 from ..recipe.manifest import Manifest, load_manifest
-from ..recipe.tables import Row, read_rows, write_rows
+from ..recipe.tables import Row, image_cell, read_rows, write_rows
 
 # Below a majority, because the votes for a rare option are split with its neighbours: olive with
 # green, orange with red.
@@ -16,13 +15,17 @@ MIN_RATE = 0.3
 
 def species_rows(path: Path, concepts: list[str]) -> dict[str, Row]:
     """For each species, "1" or "0" for each concept."""
-    species = {}
-    for line, row in read_rows(path, ["label", *concepts]).items():
-        try:
-            species[row["label"]] = {c: str(int(float(row[c]) >= MIN_RATE)) for c in concepts}
-        except ValueError as error:
-            raise InputError(f"{path}:{line}: {error}") from error
-    return species
+    answers: dict[str, list[Row]] = {}
+    for row in read_rows(path, ["label", *concepts]).values():
+        answers.setdefault(row["label"], []).append(row)
+
+    def is_usual(cells: list[str]) -> bool:
+        return cells.count("1") >= MIN_RATE * max(len(cells) - cells.count(""), 1)
+
+    return {
+        label: {c: str(int(is_usual([row[c] for row in rows]))) for c in concepts}
+        for label, rows in answers.items()
+    }
 
 
 def write_tables(manifest: Manifest, source: Path, folder: Path) -> None:
@@ -30,22 +33,19 @@ def write_tables(manifest: Manifest, source: Path, folder: Path) -> None:
     if source.resolve() == folder.resolve():
         raise InputError(f"{folder}: the new tables would replace the ones they are made from")
     concepts = manifest.concepts
-    species = species_rows(source / "species-rates-312.csv", concepts)
+    species = species_rows(source / "train-people-312.csv", concepts)
 
     def case(row: Row, columns: list[str]) -> Row:
-        image = os.path.relpath((source / row["image"]).resolve(), folder.resolve())
+        image = image_cell(source / row["image"], folder)
         return {"image": image, "label": row["label"]} | {name: row[name] for name in columns}
 
     for name in ("train.csv", "val.csv", "test.csv"):
         rows = []
         for line, row in read_rows(source / name, ["image", "label"]).items():
             if row["label"] not in species:
-                raise InputError(f'{source / name}:{line}: no rates for "{row["label"]}"')
+                raise InputError(f'{source / name}:{line}: no answers for "{row["label"]}"')
             rows.append(case(species[row["label"]] | row, concepts))
         write_rows(folder / name, rows)
-    columns = concepts + [f"certainty:{question.id}" for question in manifest.questions]
-    people = read_rows(source / "val-people-312.csv", ["image", "label", *columns])
-    write_rows(folder / "val-people.csv", [case(row, columns) for row in people.values()])
 
 
 def main() -> None:

@@ -1,16 +1,16 @@
 """Turns the official CUB-200-2011 download into tables, with Koh et al.'s concepts."""
 
 import argparse
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from ..recipe.cli import run_command
 from ..recipe.files import InputError
-from ..recipe.tables import Row, write_rows
+from ..recipe.tables import Row, image_cell, write_rows
 
 VALIDATION_SHARE = 0.2
 NOT_VISIBLE = 1
@@ -30,7 +30,9 @@ class Download:
     for_training: Integers
     present: Integers  # photos x concepts
     certainty: Integers  # photos x concepts
-    rates: NDArray[np.float64]  # species x concepts, from 0 to 1
+    boxes: NDArray[np.float64]  # photos x [x, y, width, height], in pixels
+    parts: list[str]
+    points: NDArray[np.float64]  # photos x parts x [x, y], NaN where hidden
 
 
 def read_download(root: Path) -> Download:
@@ -43,7 +45,9 @@ def read_download(root: Path) -> Download:
     if len(photo) != len(photos) * len(names):
         raise InputError(f"{answers}: {len(photo)} answers, not one for each photo and attribute")
     order = np.lexsort((concept, photo))
-    rates = _numbers(root / "attributes/class_attribute_labels_continuous.txt", range(len(names)))
+    marks = _numbers(root / "parts/part_locs.txt", range(5))
+    marks = marks[np.lexsort((marks[:, 1], marks[:, 0])), 2:].reshape(len(photos), -1, 3)
+    lines = (root / "parts/parts.txt").read_text("utf-8").splitlines()
     return Download(
         # "001.Black_footed_Albatross", and "has_size::small_(5_-_9_in)"
         species=[
@@ -55,7 +59,9 @@ def read_download(root: Path) -> Download:
         for_training=_numbers(root / "train_test_split.txt", range(2))[:, 1].astype(np.int64),
         present=present[order].reshape(len(photos), -1),
         certainty=certainty[order].reshape(len(photos), -1),
-        rates=rates / 100,
+        boxes=_numbers(root / "bounding_boxes.txt", range(1, 5)),
+        parts=["_".join(line.split()[1:]) for line in lines if line.strip()],
+        points=np.where(marks[..., 2:] > 0, marks[..., :2], np.nan),
     )
 
 
@@ -71,7 +77,7 @@ def majority_vote(download: Download, photos: Integers) -> Integers:
     """Species x concepts. A "no" for a part out of sight does not vote, and a tie is a yes."""
     present = download.present[photos]
     absent = (present == 0) & (download.certainty[photos] != NOT_VISIBLE)
-    margins = np.zeros(download.rates.shape, np.int64)
+    margins = np.zeros((len(download.species), len(download.concepts)), np.int64)
     np.add.at(margins, download.labels[photos], present - absent)
     return (margins >= 0).astype(np.int64)
 
@@ -87,17 +93,27 @@ def write_tables(download: Download, folder: Path, seed: int, min_species: int) 
             for photo in photos
         ]
         write_rows(folder / f"{name}.csv", rows)
-    people = [_case(download, p, folder) | _crowd_answers(download, p) for p in splits["val"]]
-    write_rows(folder / "val-people-312.csv", people)
-    guide = [
-        {"label": label} | {c: f"{x:.3f}" for c, x in zip(download.concepts, row, strict=True)}
-        for label, row in zip(download.species, download.rates, strict=True)
-    ]
-    write_rows(folder / "species-rates-312.csv", guide)
+        people = [_case(download, p, folder) | _crowd_answers(download, p) for p in photos]
+        write_rows(folder / f"{name}-people-312.csv", people)
+    everyone = range(len(download.photos))
+    write_rows(
+        folder / "parts.csv", [_case(download, p, folder) | _places(download, p) for p in everyone]
+    )
+
+
+def _places(download: Download, photo: int) -> Row:
+    with Image.open(download.photos[photo]) as image:
+        size = image.size
+    corner, extent = download.boxes[photo].reshape(2, 2)
+    shares = (np.vstack([corner, corner + extent, download.points[photo]]) / size).clip(0, 1)
+    names = [f"box_{side}" for side in ("left", "top", "right", "bottom")]
+    names += [f"{part}_{axis}" for part in download.parts for axis in "xy"]
+    pairs = zip(names, shares.flat, strict=True)
+    return {name: "" if np.isnan(share) else f"{share:.4f}" for name, share in pairs}
 
 
 def _case(download: Download, photo: int, folder: Path) -> Row:
-    image = os.path.relpath(download.photos[photo].resolve(), folder.resolve())
+    image = image_cell(download.photos[photo], folder)
     return {"image": image, "label": download.species[download.labels[photo]]}
 
 

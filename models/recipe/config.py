@@ -20,7 +20,7 @@ SchemeName = Literal[
 ]
 
 
-def _require(holds: bool, rule: str) -> None:
+def require(holds: bool, rule: str) -> None:
     if not holds:
         raise ValueError(rule)
 
@@ -35,9 +35,9 @@ class Schedule:
     weight_decay: float = 0.01
 
     def __post_init__(self) -> None:
-        _require(self.epochs > 0 and self.batch > 0, "epochs and batch must be positive")
-        _require(0 < self.rate < math.inf, "rate must be positive")
-        _require(0 <= self.weight_decay < math.inf, "weight_decay must not be negative")
+        require(self.epochs > 0 and self.batch > 0, "epochs and batch must be positive")
+        require(0 < self.rate < math.inf, "rate must be positive")
+        require(0 <= self.weight_decay < math.inf, "weight_decay must not be negative")
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Layers(Schedule):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _require(all(width > 0 for width in self.hidden), "hidden widths must be positive")
-        _require(0 <= self.dropout < 1, "dropout must be at least 0 and below 1")
+        require(all(width > 0 for width in self.hidden), "hidden widths must be positive")
+        require(0 <= self.dropout < 1, "dropout must be at least 0 and below 1")
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,9 @@ class Finetune(Schedule):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _require(0 < self.min_area <= 1, "min_area must be above 0 and at most 1")
-        _require(0 < self.first_scale <= 1, "first_scale must be above 0 and at most 1")
-        _require(0 <= self.teacher_weight < math.inf, "teacher_weight must not be negative")
+        require(0 < self.min_area <= 1, "min_area must be above 0 and at most 1")
+        require(0 < self.first_scale <= 1, "first_scale must be above 0 and at most 1")
+        require(0 <= self.teacher_weight < math.inf, "teacher_weight must not be negative")
 
 
 @dataclass(frozen=True)
@@ -86,10 +86,10 @@ class Config:
     finetune: Finetune | None = None
 
     def __post_init__(self) -> None:
-        _require(0 < self.concept_weight < math.inf, "concept_weight must be positive")
-        _require(0 < self.train_scale <= 1, "train_scale must be above 0 and at most 1")
-        _require(0 <= self.answer_rate <= 1, "answer_rate must be from 0 to 1")
-        _require(
+        require(0 < self.concept_weight < math.inf, "concept_weight must be positive")
+        require(0 < self.train_scale <= 1, "train_scale must be above 0 and at most 1")
+        require(0 <= self.answer_rate <= 1, "answer_rate must be from 0 to 1")
+        require(
             self.answer_rate == 0 or self.scheme.endswith("-sigmoid"),
             "answer_rate applies only to the joint-sigmoid and sequential-sigmoid schemes",
         )

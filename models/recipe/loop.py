@@ -15,6 +15,7 @@ from .files import InputError, save
 WARM_UP = 0.05  # the share of steps over which the learning rate rises
 
 Losses = Callable[[int, list[Tensor]], Iterator[Tensor]]  # epoch, batches of case indices → losses
+Speeds = dict[nn.Parameter, float]  # the share of the rate at which a parameter learns, if not 1
 
 
 class Loop:
@@ -37,12 +38,19 @@ class Loop:
             else:
                 self.history.update(repr(item).encode())
 
-    def fit(self, name: str, trained: nn.Module, schedule: Schedule, losses: Losses) -> None:
+    def fit(
+        self,
+        name: str,
+        trained: nn.Module,
+        schedule: Schedule,
+        losses: Losses,
+        speeds: Speeds | None = None,
+    ) -> None:
         """Leaves `trained` in evaluation mode and without gradients, as it expects all else."""
         self.depends_on(name, schedule, trained)
         path = self.folder / f"{name}-{self.history.hexdigest()[:12]}.pt"
         trained.requires_grad_(True).train()
-        optimizer = _optimizer(trained, schedule)
+        optimizer = _optimizer(trained, schedule, speeds or {})
         done = 0
         if path.exists():
             done, weights, moments = torch.load(path, map_location="cpu")
@@ -54,23 +62,27 @@ class Loop:
             for epoch in range(done, schedule.epochs):
                 torch.manual_seed(self.seed * 1_000_003 + epoch)  # so resuming changes nothing
                 batches = list(torch.randperm(self.cases).tensor_split(steps))
-                mean = 0.0
+                mean = torch.zeros(())
                 for step, loss in enumerate(losses(epoch, batches), epoch * steps):
                     _descend(optimizer, loss, schedule.rate * _rate_factor((step + 0.5) / total))
-                    mean += loss.item() / steps
+                    mean = mean + loss.detach() / steps  # reading it here would stall a GPU
                     progress.update()
-                if not math.isfinite(mean):
+                if not mean.isfinite():
                     raise InputError(f"{name}: the loss diverged in epoch {epoch + 1}; lower rate")
                 progress.set_postfix(loss=f"{mean:.4f}", refresh=False)
                 save((epoch + 1, trained.state_dict(), optimizer.state_dict()), path)
         trained.requires_grad_(False).eval()
 
 
-def _optimizer(trained: nn.Module, schedule: Schedule) -> torch.optim.AdamW:
-    weights = [p for p in trained.parameters() if p.ndim > 1]
-    biases = [p for p in trained.parameters() if p.ndim <= 1]
-    groups: list[dict[str, object]] = [{"params": weights}, {"params": biases, "weight_decay": 0.0}]
-    return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+def _optimizer(trained: nn.Module, schedule: Schedule, speeds: Speeds) -> torch.optim.AdamW:
+    kinds: dict[tuple[float, bool], list[nn.Parameter]] = {}
+    for parameter in trained.parameters():
+        kinds.setdefault((speeds.get(parameter, 1), parameter.ndim > 1), []).append(parameter)
+    groups = [
+        {"params": members, "speed": speed, "weight_decay": schedule.weight_decay * decays}
+        for (speed, decays), members in kinds.items()
+    ]
+    return torch.optim.AdamW(groups, fused=True)
 
 
 def _rate_factor(progress: float) -> float:
@@ -79,7 +91,7 @@ def _rate_factor(progress: float) -> float:
 
 def _descend(optimizer: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
     for group in optimizer.param_groups:
-        group["lr"] = rate
+        group["lr"] = rate * group["speed"]
     loss.backward()
     optimizer.step()
     optimizer.zero_grad()

@@ -16,7 +16,7 @@ def measure(
         right = label_logits(predicted).argmax(1) == cases.labels
         metrics = {"accuracy": right.float().mean()}
         if len(manifest.labels) == 2:
-            metrics["auc"] = _auc(predicted[:, 0], cases.labels == 1)
+            metrics["auc"] = auc(predicted[:, 0], cases.labels == 1)
     else:
         metrics = {"rmse": (predicted[:, 0] - cases.labels).square().mean().sqrt()}
     if has_concepts:
@@ -24,7 +24,7 @@ def measure(
     return {name: value.item() for name, value in metrics.items() if value.isfinite()}
 
 
-def _auc(scores: Tensor, positive: Tensor) -> Tensor:
+def auc(scores: Tensor, positive: Tensor) -> Tensor:
     """The chance that a positive case scores above a negative one, with ties counting half."""
     negatives = scores[~positive].sort().values
     below = torch.searchsorted(negatives, scores[positive])

@@ -2,12 +2,13 @@
 
 import csv
 import math
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from hunch._export import write_rows as write_rows
+from hunch._files import write_rows as write_rows
 from torch import Tensor
 
 from .files import InputError
@@ -44,6 +45,11 @@ def read_rows(path: Path, columns: Iterable[str]) -> dict[int, Row]:
     return {n: dict(zip(header, map(str.strip, cells), strict=True)) for n, cells in lines}
 
 
+def image_cell(image: Path, folder: Path) -> str:
+    """What a table in `folder` calls an image."""
+    return os.path.relpath(image.resolve(), folder.resolve())
+
+
 def load_cases(path: Path, manifest: Manifest, device: torch.device) -> Cases:
     rows = read_rows(path, ["image", "label", *manifest.concepts])
     images, answers, labels = [], [], []
@@ -69,7 +75,7 @@ def _image(path: Path) -> Path:
 
 
 def _answer(question: Question, row: Row) -> list[float]:
-    values = [_number(row[name], name) if row[name] else math.nan for name in question.concepts]
+    values = [number(row[name], name) if row[name] else math.nan for name in question.concepts]
     if question.kind == "grade":
         return [(values[0] - question.mean) / question.std]
     for name, value in zip(question.concepts, values, strict=True):
@@ -82,13 +88,13 @@ def _answer(question: Question, row: Row) -> list[float]:
 
 def _label(manifest: Manifest, text: str) -> float:
     if not manifest.labels:
-        return _number(text, "label")
+        return number(text, "label")
     if text not in manifest.labels:
         raise ValueError(f'unknown label "{text}"')
     return manifest.labels.index(text)
 
 
-def _number(text: str, column: str) -> float:
+def number(text: str, column: str) -> float:
     try:
         if math.isfinite(float(text)):
             return float(text)
