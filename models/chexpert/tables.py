@@ -1,14 +1,13 @@
 """Turns CheXpert's train.csv into train, val and test tables, as Chauhan et al. use it."""
 
 import argparse
-import os
 import random
 from pathlib import Path
 
 from ..recipe.cli import run_command
 from ..recipe.files import InputError
 from ..recipe.manifest import load_manifest
-from ..recipe.tables import Row, read_rows, write_rows
+from ..recipe.tables import Row, image_cell, read_rows, write_rows
 
 SPLITS = ("val", "test", *["train"] * 8)  # patients are dealt to these in turn
 MENTIONS = {"1.0": "1", "0.0": "0", "-1.0": "0", "": "0"}  # -1 is uncertain; empty is unmentioned
@@ -24,7 +23,7 @@ def _case(row: Row, columns: dict[str, str], download: Path, output: Path) -> Ro
     if len(parts) < 4:
         raise ValueError(f'"{row["Path"]}" does not end in train/PATIENT/STUDY/VIEW')
     return {
-        "image": os.path.relpath(download.joinpath(*parts[-4:]).resolve(), output.resolve()),
+        "image": image_cell(download.joinpath(*parts[-4:]), output),
         "patient": parts[-3],
         "label": "normal" if MENTIONS[row["No Finding"]] == "1" else "abnormal",
     } | {concept: MENTIONS[row[column]] for concept, column in columns.items()}

@@ -1,0 +1,1 @@
+"""The recipe for radiographs: findings, where each lies, and whether the film is the right kind."""
