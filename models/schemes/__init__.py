@@ -1,1 +1,1 @@
-"""Our version of Koh et al.'s comparison of training schemes. See README.md."""
+"""Our version of the experiments of Koh et al. See docs/experiments.md."""

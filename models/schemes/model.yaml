@@ -2,7 +2,7 @@
 name: birds-schemes
 logit_answers: percentiles
 image: {resize: 256, crop: 224, filter: bicubic, mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225]}
-labels: ../birds/labels.txt
+labels: ../cub/labels.txt
 questions:
   - {id: bill_shape, kind: any, options: [dagger, hooked_seabird, all-purpose, cone]}
   - {id: wing_color, kind: any, options: [brown, grey, yellow, black, white, buff]}
