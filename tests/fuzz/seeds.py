@@ -19,6 +19,7 @@ from radiographs import lut, radiograph, save, stored_values
 from studies import Study
 from test_dicom_devices import PYDICOM_DATA, WINDOW, rectangle, with_palette
 from test_formats import ATTRIBUTE, text_chunks
+from test_multilabel import Several
 from test_operators import CASES, FOLDED, OLD_CASES, build
 from test_tables import HABITS
 
@@ -35,6 +36,8 @@ coop: {alpha: 1, beta: 4, gamma: 0.25, cis: magnitude, cpu_range: [0, 4], cis_ra
     "policy: greedy\ngreedy: {order: [wear, crest]}\nstop: {confidence: 0.9, worth: 0.01}\n",
     "x-base: &base {seed: 3}\npolicy: random\nrandom: {<<: *base}\nlabels: [crow, jay]\n",
     "labels: {crow: 2, default: 0.5}\nshortlist: {coverage: 0.9, floors: [0.1, 0.2]}\n",
+    "policy: infogain\ninfogain: {likelihood: chain, echo: 0.1, trust: {sure: 0.2, unsure: 1}}\n",
+    "always_ask: [wing]\ncritical: [crest]\nfindings: {crest: [0.1, 0.6]}\nthreshold: 0.4\n",
     "policy: infogain\nthreshold: 0.2\nrefer: [0.1, 0.4]\n",
 ]
 MANIFEST = """name: small
@@ -86,11 +89,15 @@ def write_photos(folder):
         Image.fromarray(pixels).resize((30, 24)).save(folder / f"{i}.png")
 
 
-def write_study(folder, photos, policy, **options):
+def write_study(folder, photos, task, policy, **options):
     """A fitted int8 model with every kind of question, a tuned policy and two records."""
     folder.mkdir()
     image = {"resize": SIDE + 2, "crop": SIDE, "mean": 0.5, "std": 0.25}
-    study = Study(folder, manifest={"backbone": "backbone.onnx", "image": image}, **options)
+    manifest = {"backbone": "backbone.onnx", "image": image}
+    if task == "multilabel":
+        study = Several(folder, manifest=manifest | {"multilabel": True})
+    else:
+        study = Study(folder, task, manifest=manifest, **options)
     tiny.write_backbone(folder / "backbone.onnx", len(study.concepts), size=SIDE)
     study.convert(hunch, "--calibrate", photos, "--fit", study.table)
     start = study.policy("start", budget=5, **policy)
@@ -108,8 +115,9 @@ def study_seeds(work):
         ("classes", INFOGAIN, {}),
         ("binary", {"threshold": 0.3}, {"head_input": "logits"}),
         ("regression", {"policy": "greedy"}, {"hidden": 5}),
+        ("multilabel", {"decisions": {"jay": {"threshold": 0.3}}, "critical": ["crest"]}, {}),
     ]:
-        study = write_study(work / task, work / "photos", policy, task=task, **options)
+        study = write_study(work / task, work / "photos", task, policy, **options)
         text = (study.folder / "policy.yaml").read_bytes()
         for fitted in study.folder.glob("*.answers"):
             text = (

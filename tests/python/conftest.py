@@ -7,11 +7,25 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import blocks
+import pydicom
 import pytest
+import ward
+from page import browser, chrome  # noqa: F401 (fixtures)
 from PIL import Image
+from pond import feeder, pond_model  # noqa: F401 (fixtures)
 from served import marked_up_model, serve, tiny_model  # noqa: F401 (fixtures)
 
 ROOT = Path(__file__).resolve().parents[2]
+
+# The sample crow is of no known species, and a near tie among these.
+BLACK_BIRDS = (
+    "American Crow",
+    "Fish Crow",
+    "Common Raven",
+    "Boat-tailed Grackle",
+    "Brewer's Blackbird",
+)
 
 # A sanitizer's usual exit status, 1, would pass for the command's own refusal of bad input.
 for variable in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
@@ -95,6 +109,15 @@ def reference_model(hunch, data, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def blocks_model(hunch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("blocks")
+    hunch(
+        "convert", blocks.write_model(folder), "-o", folder / "blocks.hunch", "--precision", "fp32"
+    )
+    return folder / "blocks.hunch"
+
+
+@pytest.fixture(scope="session")
 def birds_model():
     return ROOT / "models/birds/birds.hunch"
 
@@ -102,6 +125,20 @@ def birds_model():
 @pytest.fixture(scope="session")
 def chest_model():
     return ROOT / "models/chest/chest.hunch"
+
+
+@pytest.fixture(scope="session")
+def ward_model(hunch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ward")
+    hunch("convert", ward.write_model(folder), "-o", folder / "ward.hunch", "--precision", "fp32")
+    return folder / "ward.hunch"
+
+
+@pytest.fixture(scope="session")
+def lungs(reported):
+    """The 12 bits of a real chest with no finding."""
+    pixels = pydicom.dcmread(reported / "films/normal.dcm").pixel_array
+    return (pixels / pixels.max() * 4095).astype("u2")
 
 
 @pytest.fixture(scope="session")

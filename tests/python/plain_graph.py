@@ -10,6 +10,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import expit, softmax
 
 
 def per_axis(node, key, rank):
@@ -22,6 +23,8 @@ def margins(node, rank):
 
 def conv(node, x, weights, bias, scales=1):
     outputs, height, width, depth = weights.shape
+    if height == width == depth == 1 < x.shape[-1]:
+        return x * weights.ravel() * scales + bias
     if x.ndim == 4:
         down, across = node.get("stride", [1, 1])
         windows = sliding_window_view(np.pad(x, margins(node, 4)), (height, width), (1, 2))
@@ -62,6 +65,11 @@ OPERATORS = {
     "convert": lambda node, x: x,
     "clamp": lambda node, x: x,
     "add": lambda node, a, b: a + b,
+    "subtract": lambda node, a, b: a - b,
+    "minimum": lambda node, a, b: np.minimum(a, b),
+    "matmul": lambda node, a, b: a @ b,
+    "sigmoid": lambda node, x: expit(x),
+    "softmax": lambda node, x: softmax(x, -1),
     "multiply": lambda node, a, b: a * b,
     "mean": lambda node, x: x.mean(*per_axis(node, "axis", 1), keepdims=True),
     "gelu": lambda node, x: x * (1 + erf(x / math.sqrt(2)).astype(x.dtype)) / 2,

@@ -11,11 +11,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import blocks
 import headers
 import hunch as api
 import numpy as np
 import pytest
 import tiny
+import ward
 from hunch import _c
 from PIL import Image
 from plain_policy import Plain
@@ -96,6 +98,7 @@ def test_functions_are_called_as_they_are_declared():
         return ctypes.c_void_p if opaque else ctypes.POINTER(expected(target))
 
     declared = headers.functions()
+    known["hunch_logger *"], known["void *"] = _c.Logger, _c.handle
     known["hunch_preview **"] = _c.out  # It is owned like an opaque object.
     known["hunch_preview *"] = _c.handle
     known["char **"], known["owned text"] = _c.out, _c.handle  # So is a description.
@@ -330,3 +333,54 @@ def test_typed_text_is_read_and_described_as_in_the_command(
     if answer is not None:
         expected = hunch.json("predict", model.path, photo, "--set", f"wing_color={typed}")
         assert (described["top"], described["concepts"]) == (expected["top"], expected["concepts"])
+
+
+def test_views_and_descriptions(blocks_model):
+    model = api.Model(blocks_model)
+    engine, session = api.Engine(model, threads=1), api.Session(model)
+    drawn = blocks.picture((5, 2, blocks.GREEN), (1, 6, blocks.WHITE), eyes=[(320, 90)])
+    swan, frog = engine.find(np.array(drawn))
+    assert frog.where["eye"] == pytest.approx((320, 90), abs=3)
+    session.start(swan)
+    alone = session.prediction
+    assert session.is_unseen("eye") and not session.remove_view(0)
+    session.add_view(frog)
+    assert session.views == [swan, frog] and not session.is_unseen("eye")
+    assert session.remove_view(1) and session.prediction == alone
+    session.start_description()
+    assert session.views == [] and session.prediction.probability == pytest.approx(1 / 3)
+
+
+def test_findings_and_their_maps(ward_model):
+    model = api.Model(ward_model)
+    (film,) = api.Engine(model).find(ward.film(pixels=ward.values(mass=(2, 3), air=(6, 1))))
+    assert film.maps.area == (0, 0, ward.WIDTH, ward.HEIGHT)
+    assert np.argwhere(np.array(film.maps.grids["mass"]) == 1).tolist() == [[3, 2]]
+    assert film.where["air"] == pytest.approx((6.5 * 30, 1.5 * 20), abs=1)
+    session = api.Session(model)
+    session.start(film)
+    assert session.findings == {"mass": "likely", "air": "likely", "fluid": "open"}
+    assert (session.suspected, session.critical) == (["air"], None)
+    session.answer("air", True)
+    assert (session.critical, session.decision, session.next()) == ("air", "positive", None)
+
+
+def test_the_log_tells_of_a_run_and_names_no_image(model, photo, caplog):
+    with caplog.at_level("DEBUG", "hunch"):
+        api.Engine(model, threads=1).run(photo)
+    assert [record.levelname for record in caplog.records[-2:]] == ["INFO", "DEBUG"]
+    assert "took" in caplog.messages[-1] and photo.stem not in caplog.text
+
+
+def test_a_run_is_cancelled_from_another_thread(engine, frame, tmp_path):
+    """The run waits for its image in a pipe, so it is surely going on."""
+    before = engine.run(frame)
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(engine.run, pipe)
+        with pipe.open("wb") as file:
+            engine.cancel()
+            Image.fromarray(frame).save(file, "PNG")
+        assert running.exception().status == api.Status.CANCELLED
+    engine.cancel()
+    assert engine.run(frame) == before

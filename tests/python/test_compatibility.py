@@ -53,11 +53,11 @@ def test_the_policy_asks_the_same_questions(hunch, v1, converted):
     ],
 )
 def test_a_newer_version_is_refused_by_name(hunch, v1, name, version):
-    newer = version.replace(b"1", b"2").replace(b"\1", b"\2")
+    newer = version.replace(b"1", b"3").replace(b"\1", b"\3")
     (v1 / name).write_bytes((v1 / name).read_bytes().replace(version, newer))
     result = hunch("replay", "model.hunch", "records.jsonl", status=1, cwd=v1)
     assert name in result.stderr
-    assert "version 2 is newer than Hunch" in result.stderr
+    assert "version 3 is newer than Hunch" in result.stderr
 
 
 # Turkish has a decimal comma and a dotless i, and Pashto a decimal mark of two bytes.
@@ -87,35 +87,54 @@ def shipped(tmp_path, crow, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["birds", "birds-small", "chest"])
-def test_the_first_releases_cases_replay_under_todays_models(hunch, shipped, name):
-    policy = ["--policy", "local.yaml"] * (name == "birds")
-    lines = hunch.json_lines("replay", name, f"{name}.jsonl", f"{name}.image", *policy)
-    assert [line["same"] for line in lines] == [True] * len(read_lines(Path(f"{name}.jsonl")))
-
-
-@pytest.mark.parametrize(
-    ("name", "case", "policy"),
-    [
-        ("birds", "waiting", "policy.yaml"),
-        ("birds-small", "waiting", "policy.yaml"),
-        ("chest", "waiting", "technician.yaml"),
-        ("chest", "midway", "policy-0.1.yaml"),
-    ],
-)
-def test_the_first_releases_cases_resume_as_they_were_left(hunch, shipped, name, case, policy):
-    records = Path(f"{name}.jsonl")
+@pytest.mark.parametrize("name", ["birds", "birds-small"])
+def test_a_retrained_model_takes_up_the_first_releases_cases_and_policy(hunch, shipped, name):
+    records, policy = Path(f"{name}.jsonl"), f"{name}/policy.yaml"
     before = read_lines(records)
-    flags = ["--record", records, "--case", case, "--policy", ROOT / "models" / name / policy]
-    hunch("ask", name, f"{name}.image", *flags, "--resume")
+    flags = ["--record", records, "--case", "waiting", "--policy", policy, "--resume"]
+    hunch("ask", name, f"{name}.image", *flags)
+    *kept, resumed = read_lines(records)
+    (left,) = (record for record in before if record["case"] == "waiting")
+    assert kept == before and left["steps"] and len(resumed["outputs"]) == 312
+    for key in ("question", "certainty"):
+        assert [step[key] for step in resumed["steps"]] == [step[key] for step in left["steps"]]
+    assert [set(s["answer"] or ()) for s in resumed["steps"]] == [
+        set(s["answer"] or ()) for s in left["steps"]
+    ]
+    first = hunch.json_lines("replay", name, records, "--policy", policy, status=1)[0]
+    assert [difference["field"] for difference in first["differences"]] == ["model"]
+
+
+def test_the_first_releases_answer_model_still_knows_its_birds(hunch, shipped, birds_model):
+    session = ("ask", birds_model, "--policy", "birds/policy.yaml", "--budget=9")
+    asked = hunch.json_lines(*session)[0]
+    assert "red" in asked["options"]
+    result = hunch.json_lines(*session, stdin='{"answer": ["red"]}\n')[-1]
+    assert result["label"] in (
+        "Northern Cardinal",
+        "Summer Tanager",
+        "Scarlet Tanager",
+        "Vermilion Flycatcher",
+    )
+
+
+@pytest.mark.parametrize("case", ["waiting", "midway"])
+def test_the_first_releases_chest_cases_resume_with_their_answers(hunch, shipped, case):
+    records = Path("chest.jsonl")
+    before = read_lines(records)
+    flags = ["--record", records, "--case", case, "--policy", "chest/policy.yaml"]
+    hunch("ask", "chest", "chest.image", *flags, "--resume", "--force")
     *kept, resumed = read_lines(records)
     (left,) = (record for record in before if record["case"] == case)
     assert kept == before and left["steps"]
-    assert all(resumed[key] == left[key] for key in ("steps", "spent", "budget", "outputs"))
-    assert resumed["probability"] == pytest.approx(left["probability"], abs=1e-6)
+    # Under another policy than the technician's, "cannot tell" is open again.
+    stand = [step for step in left["steps"] if case == "midway" or step["answer"] is not None]
+    for key in ("question", "answer"):
+        assert [step[key] for step in resumed["steps"]] == [step[key] for step in stand]
+    assert resumed["spent"] == (left["spent"] if case == "midway" else 0)
 
 
-def test_the_page_lists_and_takes_up_the_first_releases_cases(serve, shipped):
+def test_the_page_lists_and_opens_the_first_releases_cases(serve, shipped):
     Path("chest.jsonl").rename("cases.jsonl")
     server = serve("chest")
     assert [record["case"] for record in server.api("GET", "records")["records"]] == [
@@ -124,7 +143,8 @@ def test_the_page_lists_and_takes_up_the_first_releases_cases(serve, shipped):
         "read",
         "waiting",
     ]
-    assert server.api("GET", "records/2")["concepts"]
+    stored = read_lines(Path("cases.jsonl"))[1]
+    assert server.api("GET", "records/2") == stored | {"line": 2}
 
 
 def test_a_policys_checksum_is_the_same_in_every_release(hunch, v1):

@@ -268,10 +268,3 @@ def test_an_impossible_output_is_refused_before_any_work(trial, name, cause):
     trial.backbone.unlink()
     trial.model = trial.folder / name
     assert f"{trial.model}: {cause}" in trial.hunch(*trial.arguments(), status=1).stderr
-
-
-def test_a_head_of_several_sigmoids_is_refused(hunch, tmp_path):
-    manifest, net = tiny.write_model(tmp_path), tiny.Net(["batch", 4])
-    net.save(tmp_path / "head.onnx", net.Sigmoid(net.dense(net.input, 4, 3)))
-    result = hunch("convert", manifest, "-o", tmp_path / "out.hunch", "--precision=fp32", status=1)
-    assert "3 sigmoids" in result.stderr and not (tmp_path / "out.hunch").exists()

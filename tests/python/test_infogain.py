@@ -1,5 +1,6 @@
 """The policy infogain, its fitted file, and what came with it, against plain NumPy."""
 
+import copy
 import json
 import shutil
 
@@ -7,7 +8,8 @@ import numpy as np
 import pytest
 import yaml
 from safetensors.numpy import load_file
-from scipy.special import log_softmax, softmax
+from scipy.special import expit, log_softmax, softmax
+from scipy.stats import entropy
 from studies import Study, read_lines, read_rows, values_of, write_rows
 from tiny import write_head, write_manifest
 
@@ -46,19 +48,57 @@ class Tuned:
         self.said = np.where(study.is_grade, study.truth / 3, study.truth)
         self.prior = log_softmax(study.logits(study.outputs()) / self.fit["temperature"], axis=1)
 
-    def misfits(self, case, values, certainties):
-        """Trust times each label's squared Mahalanobis distance, for {question: certainty}."""
+    def trust(self, case):
+        trust = self.settings["infogain"]["trust"]
+        doubt = entropy(np.exp(self.prior[case]), base=len(self.study.labels))
+        return trust["sure"] + (trust["unsure"] - trust["sure"]) * doubt
+
+    def spread(self, certainties):
+        """The columns of {question: certainty}, and their covariance."""
         infogain = self.settings["infogain"]
-        pairs = [(c, s) for q, s in certainties.items() for c in self.study.columns[q]]
+        pairs = [(c, s) for q, s in sorted(certainties.items()) for c in self.study.columns[q]]
         columns = [c for c, _ in pairs]
         weights = [infogain["certainty"][CERTAINTIES[s] or "unstated"] for _, s in pairs]
         spread = self.covariance[np.ix_(columns, columns)] + 0.1 * np.eye(len(columns))
         np.fill_diagonal(spread, spread.diagonal() / np.maximum(weights, 1e-12))
+        return columns, spread
+
+    def misfits(self, case, values, certainties):
+        """Trust times each label's squared Mahalanobis distance."""
+        columns, spread = self.spread(certainties)
         variance = np.exp(self.prior[case]) @ (self.means * (1 - self.means) + 0.05)
         gaps = ((values - self.means) / np.sqrt(variance))[:, columns]
-        return infogain["trust"] * np.sum(gaps.T * np.linalg.solve(spread, gaps.T), axis=0)
+        return self.trust(case) * np.sum(gaps.T * np.linalg.solve(spread, gaps.T), axis=0)
+
+    def chain(self, case, answered):
+        """Each label's log-likelihood, by regressing each value on those before it."""
+        study, infogain = self.study, self.settings["infogain"]
+        columns, spread = self.spread(answered)
+        said, means = self.said[case, columns], self.means[:, columns]
+        widths = np.sqrt(means * (1 - means) + 0.05)
+        gaps, chances = (said - means) / widths, {}
+        for j, c in enumerate(columns):
+            slopes = np.linalg.solve(spread[:j, :j], spread[:j, j])
+            expected = gaps[:, :j] @ slopes
+            yes = (means[:, j] + widths[:, j] * expected).clip(0, 1)
+            chances[c] = yes if said[j] else 1 - yes
+            if study.is_grade[c]:
+                variance = spread[j, j] - spread[j, :j] @ slopes
+                chances[c] = np.exp(-((gaps[:, j] - expected) ** 2) / variance / 2)
+        total, weights = 0, infogain["certainty"]
+        for q, stated in answered.items():
+            own, kind = study.columns[q], study.questions[q]["kind"]
+            seen = softmax(study.raw[case, own]) if kind == "one" else expit(study.raw[case, own])
+            echoed = np.prod(0.02 + np.where(self.said[case, own], seen, 1 - seen))
+            echo = infogain.get("echo", 0) * (kind != "grade")
+            chance = (1 - echo) * np.prod([0.02 + chances[c] for c in own], axis=0) + echo * echoed
+            power = np.sqrt(weights[CERTAINTIES[stated] or "unstated"] / weights["unstated"])
+            total += power * np.log(chance)
+        return total
 
     def posterior(self, case, answered):
+        if self.settings["infogain"]["likelihood"] == "chain":
+            return softmax(self.prior[case] + self.trust(case) * self.chain(case, answered))
         return softmax(self.prior[case] - self.misfits(case, self.said[case], answered) / 2)
 
     def score(self, case, answered, question):
@@ -93,10 +133,13 @@ def tuned(hunch, tmp_path_factory):
     return Tuned(hunch, tmp_path_factory.mktemp("infogain"), "classes")
 
 
-def test_each_question_and_update_follows_the_formulas(hunch, any_tuned):
-    tuned, study = any_tuned, any_tuned.study
+@pytest.mark.parametrize(("likelihood", "echo"), [("normal", 0), ("chain", 0), ("chain", 0.2)])
+def test_each_question_and_update_follows_the_formulas(hunch, any_tuned, likelihood, echo):
+    tuned, study = copy.copy(any_tuned), any_tuned.study
+    form = {"likelihood": likelihood, "echo": echo, "trust": {"sure": 0.2, "unsure": 0.7}}
+    tuned.settings = tuned.settings | {"infogain": tuned.settings["infogain"] | form}
     ids = [question["id"] for question in study.questions]
-    for case, trace in enumerate(tuned.traces(hunch, tuned.path)[:40]):
+    for case, trace in enumerate(tuned.traces(hunch, tuned.variant("form"))[:40]):
         answered, left = {}, set(range(5))
         for step in trace["steps"]:
             scores = {q: tuned.score(case, answered, q) for q in left}
@@ -178,13 +221,63 @@ def test_a_tiny_table_tunes_without_a_shortlist(hunch, tuned, tmp_path, cases):
 
 
 def test_the_shortlist_has_its_coverage(hunch, tuned):
-    floor = tuned.settings["shortlist"]["floors"][0]
     p = np.exp(tuned.prior)
-    listed = (p >= floor) | (p == p.max(axis=1, keepdims=True))
-    first = tuned.eval(hunch, tuned.path)["curve"][0]
-    assert first["coverage"] == pytest.approx(listed[np.arange(len(p)), tuned.study.y].mean())
-    assert first["shortlist_length"] == pytest.approx(listed.sum(axis=1).mean())
+    tails = (p[:, None] * (p[:, None] <= p[..., None])).sum(axis=2) * np.exp(
+        entropy(p, axis=1) / 2
+    )[:, None]
+    floors = tuned.variant("floors", shortlist={"coverage": 0.9, "floors": [0.2]})
+    for policy, listed in (
+        (floors, p >= 0.2),
+        (tuned.path, tails > tuned.settings["shortlist"]["tails"][0]),
+    ):
+        listed = listed | (p == p.max(axis=1, keepdims=True))
+        first = tuned.eval(hunch, policy)["curve"][0]
+        assert first["coverage"] == pytest.approx(listed[np.arange(len(p)), tuned.study.y].mean())
+        assert first["shortlist_length"] == pytest.approx(listed.sum(axis=1).mean())
     assert 0.9 <= first["coverage"] <= 0.91
+
+
+def test_a_descriptions_shortlist_has_its_coverage_too(hunch, data, fitted_reference, tmp_path):
+    header, *rows = read_rows(data / "birds/reference/val-people.csv")
+    halves = [write_rows(tmp_path / f"{i}.csv", [header, *rows[i::2]]) for i in (0, 1)]
+    policy = tmp_path / "policy.yaml"
+    policy.write_text("{budget: 3, policy: infogain, shortlist: {coverage: 0.9}}")
+    hunch("tune", fitted_reference, halves[0], "--policy", policy, "-o", policy)
+    curve = hunch.json("eval", fitted_reference, halves[1], "--policy", policy, "--no-image")[
+        "curve"
+    ]
+    assert [point["coverage"] for point in curve] == pytest.approx([0.9] * 4, abs=0.04)
+    assert curve[0]["shortlist_length"] > 170 > 100 > curve[3]["shortlist_length"]
+    assert curve[0]["top_five"] < 0.05 < 0.25 < curve[3]["top_five"]
+
+
+def answer_model(hunch, tuned, folder, rows, *flags):
+    table = write_rows(folder / "some.csv", rows)
+    words = ("--policy", tuned.path, "-o", folder / "some.yaml", *flags)
+    area = hunch.json("tune", tuned.study.model, table, *words)["area"]
+    name = yaml.safe_load((folder / "some.yaml").read_text())["infogain"]["answers"]
+    return (folder / name).read_bytes(), area
+
+
+def test_further_answers_count_as_the_tables_own(hunch, tuned, tmp_path):
+    header, *rows = read_rows(tuned.study.table)
+    kept = [i for i, name in enumerate(header) if not name.startswith("raw:")]
+    more = write_rows(
+        tmp_path / "more.csv", [[row[i] for i in kept] for row in [header, *rows[50:]]]
+    )
+    fitted, _ = answer_model(hunch, tuned, tmp_path, [header, *rows[:99]], "--answers", more)
+    assert fitted == tuned.answers.read_bytes()
+    words = ("tune", tuned.study.model, tuned.study.table, "--answers", more, "-o", tmp_path / "x")
+    assert (
+        "infogain"
+        in hunch(*words, "--policy", tuned.study.policy("plain", budget=1), status=1).stderr
+    )
+
+
+def test_copies_of_a_case_are_not_tested_on_each_other(hunch, tuned, tmp_path):
+    header, *rows = read_rows(tuned.study.table)
+    once, thrice = (answer_model(hunch, tuned, tmp_path, [header, *rows[:60] * n]) for n in (1, 3))
+    assert thrice == (once[0], pytest.approx(once[1]))
 
 
 def test_stopping_early_cuts_the_same_questions_short(hunch, tuned):
@@ -240,6 +333,9 @@ def test_simulated_people_err_at_the_rates_given(hunch, tmp_path):
         ({"labels": ["crow", "rok"]}, 'did you mean "rook"'),
         ({"labels": {"crow": -1}}, "0 or more"),
         ({"infogain": {"trust": 2}}, "trust must be from 0 to 1"),
+        ({"infogain": {"trust": {"unsur": 1}}}, 'did you mean "unsure"'),
+        ({"infogain": {"echo": 0.1}}, "echo needs likelihood: chain"),
+        ({"shortlist": {"coverage": 0.9, "tails": [0.1], "floors": [0.1]}}, "not both"),
         ({"infogain": {"certainty": {"guesing": 1}}}, 'did you mean "guessing"'),
         ({"infogain": {"answers": "lost.answers"}}, "lost.answers: No such file"),
         ({"infogain": {"answers": "cases.csv"}}, "not an answer model"),

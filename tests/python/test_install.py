@@ -10,6 +10,7 @@ from pathlib import Path
 
 import headers
 import pytest
+import ward
 from hunch import _c
 from links import dead_links
 
@@ -79,7 +80,8 @@ def test_the_libraries_export_the_api_and_nothing_else(libdir):
 
 def test_python_reaches_the_whole_api():
     unbound = set(headers.functions()) - {f"hunch_{name}" for name in _c.FUNCTIONS}
-    assert unbound == {"hunch_model_find_label", "hunch_records_create"}  # Python has its own ways.
+    # Python has its own ways for these.
+    assert unbound == {"hunch_records_create", "hunch_session_start"}
 
 
 def test_the_headers_suit_c_and_cpp(prefix):
@@ -96,13 +98,11 @@ def test_the_command_finds_its_models(prefix, identifies):
 def test_every_model_is_installed_with_policies_that_load(hunch, prefix, crow):
     for model in ROOT.glob("models/*/*.hunch"):
         folder = prefix / "share/hunch/models" / model.stem
-        policies = {path.name for path in model.parent.glob("*.yaml")} - {
-            "model.yaml",
-            "train.yaml",
-        }
+        sources = {"model.yaml", "train.yaml", "finder.yaml"}
+        policies = {path.name for path in model.parent.glob("*.yaml")} - sources
         assert {path.name for path in folder.glob("*.yaml")} == policies
         for policy in policies:
-            hunch("ask", folder / model.name, crow, "--policy", folder / policy)
+            hunch("ask", folder / model.name, crow, "--force", "--policy", folder / policy)
 
 
 def test_the_library_finds_the_dicom_program(libdir, data):
@@ -212,26 +212,89 @@ def test_fetch_content(repository, identifies, tmp_path):
     identifies(build_project(tmp_path, lines) / "hunch")
 
 
-def test_a_wheel_built_from_a_git_url(repository, identifies, tmp_path):
-    pip = [sys.executable, "-m", "pip"]
-    run(*pip, "wheel", f"git+{repository}", cwd=tmp_path)
-    (wheel,) = tmp_path.glob("hunch-*-py3-none-linux_*.whl")
-    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
-    python = tmp_path / "venv/bin/python"
-    run(*pip, "--python", python, "install", "--no-index", wheel)
+PIP = [sys.executable, "-m", "pip"]
+
+
+@pytest.fixture(scope="module")
+def wheels(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheels")
+    run(*PIP, "wheel", f"git+{repository}", f"git+{repository}#subdirectory=models", cwd=folder)
+    return folder
+
+
+def try_wheel(wheel, others, folder):
+    """Gives the environment's Python, and its packages' folder."""
+    run(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
+    python = folder / "venv/bin/python"
+    run(*PIP, "--python", python, "install", "--no-index", "--find-links", others, wheel)
+    ward.write_trial(folder)
+    run(python, shutil.copy(ROOT / "tests/python/wheel_trial.py", folder), cwd=folder)
+    return python, next(folder.glob("venv/lib/*/site-packages"))
+
+
+def test_the_source_from_a_git_url(wheels, identifies, tmp_path):
+    (wheel,) = wheels.glob("hunch-*-py3-none-linux_*.whl")
+    python, packages = try_wheel(wheel, wheels, tmp_path)
+    assert (packages / "hunch/py.typed").exists() and not list(packages.rglob("*.hunch"))
+    run(*PIP, "--python", python, "install", "--no-index", *wheels.glob("hunch_models-*-any.whl"))
     identifies(python, ROOT / "examples/identify.py")
-    assert list(tmp_path.glob("venv/lib/*/site-packages/hunch/py.typed"))
+    identifies(python.with_name("hunch"), "predict")
 
 
-def test_the_debian_package(hunch, identifies, tmp_path):
-    """It is only unpacked here. scripts/fresh-debian installs it."""
+def read_licences(spdx):
+    found = re.findall(
+        r"PackageName: (.+)\n(?:.+\n)*?PackageLicenseDeclared: (.+)", spdx.read_text()
+    )
+    return dict(found)
+
+
+def test_a_portable_wheel_carries_its_libraries_and_their_licences(wheels, tmp_path):
+    run(ROOT / "scripts/make-wheels", tmp_path, *wheels.glob("hunch-*.whl"))
+    (wheel,) = tmp_path.glob("hunch-*manylinux*.whl")
+    packages = try_wheel(wheel, wheels, tmp_path)[1]
+    programs = [packages / f"hunch/bin/hunch{name}" for name in ("", "-ui", "-dicom", "-webp")]
+    loaded = re.findall(r"=> (/\S+)", run("ldd", *programs, packages / "hunch/lib/libhunch.so"))
+    systems = {Path(path).name.split(".")[0] for path in loaded if "hunch.libs" not in path}
+    assert systems <= {
+        "libc",
+        "libm",
+        "libz",
+        "libexpat",
+        "libgcc_s",
+        "libstdc++",
+    }  # As manylinux has.
+
+    licences = read_licences(packages / "hunch/share/hunch.spdx")
+    assert "NOASSERTION" not in licences.values()
+    rows = [re.split("  +", row) for row in (ROOT / "NOTICE").read_text().splitlines()]
+    files = {row[1]: tuple(row[3].split()) for row in rows if len(row) == 4}
+    for library in (packages / "hunch.libs").iterdir():
+        assert any(library.name.startswith(files.get(name, ())) for name in licences), library
+    assert "LGPL" in (packages / "hunch/share/licences/libexif12").read_text()
+
+
+def test_the_spdx_list_names_what_is_linked(prefix):
+    licences = read_licences(prefix / "share/doc/hunch/hunch.spdx")
+    assert "NOASSERTION" not in licences.values() and licences["XNNPACK"] == "BSD-3-Clause"
+    for name in ("libexif", "libcsv", "libmicrohttpd", "libheif"):
+        assert licences[name].startswith("LGPL")
+        assert f"{name}.so" in run("ldd", *(prefix / "bin").iterdir())
+
+
+def test_the_debian_packages(hunch, identifies, tmp_path):
+    """They are only unpacked here. scripts/fresh-debian installs them."""
     config = hunch.path.with_name("CPackConfig.cmake")
     run("cpack", "--config", config, "-B", tmp_path)
-    (package,) = tmp_path.glob("hunch_*.deb")
-    assert "libjansson4" in run("dpkg-deb", "--field", package, "Depends")
-    run("apt-get", "install", "--simulate", package)
-    run("dpkg-deb", "--extract", package, tmp_path / "root")
+    (main,), (models,) = tmp_path.glob("hunch_*.deb"), tmp_path.glob("hunch-models_*_all.deb")
+    depends = run("dpkg-deb", "--field", main, "Depends")
+    assert "libjansson4" in depends and "dcmtk" not in depends
+    assert ".hunch\n" not in run("dpkg-deb", "--contents", main)
+    assert "dcmtk" in run("dpkg-deb", "--field", *tmp_path.glob("hunch-pacs_*.deb"), "Depends")
+    run("apt-get", "install", "--simulate", *tmp_path.glob("*.deb"))
+    for package in (main, models):
+        run("dpkg-deb", "--extract", package, tmp_path / "root")
     usr = tmp_path / "root/usr"
+    assert (usr / "share/doc/hunch-models/copyright").exists()
     identifies(usr / "bin/hunch", "predict")
     env = {"PYTHONPATH": f"{usr}/lib/python3/dist-packages", "LD_LIBRARY_PATH": f"{usr}/lib"}
     identifies(sys.executable, ROOT / "examples/identify.py", **env)

@@ -21,13 +21,15 @@ LAYERS = {
     "policy/file": ["policy/rules"],
     "policy/text": ["policy/session"],
     "policy/record": ["policy/file", "policy/text"],
-    "policy/study": ["policy/record", "runtime"],
+    "policy/learn": ["policy/file"],
+    "policy/study": ["policy/record", "policy/learn", "runtime"],
     "quant": ["policy/study"],
     "tools/decoders": ["runtime"],
     "tools/hunch-dicom": ["tools/decoders"],
     "tools/common": ["runtime", "policy/record"],
     "tools/describe": ["tools/common"],
     "tools/hunch-ui": ["tools/common"],
+    "tools/hunch-pacs": ["tools/common"],
     "tools/hunch": ["tools/common", "quant"],
 }
 LIBRARIES = ("core/", "runtime/", "policy/", "quant/", "tools/common/")
@@ -58,9 +60,12 @@ def circle_in(uses):
     return None
 
 
-def symbols(path, kind):
-    command = ["nm", "--extern-only", "--just-symbols", kind, path]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
+def symbols(objects, kind):
+    """Pairs of a source file and a name. nm is slow to start, so it runs once."""
+    sources = {str(path): source for source, path in objects.items()}
+    command = ["nm", "--extern-only", "--portability", "--print-file-name", kind, *sources]
+    lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
+    return [(sources[path], rest.split()[0]) for path, rest in (x.rsplit(": ", 1) for x in lines)]
 
 
 @pytest.fixture(scope="module")
@@ -71,11 +76,11 @@ def calls(hunch):
         source = entry["file"].removeprefix(f"{ROOT}/")
         if source.startswith(LIBRARIES):
             objects[source] = Path(entry["directory"], re.search(r" -o (\S+)", entry["command"])[1])
-    homes = {name: file for file in objects for name in symbols(objects[file], "--defined-only")}
-    return {
-        file: {homes[name] for name in symbols(objects[file], "--undefined-only") if name in homes}
-        for file in objects
-    }
+    homes = {name: file for file, name in symbols(objects, "--defined-only")}
+    found = {file: set() for file in objects}
+    for file, name in symbols(objects, "--undefined-only"):
+        found[file] |= {homes[name]} if name in homes else set()
+    return found
 
 
 @pytest.fixture(scope="module")

@@ -106,8 +106,8 @@ def test_a_file_of_the_wrong_length_is_refused(trial, refusal):
 
 def test_a_later_format_says_so(trial, refusal):
     header, data = unpack(trial.model)
-    header["__metadata__"]["hunch_format"] = "2"
-    assert "format version 2 is newer" in refusal(pack(header, data))
+    header["__metadata__"]["hunch_format"] = "3"
+    assert "format version 3 is newer" in refusal(pack(header, data))
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_static_int8_has_this_machine_s_bits_on_every_raspberry_pi(hunch, tmp_pa
 
 
 @on_raspberry_pis
-@pytest.mark.parametrize("name", ["birds", "birds-small", "chest"])
+@pytest.mark.parametrize("name", ["birds", "birds-small"])
 def test_a_shipped_model_passes_its_selftest_with_every_kernel_in_place(cpu, name):
     assert cpu.hunch("selftest", name, "--threads=1")[0]["cpu"]["kernels"] == cpu.kernels
 

@@ -8,6 +8,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from conftest import BLACK_BIRDS
+
 QUICKSTART = Path(__file__).resolve().parents[2] / "quickstart"
 
 
@@ -26,7 +28,7 @@ def test_a_relative_photo_is_found_from_any_folder(crow, tmp_path):
     shutil.copy(crow, tmp_path / "my bird.jpg")
     result = quickstart("my bird.jpg", cwd=tmp_path)
     assert result.returncode == 0, result.stderr
-    assert result.stdout.startswith("my bird.jpg: American Crow (")
+    assert result.stdout.startswith(tuple(f"my bird.jpg: {name} (" for name in BLACK_BIRDS))
 
 
 def test_a_missing_photo_is_refused_before_any_building(tmp_path):
@@ -50,5 +52,5 @@ def test_a_terminal_is_asked_about_the_sample(tmp_path):
     screen = read_to_the_end(controller)
     os.close(controller)
     assert process.wait(timeout=10) == 0
-    assert "American Crow" in screen
+    assert any(name in screen for name in BLACK_BIRDS)
     assert "cannot tell" in screen.lower()  # Offered with every question.

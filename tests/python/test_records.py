@@ -166,7 +166,7 @@ def test_replay_notices_an_edited_policy(desk):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda r: r.update(hunch_record=2), "record version 2 is newer"),
+        (lambda r: r.update(hunch_record=3), "record version 3 is newer"),
         (lambda r: r["steps"][0].update(question="colour"), 'did you mean "color"'),
         (lambda r: r["steps"].append(r["steps"][0]), '"color" is answered twice'),
         (lambda r: r["outputs"].pop(), "7 outputs, but the model has 8"),

@@ -6,8 +6,8 @@ import re
 import numpy as np
 import pytest
 import yaml
+from conftest import ROOT
 from PIL import Image
-from radiographs import torso
 from studies import Study, write_rows
 
 
@@ -36,8 +36,8 @@ def test_the_targets_hold_on_new_cases_at_every_budget(hunch, study, unsure):
 
 
 @pytest.fixture
-def film(tmp_path):
-    Image.fromarray(torso() << 4).save(tmp_path / "film.png")
+def film(tmp_path, lungs):
+    Image.fromarray(lungs << 4).save(tmp_path / "film.png")
     return tmp_path / "film.png"
 
 
@@ -58,11 +58,12 @@ def test_a_case_is_judged_by_the_cuts_for_its_answers(hunch, chest_model, film):
         result = result_of(hunch, chest_model, film, answer, "--budget", budget)
         p = abs((result["label"] == "normal") - result["probability"])
         assert result["cuts"] == pytest.approx(expected)
-        assert result["decision"] == ["negative", "refer", "positive"][np.digitize(p, expected)]
+        side = max(np.digitize(p, expected), len(result["suspected"]))
+        assert result["decision"] == ["negative", "refer", "positive"][side]
 
 
 def test_a_policy_without_stages_refers_until_it_has_its_answers(hunch, chest_model, film):
-    older = ["--policy", chest_model.with_name("policy-0.1.yaml")]
+    older = ["--policy", ROOT / "tests/fixtures/shipped-0.1/chest/policy.yaml"]
     assert hunch.json("predict", chest_model, film, *older)["decision"] == "refer"
     for answer, budget in ((None, 20), ("yes", 0), ("yes", 5)):
         result = result_of(hunch, chest_model, film, answer, "--budget", budget, *older)

@@ -118,7 +118,7 @@ def test_the_id_defaults_to_the_image(study, reread):
     ("row", "column", "cell", "message"),
     [
         (0, "id", "name", ':1: no column "image" or "id"'),
-        (0, "wing::grey", "wing::gray", ':1: no column "wing::grey"; is "wing::gray" meant'),
+        (0, "wing::grey", "wing::gry", ':1: no column "wing::grey"; is "wing::gry" meant'),
         (0, "raw:ring", "note", ':1: no column "raw:ring"'),
         (0, "ring", "Crest", ':1: columns 3 and 11 are both "crest"'),
         (1, "id", "", ":2: the id is empty"),

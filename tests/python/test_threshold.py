@@ -139,8 +139,8 @@ def test_the_decision_follows_the_threshold_and_not_the_likelier_label(hunch, tm
 def test_predict_and_ask_agree_on_a_radiograph_by_default(hunch, crow):
     model = Path(__file__).parents[2] / "models/chest/chest.hunch"
     predicted, asked = (
-        hunch.json("predict", model, crow),
-        hunch.json("ask", model, crow, "--budget=0"),
+        hunch.json("predict", model, crow, "--force"),
+        hunch.json("ask", model, crow, "--force", "--budget=0"),
     )
     assert predicted["decision"] == asked["decision"]
     assert predicted["probability"] == asked["probability"]

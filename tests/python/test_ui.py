@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import ward
 from conftest import Hunch
 from PIL import Image
 from radiographs import radiograph, save
@@ -197,11 +198,11 @@ def test_records_are_listed_reported_and_exported(hunch, serve, tiny_model, mark
     assert (row["finished"], unfinished["finished"]) == ("yes", "no")
 
 
-def test_a_case_saved_before_its_questions_is_provisional(serve, crow, tmp_path):
+def test_a_case_saved_before_its_questions_is_provisional(serve, ward_model, tmp_path):
     for budget in (5, 0):
         (tmp_path / "screen.yaml").write_text(f"{{budget: {budget}, threshold: 0.5}}")
-        server = serve("chest", "--policy", "screen.yaml")
-        assert server.change(server.open(crow.read_bytes()), "save")["provisional"] == (budget > 0)
+        server = serve(ward_model, "--policy", "screen.yaml")
+        assert server.change(server.open(ward.film()), "save")["provisional"] == (budget > 0)
         assert server.api("GET", "records")["records"][0]["provisional"] == (budget > 0)
         assert table(server)[-1]["provisional"] == ("yes" if budget else "no")
 

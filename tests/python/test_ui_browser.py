@@ -5,83 +5,16 @@ import json
 import re
 import shlex
 
+import blocks
 import pytest
-from radiographs import radiograph, save, torso
+from page import OUT_OF_REACH, Page
+from radiographs import radiograph, save
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
 from served import MARKUP
 
-from bench.browser import chromium, set_screen
+from bench.browser import set_screen
 
 pytestmark = pytest.mark.browser
-
-# What a person would have to scroll to, or could not hit with a finger.
-OUT_OF_REACH = """
-return [...document.querySelectorAll("#panel button, nav button")].filter((button) => {
-  const { x, y, width, height } = button.getBoundingClientRect();
-  const hits = (dy) => button.contains(document.elementFromPoint(x + width / 2, y + dy));
-  return button.offsetParent && (Math.min(width, height) < 43.9 || !hits(2) || !hits(height - 2));
-}).map((button) => button.textContent);
-"""
-
-
-class Page:
-    def __init__(self, browser, server, image=None):
-        self.browser, self.server = browser, server
-        browser.get(server.link)
-        self.until(lambda: self.find("#welcome").is_displayed())
-        if image:
-            self.find("#file").send_keys(str(image))
-            self.until(lambda: self.all("#title"))
-
-    def until(self, condition):
-        return WebDriverWait(self.browser, 60, 0.02).until(lambda _: condition())
-
-    def all(self, selector):
-        return self.browser.find_elements(By.CSS_SELECTOR, selector)
-
-    def find(self, selector):
-        return self.until(lambda: self.all(selector))[0]
-
-    def state(self):
-        return self.server.api("GET", f"cases/{self.browser.current_url.split('#')[1]}")
-
-    def turn(self, act):
-        """Does something that replaces the question on screen, and waits until it has."""
-        title = self.find("#title")
-        act()
-        self.until(lambda: self.all("#title") != [title])
-
-    def click(self, selector):
-        self.turn(self.find(selector).click)
-
-    def type(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def choose(self, place):
-        """Answers with one option, and gives the reply that would tell `ask --json` the same."""
-        tile = self.all(".tile")[place]
-        reply = {"answer": [tile.get_attribute("value")]}
-        submits = self.all("#submit, #probably")
-        if self.all("#probably"):
-            reply["certainty"] = "probably"
-        self.turn(lambda: [button.click() for button in (tile, *submits)])
-        return reply
-
-
-@pytest.fixture(scope="module")
-def chrome():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def browser(chrome):
-    set_screen(chrome, 800, 480)
-    yield chrome
-    chrome.get("about:blank")
-    assert [entry for entry in chrome.get_log("browser") if entry["source"] != "network"] == []
 
 
 @pytest.fixture(params=["bird", "radiograph"])
@@ -107,7 +40,7 @@ def test_clicking_through_a_case_gives_what_ask_does(hunch, browser, serve, subj
         asked.append(page.find("#title").text)
         replies.append(act())
 
-    step(lambda: page.choose(0))
+    step(lambda: page.choose(1))  # A yes to a critical finding would end the case.
     step(lambda: page.click("#undo") or {"undo": True})
     step(lambda: page.click("#cannot-tell") or {"answer": None})
     browser.refresh()
@@ -184,6 +117,40 @@ def test_a_drawn_box_is_the_region_under_it(browser, serve, tiny_model, crow):
     assert image["region"] == pytest.approx(expected, abs=2 * width / shown["width"])
 
 
+def test_subjects_are_boxed_and_a_questions_part_is_ringed(browser, serve, blocks_model, tmp_path):
+    drawn = blocks.picture((5, 2, blocks.GREEN), (1, 6, blocks.WHITE), eyes=[(320, 90)])
+    drawn.save(tmp_path / "pond.png")
+    (tmp_path / "eye.yaml").write_text("never_ask: [body]")
+    page = Page(browser, serve(blocks_model, "--policy", "eye.yaml"), tmp_path / "pond.png")
+    assert len(page.all(".subject")) == 2 and not page.all(".ring")  # The swan shows no eye.
+    page.click(".subject[aria-pressed=false]")
+    assert page.state()["region"] == blocks.box(5, 2)
+    ring, picture = page.find(".ring").rect, page.find("#picture").rect
+    sides = (("x", "width", 480), ("y", "height", 320))
+    at = [(ring[a] + ring[b] / 2 - picture[a]) / picture[b] * pixels for a, b, pixels in sides]
+    assert at == pytest.approx([320, 90], abs=4)
+
+
+def test_a_case_takes_more_images_or_none(browser, serve, blocks_model, tmp_path):
+    for name, colour in (("frog", blocks.GREEN), ("empty", blocks.BLUE)):
+        blocks.picture((5, 2, colour)).save(tmp_path / f"{name}.png")
+    server = serve(blocks_model)
+    page = Page(browser, server, tmp_path / "frog.png")
+    page.find("#more-files").send_keys(str(tmp_path / "frog.png"))
+    page.until(lambda: len(page.all(".view")) == 2)
+    page.all(".view")[1].click()
+    page.find("#remove-image").click()
+    page.until(lambda: not page.all(".view"))
+
+    for image, button in ((tmp_path / "empty.png", "#describe-instead"), (None, "#describe")):
+        browser.get("about:blank")
+        page = Page(browser, server, image)
+        page.find(button).click()
+        page.until(lambda page=page: page.all(".tile"))
+        page.choose(0)
+        assert page.state()["views"] == [] and len(page.state()["steps"]) == 1
+
+
 def test_markup_in_any_name_stays_text(browser, serve, marked_up_model, crow, tmp_path):
     image = tmp_path / MARKUP
     image.write_bytes(crow.read_bytes())
@@ -246,8 +213,8 @@ def test_the_link_signs_in_and_an_idle_page_follows_the_folder(
 
 
 @pytest.fixture
-def film(tmp_path):
-    (tmp_path / "film.dcm").write_bytes(save(radiograph(12, values=torso())))
+def film(tmp_path, lungs):
+    (tmp_path / "film.dcm").write_bytes(save(radiograph(12, values=lungs)))
     return tmp_path / "film.dcm"
 
 

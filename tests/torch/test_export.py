@@ -2,6 +2,7 @@
 
 import copy
 import csv
+import ctypes
 import json
 import os
 import re
@@ -13,6 +14,7 @@ import hunch as package
 import numpy as np
 import pytest
 import torch
+import yaml
 from PIL import Image
 from torch import nn
 from torch.utils.data import DataLoader
@@ -83,18 +85,22 @@ def read_table(path):
     return list(csv.DictReader(path.read_text().splitlines()))
 
 
-def test_the_guide_leads_to_a_tuned_policy(hunch, trained, tmp_path, monkeypatch):
+def blocks(language):
     guide = (ROOT / "docs/bring-your-own-model.md").read_text()
+    return re.findall(rf"```{language}\n(.*?)```", guide, re.S)
 
-    def blocks(language):
-        return "".join(re.findall(rf"```{language}\n(.*?)```", guide, re.S))
 
-    monkeypatch.chdir(tmp_path)
-    Path("photo.jpg").symlink_to(trained["val_loader"].dataset[0][3])
-    exec(blocks("python"), dict(trained))
-    Path("garden/costs.yaml").write_text(blocks("yaml"))
+def test_the_guide_leads_to_one_model_by_commands_or_in_python(
+    hunch, trained, tmp_path, monkeypatch
+):
+    for way in ("python", "commands"):
+        (tmp_path / way).mkdir()
+        monkeypatch.chdir(tmp_path / way)
+        Path("photo.jpg").symlink_to(trained["val_loader"].dataset[0][3])
+    exec(blocks("python")[0], dict(trained))
+    Path("garden/costs.yaml").write_text(*blocks("yaml"))
     monkeypatch.setenv("PATH", str(hunch.path.parent), prepend=os.pathsep)
-    shell = ["bash", "-ec", blocks("sh")]
+    shell = ["bash", "-ec", "".join(blocks("sh"))]
     printed = subprocess.check_output(shell, input="1\n1\n", text=True)
     assert "gives the expected outputs for 8 images" in printed
     assert "cis_range" in Path("garden/policy.yaml").read_text()
@@ -105,6 +111,25 @@ def test_the_guide_leads_to_a_tuned_policy(hunch, trained, tmp_path, monkeypatch
     curve = hunch.json("eval", "garden/garden.hunch", "garden/val.csv")["curve"]
     assert curve[0]["value"] == pytest.approx(torch.cat(right).float().mean().item(), abs=0.04)
     assert curve[0]["value"] < curve[-1]["value"] == 1
+
+    theirs = Path("garden/garden.hunch").resolve()
+    monkeypatch.chdir(tmp_path / "python")
+    ctypes.CDLL(hunch.path.with_name("libhunch.so.0"))
+    exec("".join(blocks("python")), script := dict(trained))
+    assert hunch.json("eval", script["model"].path, "garden/val.csv")["curve"] == curve
+    ours, predicted = script["session"].prediction, hunch.json("predict", theirs, "photo.jpg")
+    assert (ours.label, ours.probability) == (
+        predicted["label"],
+        pytest.approx(predicted["probability"]),
+    )
+    policies = [model.with_name("policy.yaml") for model in (script["model"].path, theirs)]
+    assert yaml.safe_load(policies[0].read_text()) == yaml.safe_load(policies[1].read_text())
+
+
+def test_one_call_spares_a_policy_that_it_did_not_write(trained, tmp_path):
+    (tmp_path / "policy.yaml").write_text("budget: 1")
+    with pytest.raises(FileExistsError, match=r"policy\.yaml"):
+        package.from_torch(trained["backbone"], trained["head"], trained["val_loader"], tmp_path)
 
 
 def test_convert_catches_a_manifest_that_is_not_the_loaders(hunch, export):
@@ -187,3 +212,17 @@ def test_a_backbone_that_ends_in_a_sigmoid_converts_and_is_still_checked(hunch, 
     assert hunch.json(*words)["checked_images"] == 8
     export(backbone, image=IMAGE | {"mean": 0.3})
     assert "check the manifest's resize" in hunch(*words, status=1).stderr
+
+
+def test_independent_labels_get_a_column_each(hunch, trained, export):
+    images, concepts, _, paths = next(iter(trained["val_loader"]))
+    manifest = export(loader=[(images, concepts, concepts[:, :3], paths)], multilabel=True)
+    convert(hunch, manifest)
+    with manifest.with_name("val.csv").open() as file:
+        assert [float(r["label:jay"]) for r in csv.DictReader(file)] == concepts[:, 1].tolist()
+    hunch("convert", manifest, "-o", plain := manifest.with_name("plain.hunch"), "--precision=fp32")
+    expected = trained["head"](copy.deepcopy(trained["backbone"]).eval()(images).sigmoid())
+    found = hunch.json("predict", plain, paths[0])["labels"]
+    assert [found[name]["probability"] for name in LABELS] == pytest.approx(
+        expected[0].sigmoid().tolist(), abs=0.02
+    )

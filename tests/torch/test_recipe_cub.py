@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from models import flagged
-from models.cub import field_guide, hold_out, official
-from models.recipe.config import load_config
+from models.cub import field_guide, field_tables, mixed, official
 from models.recipe.files import InputError
 from models.recipe.manifest import load_manifest
 
@@ -46,8 +46,14 @@ def download(tmp_path):
             answer = "0 1" if hidden else f"{int(present == (index < 5))} 3"
             lines.append(f"{photo} {attribute} {answer}{' 0 ' * (photo == 2)} 27.708\n")
     (root / "attributes/image_attribute_labels.txt").write_text("".join(lines))
-    rates = "90 0 29.9\n10 95.5 80\n100 30 0\n"
-    (root / "attributes/class_attribute_labels_continuous.txt").write_text(rates)
+    write("bounding_boxes.txt", ["10 20 30 40"] * len(photos))
+    (root / "parts").mkdir()
+    write("parts/parts.txt", ["beak", "left eye"])
+    marks = (f"{photo} 2 0.0 0.0 0\n{photo} 1 25.0 60.0 1\n" for photo in range(len(photos), 0, -1))
+    (root / "parts/part_locs.txt").write_text("".join(marks))
+    for species, index in photos:
+        (root / "images" / SPECIES[species]).mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (100, 80), "red").save(root / "images" / SPECIES[species] / f"{index}.jpg")
     return root
 
 
@@ -89,7 +95,7 @@ def test_a_cut_short_download_is_refused(download):
         official.read_download(download)
 
 
-def test_the_field_guide_adds_concepts_and_keeps_peoples_answers(download, tables, tmp_path):
+def test_the_field_guide_adds_concepts_from_the_training_answers_alone(tables, tmp_path):
     (tmp_path / "model.yaml").write_text(
         "image: {crop: 8}\nquestions:\n"
         "  - {id: size, kind: any, options: [small]}\n"
@@ -100,36 +106,46 @@ def test_the_field_guide_adds_concepts_and_keeps_peoples_answers(download, table
     assert {tuple(row.values())[1:] for row in read(wide / "test.csv")} == {
         ("Black footed Albatross", "0", "0", "1"),
         ("Cardinal", "1", "1", "0"),
-        ("Fish Crow", "0", "1", "1"),
+        ("Fish Crow", "0", "0", "1"),
     }
-    people = read(wide / "val-people.csv")
-    assert len(people) == 3
+
+
+def test_peoples_answers_are_kept(download, tables):
+    people = read(tables / "val-people-312.csv") + read(tables / "train-people-312.csv")
+    assert len(people) == 15
     for row in people:
-        photo = (wide / row["image"]).resolve()
+        photo = (tables / row["image"]).resolve()
         assert photo.parents[1] == download / "images"
         hidden = photo.parent.name == SPECIES[0] and photo.stem != "0"
         assert row["certainty:wing_color"] == ("" if hidden else "probably")
         assert row["wing_color::red"] == ("" if hidden else str(int(row["label"] == "Cardinal")))
 
 
-def test_held_out_species_appear_only_among_the_unknown_test_photos(tmp_path):
-    labels = [f"species {number}" for number in range(20)]
-    (tmp_path / "train.yaml").write_text("backbone: resnet18\nconcepts: {epochs: 7}\n")
-    (tmp_path / "model.yaml").write_text(
-        f"image: {{crop: 8}}\nlabels: {labels}\nquestions: [{{id: red, kind: yes_no}}]\n"
-    )
-    for split in ("train", "val", "test"):
-        rows = [f"{split}.jpg,{label},1\n" for label in labels]
-        (tmp_path / f"{split}.csv").write_text("image,label,red\n" + "".join(rows))
-    hold_out.write_inputs(tmp_path / "train.yaml", tmp_path, tmp_path / "out")
+def test_the_field_tables_have_boxes_and_parts_and_no_test_picture(tables, tmp_path):
+    for folder in ("not-birds", "more"):
+        (tables / folder).mkdir()
+    for i in range(4):
+        (tables / f"not-birds/{i}.jpg").touch()
+    more = ["a.jpg,Owl,,train", "b.jpg,Owl,,test", *["c.jpg,Held,,train"] * 25]
+    (tables / "more/photos.csv").write_text("\n".join(["image,label,cub_label,split", *more]))
+    field_tables.write_tables(tables, tmp_path / "field")
+    first, *rest = read(tmp_path / "field/train.csv")
+    places = ["box_left", "box_top", "box_right", "box_bottom", "beak_x", "beak_y"]
+    assert [float(first[name]) for name in places] == [0.1, 0.25, 0.4, 0.75, 0.25, 0.75]
+    assert first["left_eye_x"] == ""
+    assert [(Path(r["image"]).name, r["label"]) for r in rest[11:]] == [
+        ("2.jpg", ""),
+        ("a.jpg", "Owl"),
+    ]
+    assert [row["label"] for row in read(tmp_path / "field/unknown.csv")] == ["Held"] * 25
 
-    unknown = [tuple(row.values()) for row in read(tmp_path / "out/unknown.csv")]
-    assert unknown == [("../test.jpg", "species 5", "1"), ("../test.jpg", "species 15", "1")]
-    known = [label for label in labels if label not in ("species 5", "species 15")]
-    config = load_config(tmp_path / "out/train.yaml")
-    assert (config.concepts.epochs, list(load_manifest(config.manifest).labels)) == (7, known)
-    for split in ("train", "val", "test"):
-        assert [row["label"] for row in read(tmp_path / f"out/{split}.csv")] == known
+
+def test_poor_copies_keep_their_photos_id_and_answers(tables, tmp_path):
+    mixed.write_table(tables / "val-people-312.csv", tmp_path / "mixed")
+    rows = read(tmp_path / "mixed/val-people-312.csv")
+    assert len(rows) == 9 and len({tuple((row | {"image": ""}).values()) for row in rows}) == 3
+    sizes = [Image.open(tmp_path / "mixed" / row["image"]).size for row in rows[:3]]
+    assert sizes == [(100, 80), (45, 36), (100, 80)]
 
 
 def test_flags_are_counted_apart_from_confident_passes():
@@ -153,7 +169,7 @@ def test_flags_are_counted_apart_from_confident_passes():
 
 @pytest.mark.parametrize("name", ["birds", "birds-small", "birds-resnet18", "schemes"])
 def test_bird_manifests_keep_the_papers_concepts(data, name):
-    manifest = load_manifest(load_config(MODELS / name / "train.yaml").manifest)
+    manifest = load_manifest(MODELS / name / "model.yaml")
     papers = list(read(data / "birds/val.csv")[0])[2:]
     assert set(papers) <= set(manifest.concepts) <= set(read(data / "birds/val-people-312.csv")[0])
     assert len(manifest.questions) == 28

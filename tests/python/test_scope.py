@@ -1,6 +1,7 @@
 """Images that a model is not for, as their tags or their pixels show."""
 
 import numpy as np
+import pydicom
 import pytest
 import tiny
 from PIL import Image
@@ -8,9 +9,9 @@ from radiographs import item, radiograph, save, torso
 
 
 @pytest.fixture
-def film(tmp_path):
+def film(tmp_path, lungs):
     def write(values=None, **attributes):
-        values = np.ascontiguousarray(torso() if values is None else values)
+        values = np.ascontiguousarray(lungs if values is None else values)
         window = {"WindowCenter": 2048, "WindowWidth": 4096}
         (tmp_path / "film.dcm").write_bytes(
             save(radiograph(12, False, values, **window | attributes))
@@ -70,9 +71,9 @@ def test_another_view_or_age_gets_no_decision(hunch, chest_model, film, attribut
         ("HR", lambda a: np.rot90(a, 2).T),
     ],
 )
-def test_a_chest_is_turned_to_face_the_reader(preview, film, orientation, stored):
+def test_a_chest_is_turned_to_face_the_reader(preview, film, lungs, orientation, stored):
     upright = np.asarray(preview(film().read_bytes()))
-    turned = film(stored(torso()), PatientOrientation=list(orientation))
+    turned = film(stored(lungs), PatientOrientation=list(orientation))
     np.testing.assert_array_equal(preview(turned.read_bytes()), upright)
 
 
@@ -119,9 +120,46 @@ def test_a_manifest_states_views_and_ages(hunch, tmp_path, film):
 def test_real_films_get_what_their_tags_call_for(hunch, chest_model, data):
     films = data.parent / "cases/films"
     same = ["normal", "normal-via-archive", "upside-down"]
-    taken = [*same, "body-port-chest", "body-torax", "body-localised-code"]
     refused = ["blank-black", "blank-noise", "inverted", "tagged-lateral", "infant"]
-    paths = [films / f"{name}.dcm" for name in taken + refused]
+    paths = [films / f"{name}.dcm" for name in same + refused]
     results = hunch.json_lines("predict", chest_model, *paths, status=1)
-    assert [result["image"] for result in results] == list(map(str, paths[: len(taken)]))
-    assert len({result["probability"] for result in results[: len(same)]}) == 1
+    assert [result["image"] for result in results] == list(map(str, paths[: len(same)]))
+    assert len({result["probability"] for result in results}) == 1
+
+
+@pytest.mark.parametrize("name", ["body-port-chest", "body-torax", "body-localised-code"])
+def test_tags_of_a_chest_are_taken_but_cannot_make_a_pattern_one(
+    hunch, chest_model, reported, name
+):
+    pattern, chest = (pydicom.dcmread(reported / f"films/{each}.dcm") for each in (name, "normal"))
+    assert "not of the kind" in hunch("predict", chest_model, pattern.filename, status=1).stderr
+    pattern.update(chest.group_dataset(0x28))
+    pattern.PixelData = chest.PixelData
+    assert hunch.json("predict", chest_model, "-", stdin=save(pattern))["decision"]
+
+
+def test_only_an_upright_frontal_chest_gets_a_decision(
+    hunch, chest_model, lungs, crow, data, tmp_path
+):
+    height, width = lungs.shape
+    wrong = [
+        np.rot90(lungs),
+        lungs[::-1],
+        lungs[: height // 3],
+        lungs[:, : width // 3],
+        np.hstack([lungs] * 2),
+        torso(),
+    ]
+    for place, values in enumerate(wrong):
+        Image.fromarray(values << 4).save(tmp_path / f"{place}.png")
+    hunch("preview", data / "dicom/RG3_J2KI.dcm", "-o", tmp_path / "leg.png")
+    chests = [data / f"dicom/{name}.dcm" for name in ("RG1_J2KI", "CR-MONO1-10-chest")]
+    results = hunch.json_lines(
+        "predict", chest_model, crow, *tmp_path.glob("*.png"), *chests, status=1
+    )
+    assert [result["image"] for result in results] == list(map(str, chests))
+
+
+def test_a_pneumothorax_is_asked_about_first(hunch, chest_model, reported):
+    asked = hunch.json_lines("ask", chest_model, reported / "films/pneumothorax.dcm")[0]
+    assert (asked["question"], asked["suspected"]) == ("pneumothorax", ["pneumothorax"])
