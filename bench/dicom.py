@@ -58,7 +58,7 @@ def main() -> int:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         film = make_radiograph(Path(name) / "film.dcm")
-        command = [str(HUNCH), "ask", str(args.model), str(film), "--json"]
+        command = [str(HUNCH), "ask", str(args.model), str(film), "--force", "--json"]
         own, program = peaks_mib(command, Path(name))
         shared = film.stat().st_size / 2**20
         turns = {

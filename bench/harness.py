@@ -139,3 +139,12 @@ def conclude(misses: Sequence[str]) -> int:
     if not misses:
         print("Every target is met.")
     return 1 if misses else 0
+
+
+def judge(figures: Mapping[str, float], targets: Mapping[str, tuple[float, float]]) -> int:
+    """Prints each figure beside the range that it should be in, and gives the exit status."""
+    spans = {name: f"{low:g} to {high:g}" for name, (low, high) in targets.items()}
+    rows = [(name, f"{value:.4g}", spans.get(name, "")) for name, value in figures.items()]
+    print_table(("Measure", "Figure", "Target"), rows)
+    judged = ((name, *targets[name]) for name in figures if name in targets)
+    return conclude([name for name, low, high in judged if not low <= figures[name] <= high])

@@ -21,7 +21,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from bench import harness
-from bench.harness import ROOT, hunch, hunch_json
+from bench.birds import released
+from bench.harness import hunch, hunch_json
 
 TARGETS = {"full": 3.0, "draft": 1.0}  # How many times as fast as each Hunch is to be,
 TARGET_PIXELS = 12e6  # on a photo of this size or more.
@@ -115,9 +116,10 @@ def compare(own: Hunch, spec: dict[str, Any], photo: Path, rounds: int) -> tuple
 def main() -> int:
     parser = argparse.ArgumentParser("bench/run images", description=__doc__)
     parser.add_argument("photos", nargs="*", type=Path, metavar="PHOTO")
-    parser.add_argument("--model", type=Path, default=ROOT / "models/birds/birds.hunch")
+    parser.add_argument("--model", type=Path, help="default: Hunch 0.1's birds, which crops")
     harness.add_rounds(parser, default=9)
     args = parser.parse_args()
+    args.model = args.model or released("birds")
     info = hunch_json("info", args.model)
     spec = info["image"]
     if not spec or not isinstance(spec["resize"], int) or spec["channels"] != 3:

@@ -22,7 +22,7 @@ CROW = ROOT / "examples/crow.jpg"
 
 
 def ask(model: Path, image: Path, *flags: object) -> list[str]:
-    return list(map(str, [HUNCH, "ask", model, image, "--json", *flags]))
+    return list(map(str, [HUNCH, "ask", model, image, "--json", "--force", *flags]))
 
 
 def asking_mib(command: list[str]) -> float:
