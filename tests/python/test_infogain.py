@@ -202,6 +202,7 @@ def test_tuning_again_leaves_a_copy_of_the_old_policy_as_it_was(hunch, tuned, tm
     assert tuned.eval(hunch, kept)["curve"] == before != tuned.eval(hunch, path)["curve"]
 
 
+@pytest.mark.long
 def test_tune_does_not_flatter_answers_that_say_nothing(hunch, data, fitted_reference, tmp_path):
     policy = tmp_path / "policy.yaml"
     policy.write_text("{budget: 3, policy: infogain}")
@@ -387,6 +388,7 @@ def fitted_reference(hunch, data, tmp_path_factory):
     return path
 
 
+@pytest.mark.long
 def test_ideal_answers_about_birds_are_nearly_a_look_up(hunch, data, fitted_reference, tmp_path):
     folder, policy = data / "birds/reference", tmp_path / "policy.yaml"
     policy.write_text(json.dumps({"budget": 5, "policy": "infogain"}))

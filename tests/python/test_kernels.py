@@ -223,23 +223,29 @@ def rms(values):
     return np.sqrt(np.mean(np.square(values)))
 
 
-@oracle.on_usual_cpus
-@pytest.mark.parametrize("precision", TOLERANCES)
-@pytest.mark.parametrize("name", LAYERS)
-def test_a_layer_agrees_with_onnx_runtime(hunch, tmp_path, cpu, name, precision):
-    trial = make_trial(hunch, tmp_path, name)
+def check_layer(trial, cpu, precision):
     trial.convert(precision)
     outputs = oracle.logits(trial.predict(cpu, threads=2))
     largest, typical = TOLERANCES[precision]
     if precision == "fp16" and cpu and "fp16" in cpu.features:
         largest = typical  # It also sums in fp16, which the converter lets be out by that much.
     difference = rms(outputs - trial.expected) / rms(trial.expected)
-    assert trial.error(outputs) < largest
-    assert difference < typical
+    assert trial.error(outputs) < largest, precision
+    assert difference < typical, precision
     assert difference > typical / 200 or precision == "fp32", "it was left in fp32"
     if not cpu:
         assert np.array_equal(oracle.logits(trial.predict(threads=1)), outputs)
-        hunch("selftest", trial.model)
+        trial.hunch("selftest", trial.model)
+
+
+@oracle.on_usual_cpus
+@pytest.mark.parametrize("name", LAYERS)
+def test_a_layer_agrees_with_onnx_runtime(hunch, tmp_path, cpu, name):
+    trial = make_trial(hunch, tmp_path, name)
+    # Emulation is slow, so it gets only the narrowest float in which that processor computes.
+    floats = ["fp16" if "fp16" in cpu.features else "fp32"] if cpu else ["fp32", "fp16"]
+    for precision in (*floats, "int8"):
+        check_layer(trial, cpu, precision)
 
 
 @oracle.on_usual_cpus

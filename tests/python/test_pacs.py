@@ -195,6 +195,7 @@ def test_flags_that_make_no_sense_are_refused(hunch, flags, cause):
     assert result.returncode == 2 and cause in result.stderr
 
 
+@pytest.mark.long
 def test_200_films_give_200_results_through_kills_and_an_archive_that_is_down(
     hunch, ward_model, serve, tmp_path
 ):

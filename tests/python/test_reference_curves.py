@@ -50,6 +50,7 @@ def test_traces_match(hunch, reference_model, folder, expected, tmp_path):
         assert case["steps"] == [pytest.approx(step, abs=1e-4) for step in right["steps"]]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("rule", "tolerance"), [("skyline", 0.002), ("greedy", 0.01), ("random", 0.01)]
 )
@@ -58,12 +59,14 @@ def test_baselines_match(tune, score, expected, rule, tolerance):
     np.testing.assert_allclose(curve, expected["accuracy_by_budget"][rule], rtol=0, atol=tolerance)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("form", ["paper", "magnitude"])
 def test_tuned_coop_is_as_good(tune, score, expected, form):
     curve = values_of(score(tune(coop={"cis": form})))
     assert min(curve - expected["accuracy_by_budget"][f"coop_{form}"]) >= -0.005
 
 
+@pytest.mark.long
 def test_a_fifth_of_the_validation_cases_is_enough(tune, score, folder, tmp_path):
     header, *rows = read_rows(folder / "val.csv")
     fifth = write_rows(tmp_path / "fifth.csv", [header, *rows[::5]])
@@ -71,6 +74,7 @@ def test_a_fifth_of_the_validation_cases_is_enough(tune, score, folder, tmp_path
     assert part == pytest.approx(whole, abs=0.005)
 
 
+@pytest.mark.long
 def test_knowing_random_costs_beats_ignoring_them(tune, score):
     flags = ("--costs", "random", "--draws", 2)
     aware = tune(*flags, budget=20)

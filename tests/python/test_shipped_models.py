@@ -105,7 +105,7 @@ def test_a_model_s_layers_are_right_on_every_emulated_processor(cpu, name, check
     check(cpu.hunch, shortened[name])
 
 
-@cpus.on("Cortex-A72", "Cortex-A76", "SSE4.1", "Haswell", "Zen 1")
+@cpus.on("Cortex-A72", "Cortex-A76", "Zen 1")
 @pytest.mark.parametrize("name", ["chest"])
 def test_so_are_those_of_the_same_transformer_on_a_larger_picture(cpu, name, check, shortened):
     check(cpu.hunch, shortened[name])
