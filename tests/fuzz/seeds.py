@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pydicom
 import tiny
+from operator_cases import CASES, FOLDED, OLD_CASES, build
 from pictures import encode, noise
 from PIL import Image
 from radiographs import lut, radiograph, save, stored_values
@@ -20,7 +21,6 @@ from studies import Study
 from test_dicom_devices import PYDICOM_DATA, WINDOW, rectangle, with_palette
 from test_formats import ATTRIBUTE, text_chunks
 from test_multilabel import Several
-from test_operators import CASES, FOLDED, OLD_CASES, build
 from test_tables import HABITS
 
 SIDE = 16

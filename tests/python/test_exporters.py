@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 import oracle
 import pytest
-from test_operators import CASES, build, gated
+from operator_cases import CASES, build, gated
 from tiny import Net
 
 

@@ -10,10 +10,11 @@ import numpy as np
 import oracle
 import pytest
 import tiny
+from cpus import ROOT
 from onnx import TensorProto, helper, numpy_helper
 from onnx.backend.test.case.node import collect_testcases
+from operator_cases import TABLE
 from PIL import Image
-from test_operators import ROOT, TABLE
 
 pytestmark = pytest.mark.onnx
 
